@@ -1,0 +1,1 @@
+"""Benchmarks: each times the product and its peers in one run."""

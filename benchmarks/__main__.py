@@ -1,0 +1,20 @@
+"""`python -m benchmarks [NAME]...` runs every benchmark, or those named, on one thread."""
+
+import importlib
+import os
+import sys
+from pathlib import Path
+
+for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS"):
+    os.environ[variable] = "1"
+
+names = sorted(
+    path.stem.removeprefix("bench_") for path in Path(__file__).parent.glob("bench_*.py")
+)
+if unknown := set(sys.argv[1:]) - set(names):
+    sys.exit(f"unknown benchmark {', '.join(unknown)}; choose from {', '.join(names)}")
+for name in sys.argv[1:] or names:
+    print(f"\n### {name}\n\n| Work | Peer | boundcalc | Peer | Ratio | Target | Note |")
+    print("|---" * 7 + "|")
+    for row in importlib.import_module(f"benchmarks.bench_{name}").rows():
+        print(row, flush=True)

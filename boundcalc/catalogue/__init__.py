@@ -1,0 +1,1 @@
+"""The formula language, and the catalogue of entries written in it."""

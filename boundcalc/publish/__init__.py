@@ -1,0 +1,1 @@
+"""LaTeX documents, macros, tables and plots."""

@@ -1,0 +1,1 @@
+"""Simplifying, proving, comparing and solving, within the conditions of the theorems."""

@@ -1,0 +1,1 @@
+"""The built-in catalogue: one folder a source, one TOML file a topic."""
