@@ -1,0 +1,1 @@
+"""Positive definite kernels, their invariant versions and their constants."""

@@ -1,0 +1,137 @@
+"""What every kernel offers: its matrix in float64 and in balls, its domain and its smoothness."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+from flint import arb, arb_mat
+from numpy.typing import ArrayLike, NDArray
+
+from boundcalc.errors import InputError
+
+Array = NDArray[np.float64]
+BallPoint = Sequence[arb]
+
+EPSILON = float(np.finfo(np.float64).eps)
+
+
+@dataclass(frozen=True)
+class Kernel(ABC):
+    """A symmetric positive definite kernel, on the unit cube unless `check_domain` says otherwise.
+
+    A subclass is a frozen dataclass that defines `description`, `max_nu`, `matrix` and `ball`.
+    Calling the kernel, `diagonal` and `points` take any array of points, one a row. The other
+    methods take what `points` returned, so that inner loops validate nothing twice.
+    """
+
+    @property
+    @abstractmethod
+    def description(self) -> str:
+        """A phrase for reports, such as "Matérn 3/2 kernel, length scale 1/2"."""
+
+    @property
+    @abstractmethod
+    def max_nu(self) -> int | None:
+        """The largest nu for which K is of class C^nu, or None if there is no largest."""
+
+    @abstractmethod
+    def matrix(self, X: Array, Y: Array) -> Array:
+        """K(x, y) for each row x of X and y of Y, as a new C-ordered array."""
+
+    @abstractmethod
+    def ball(self, x: BallPoint, y: BallPoint) -> arb:
+        """An enclosure of K(x, y). Call it inside `working_precision`."""
+
+    def __call__(self, X: ArrayLike, Y: ArrayLike | None = None) -> Array:
+        """The matrix K(X, Y), or K(X, X)."""
+        rows = self.points(X)
+        return self.matrix(rows, rows if Y is None else self.points(Y, d=rows.shape[1]))
+
+    def __str__(self) -> str:
+        return self.description
+
+    def diagonal(self, X: ArrayLike) -> Array:
+        """K(x, x) for each point."""
+        return self.variances(self.points(X))
+
+    def variances(self, X: Array) -> Array:
+        """`diagonal`, on validated points."""
+        blocks = (X[start : start + 32] for start in range(0, len(X), 32))
+        return np.concatenate([np.empty(0), *(self.matrix(B, B).diagonal() for B in blocks)])
+
+    def ball_matrix(self, X: Array, Y: Array | None = None) -> arb_mat:
+        """An enclosure of K(X, Y), or K(X, X). Call it inside `working_precision`."""
+        rows = ball_points(X)
+        if Y is not None:
+            columns = ball_points(Y)
+            return arb_mat(len(X), len(Y), [self.ball(x, y) for x in rows for y in columns])
+        lower = [[self.ball(x, y) for y in rows[: i + 1]] for i, x in enumerate(rows)]
+        return arb_mat(
+            [row + [below[i] for below in lower[i + 1 :]] for i, row in enumerate(lower)]
+        )
+
+    def entry_error(self, d: int) -> float:
+        """An allowance for the error of an entry of `matrix`, as a share of the largest K(x, x)."""
+        return (8 + d) * EPSILON
+
+    def points(self, X: ArrayLike, d: int | None = None) -> Array:
+        """The points, validated and canonicalised, as a C-ordered array of shape (n, d).
+
+        A flat array holds points on a line, or is one point if its length is the given d > 1.
+        """
+        try:
+            given = np.asarray(X)
+            if np.iscomplexobj(given):
+                raise TypeError
+            array = given.astype(np.float64, copy=False)
+        except (TypeError, ValueError):
+            raise InputError("points must be rows of real numbers, all of one length") from None
+        if array.ndim < 2:
+            array = array.reshape(-1, d if d and array.size in (0, d) else 1)
+        if array.ndim > 2 or array.shape[1] == 0:
+            raise InputError(f"points must have shape (n, d) with d >= 1, not {array.shape}")
+        if d is not None and array.shape[1] != d:
+            raise InputError(f"expected points with {d} coordinates, not {array.shape[1]}")
+        refuse_rows(~np.isfinite(array).all(axis=1), "is not finite")
+        self.check_domain(array)
+        return np.ascontiguousarray(self.canonical(array))
+
+    def check_domain(self, X: Array) -> None:
+        """Refuse finite points that lie outside the kernel's domain."""
+        refuse_rows(((X < 0) | (X > 1)).any(axis=1), "lies outside the unit cube")
+
+    def canonical(self, X: Array) -> Array:
+        """The points as `matrix` and `ball` expect them. The sorted kernel sorts them here."""
+        return X
+
+    def orbit_labels(self, X: Array) -> Array:
+        """One row a validated point, equal for points that the kernel cannot tell apart."""
+        return X
+
+    def require_nu(self, nu: int) -> None:
+        """Refuse an order of smoothness that the kernel does not have."""
+        if self.max_nu is not None and nu > self.max_nu:
+            raise InputError(
+                f"nu = {nu} is too large for the {self.description}: "
+                f"its largest nu is {self.max_nu}"
+            )
+
+    def derivative_bound(self, nu: int, d: int) -> Fraction:
+        """A certified upper bound on C_{K,nu}, the largest |∂₁^α ∂₂^β K| / (α! β!) on the cube.
+
+        The maximum is over |α| + |β| = nu, so nu = 0 gives C_{K,0}, the largest K(x, x).
+        """
+        raise InputError(f"the constant C_K is not available for the {self.description}")
+
+
+def ball_points(X: Array) -> list[list[arb]]:
+    """The points as exact balls."""
+    return [[arb(coordinate) for coordinate in point] for point in X.tolist()]
+
+
+def refuse_rows(bad: NDArray[np.bool_], complaint: str) -> None:
+    """Raise an error that names the first bad row, counting from 1."""
+    if bad.any():
+        raise InputError(f"the point in row {int(bad.argmax()) + 1} {complaint}")
