@@ -1,0 +1,57 @@
+import pytest
+
+from boundcalc.empirical.trials import Workers, run_trials
+from boundcalc.errors import InputError
+
+
+def draws(cases, workers=None, seed=3):
+    return run_trials(lambda n, rng: rng.random(n).sum(), cases, 60, seed=seed, workers=workers)
+
+
+def test_an_outcome_depends_on_its_seed_case_and_number_only():
+    both = draws([2, 5])
+    assert draws([5]) == both[1:]
+    assert len({*both[0], *both[1], *draws([5], seed=4)[0]}) == 180
+
+
+def test_processes_give_the_same_result():
+    assert draws([2, 5], Workers(jobs=2)) == draws([2, 5])
+
+
+def test_a_dask_cluster_gives_the_same_result():
+    distributed = pytest.importorskip("distributed")
+    options = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": None}
+    with distributed.LocalCluster(n_workers=2, processes=False, **options) as cluster:
+        assert draws([2, 5], Workers(scheduler=cluster.scheduler_address)) == draws([2, 5])
+
+
+def test_progress_counts_up_to_the_total():
+    calls = []
+    draws([2, 5], Workers(progress=lambda done, total: calls.append((done, total))))
+    assert calls == sorted(calls)
+    assert (calls[0], calls[-1]) == ((0, 120), (120, 120))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_an_interruption_passes_through(jobs):
+    def interrupt(done, total):
+        if done:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        draws([2, 5], Workers(jobs=jobs, progress=interrupt))
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: Workers(jobs=0), "jobs"),
+        (lambda: draws([1], seed=-1), "seed"),
+        (lambda: run_trials(max, [1], 0), "trials"),
+        (lambda: run_trials(max, [1, 2], 10**6), "trials"),
+    ],
+)
+def test_bad_input(call, message):
+    with pytest.raises(InputError, match=message):
+        call()
