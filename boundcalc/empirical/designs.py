@@ -1,0 +1,151 @@
+"""Seeded designs in the unit cube: random, regular, greedy, and some that are bad on purpose."""
+
+from bisect import bisect_right
+from collections.abc import Callable
+from fractions import Fraction
+from itertools import chain, combinations_with_replacement
+from math import comb
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from boundcalc.empirical.cube import Array, require_size, sort_points, vertices
+from boundcalc.empirical.densities import DENSITIES, Density
+from boundcalc.empirical.fill import FillDistance
+from boundcalc.empirical.trials import generator
+from boundcalc.errors import InputError, unknown
+
+if TYPE_CHECKING:
+    from boundcalc.empirical.kernels.base import Kernel
+
+Generator = np.random.Generator
+
+MAX_GREEDY_POINTS = 20_000
+GRIDS = ("grid", "sorted-grid")
+GREEDY = ("farthest", "power-greedy")
+
+
+def grid_side(n: int, d: int, sorted: bool = False) -> int:
+    """The largest q whose grid has at most n points: q^d of them, or binom(q+d−1, d) if sorted."""
+    return bisect_right(range(1, n + 1), n, key=lambda q: comb(q + d - 1, d) if sorted else q**d)
+
+
+def grid(q: int, d: int, sorted: bool = False) -> Array:
+    """The centres of the q^d equal cells of the cube, or those with decreasing coordinates."""
+    require_size(comb(q + d - 1, d) if sorted else q**d, d)
+    if sorted:
+        rising = chain.from_iterable(combinations_with_replacement(range(q), d))
+        cells = np.fromiter(rising, np.int64).reshape(-1, d)[:, ::-1]
+    else:
+        cells = np.arange(q**d)[:, None] // q ** np.arange(d)[::-1] % q
+    return (cells + 0.5) / q
+
+
+def grid_fill_distance(q: int, d: int) -> FillDistance:
+    """h = √d/(2q), for the grid in the cube and for either grid in the simplex."""
+    return FillDistance.exactly(Fraction(d, 4 * q * q), np.zeros(d))
+
+
+def sobol(n: int, d: int, rng: Generator) -> Array:
+    """The first n points of a scrambled Sobol sequence."""
+    from scipy.stats import qmc
+
+    return qmc.Sobol(d, rng=rng).random_base2((n - 1).bit_length())[:n]
+
+
+def farthest_points(candidates: Array, n: int) -> Array:
+    """From the most central candidate, take each time the one farthest from those taken."""
+    columns = np.ascontiguousarray(candidates.T)
+    norms = (columns**2).sum(axis=0)
+    squares = np.full(len(candidates), np.inf)
+    chosen = [int(((candidates - candidates.mean(axis=0)) ** 2).sum(axis=1).argmin())]
+    for _ in range(n - 1):
+        last = chosen[-1]
+        np.minimum(squares, norms + norms[last] - (2 * candidates[last]) @ columns, out=squares)
+        chosen.append(int(squares.argmax()))
+    return candidates[chosen]
+
+
+def _corners(n: int, d: int, rng: Generator) -> Array:
+    """Points within 1/10 of the corners, in each coordinate."""
+    return np.abs(rng.integers(0, 2, (n, d)) - rng.random((n, d)) / 10)
+
+
+def _clusters(n: int, d: int, rng: Generator) -> Array:
+    """Groups of about 8 points, each far smaller than the spaces between them."""
+    groups = -(-n // 8)
+    side = groups ** (-1 / d) / 20
+    return (1 - side) * rng.random((groups, d))[np.arange(n) % groups] + side * rng.random((n, d))
+
+
+def _hole(n: int, d: int, rng: Generator) -> Array:
+    """Even points but for an empty ball, twice their spacing in radius, about a random point.
+
+    The centre is often on the boundary, where interpolation has to extrapolate.
+    """
+    centre = np.clip(2 * rng.random(d) - 0.5, 0, 1)
+    candidates = sobol(2 * n, d, rng)
+    distances = np.linalg.norm(candidates - centre, axis=1)
+    radius = min(2 * np.sqrt(d) * n ** (-1 / d), np.sort(distances)[n])
+    return candidates[distances >= radius][:n]
+
+
+UNFAVOURABLE: dict[str, Callable[[int, int, Generator], Array]] = {
+    "corners": _corners,
+    "clusters": _clusters,
+    "hole": _hole,
+}
+DESIGNS = (*DENSITIES, *GRIDS, "sobol", *GREEDY, *UNFAVOURABLE)
+
+
+def design(
+    name: str | Density,
+    n: int,
+    d: int,
+    *,
+    sorted: bool = False,
+    seed: int | Generator = 0,
+    kernel: "Kernel | None" = None,
+) -> Array:
+    """n points of the design `name`, one a row; a grid is the largest with at most n points.
+
+    With `sorted`, the points lie in the sorted simplex, and no two are in one orbit.
+    """
+    if not (isinstance(n, int | np.integer) and isinstance(d, int | np.integer)):
+        raise InputError("a design's n and d must be whole numbers")
+    n, d = int(n), int(d)
+    require_size(n, d)
+    rng = seed if isinstance(seed, Generator) else generator(seed)
+    if name in GRIDS:
+        ordered = sorted or name == "sorted-grid"
+        return grid(grid_side(n, d, ordered), d, ordered)
+    if name in GREEDY:
+        return _greedy(str(name), n, d, sorted, rng, kernel)
+    if isinstance(name, Density):
+        points = name.sample(n, d, rng)
+    elif name in DENSITIES:
+        points = DENSITIES[name].sample(n, d, rng)
+    elif name in DESIGNS:
+        points = UNFAVOURABLE.get(name, sobol)(n, d, rng)
+    else:
+        raise unknown("design", str(name), DESIGNS)
+    return sort_points(points) if sorted else points
+
+
+def _greedy(
+    name: str, n: int, d: int, sorted: bool, rng: Generator, kernel: "Kernel | None"
+) -> Array:
+    if n > MAX_GREEDY_POINTS:
+        raise InputError(f"the design {name} is limited to {MAX_GREEDY_POINTS:,} points")
+    # Stretching puts some candidates on the boundary, where the farthest points tend to be.
+    count = max(8 * n, 4096)
+    stretched = np.clip(0.5 + (sobol(count, d, rng) - 0.5) * (1 + count ** (-1 / d)), 0, 1)
+    inside = sort_points(stretched) if sorted else stretched
+    candidates = np.unique(np.vstack([vertices(d, sorted), inside]), axis=0)
+    if name == "farthest":
+        return farthest_points(candidates, n)
+    if kernel is None:
+        raise InputError("the design power-greedy needs a kernel")
+    from boundcalc.empirical.greedy import power_greedy
+
+    return power_greedy(kernel, candidates, n)

@@ -1,0 +1,106 @@
+"""The fill distance h = max over the domain of min ‖x − x_i‖, with rounding allowed for."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from boundcalc.empirical.cube import Array, cube_points, sort_points, vertices
+from boundcalc.empirical.fill.lattices import sorted_grid, tensor_grid
+from boundcalc.empirical.trials import Progress
+from boundcalc.errors import InputError
+
+WIDTH = 1e-6
+LEAST_WIDTH = 1e-8
+BUDGET = 100.0
+
+_OPERATIONS_PER_UNIT = 1e9
+# Python regains control, for progress and Ctrl-C, after this many units.
+_SLICE = 0.1
+# Past three quarters of its budget the search settles for each of these widths in turn.
+_WIDER = (1e-4, 1e-2, 0.03, 0.1, 0.2, 0.4, 0.8, 1.6)
+
+
+@dataclass(frozen=True, eq=False)
+class FillDistance:
+    """A guarantee that lower ≤ h ≤ upper, and the farthest `point` found.
+
+    `converged` is False if the budget ran out before the bracket was as narrow as asked.
+    `square` is h² itself where that is known exactly.
+    """
+
+    lower: float
+    upper: float
+    point: Array
+    converged: bool = True
+    square: Fraction | None = None
+
+    @classmethod
+    def exactly(cls, square: Fraction, point: Array) -> "FillDistance":
+        lower = upper = math.sqrt(square)
+        while Fraction(lower) ** 2 > square:
+            lower = math.nextafter(lower, 0)
+        while Fraction(upper) ** 2 < square:
+            upper = math.nextafter(upper, math.inf)
+        return cls(lower, upper, point, square=square)
+
+
+def fill_distance(
+    X: ArrayLike,
+    sorted: bool = False,
+    *,
+    width: float = WIDTH,
+    budget: float = BUDGET,
+    progress: Progress | None = None,
+) -> FillDistance:
+    """Bracket the fill distance of X in the unit cube, or of sort X in the sorted simplex.
+
+    The bracket has upper ≤ (1 + width)·lower, unless that takes more than `budget` billion
+    operations. `progress(done, total)` hears how much of the budget is spent.
+    """
+    if not LEAST_WIDTH <= width <= 1:
+        raise InputError(f"the relative width must be from {LEAST_WIDTH:g} to 1")
+    if not 0 < budget <= 1e6:
+        raise InputError("the budget must be above 0 and at most 1e6")
+    points = sort_points(cube_points(X)) if sorted else cube_points(X)
+    if exact := sorted_grid(points) if sorted else tensor_grid(points):
+        return FillDistance.exactly(*exact)
+    point, upper_square = _search(points, bool(sorted), width, budget, progress)
+    # A sum of d squared differences is within (d + 2)/2 units in the last place of the truth.
+    rounding = (points.shape[1] + 8) * np.finfo(float).eps
+    steps = points - point
+    lower = float(math.sqrt(np.einsum("ij,ij->i", steps, steps).min()) * (1 - rounding))
+    upper = float(math.sqrt(upper_square) * (1 + rounding))
+    return FillDistance(lower, upper, point, converged=upper <= (1 + width) * lower)
+
+
+def _search(
+    points: Array, sorted: bool, width: float, budget: float, progress: Progress | None
+) -> tuple[Array, float]:
+    """The farthest point found, and an upper bound on h²."""
+    from boundcalc.empirical.fill import search  # Grids are answered without loading numba.
+
+    state = search.start_search(points, vertices(points.shape[1], sorted))
+    depth, spent, closed = 1, 0.0, 0.0
+    for stage_width, work in _schedule(width, budget):
+        factor = (1 + 0.9 * stage_width) ** 2
+        depth = search.advance(state, depth, sorted, factor, work * _OPERATIONS_PER_UNIT)
+        closed = max(closed, factor * state.largest[0])
+        if depth == 0:
+            break
+        spent += work
+        if progress:
+            progress(round(1000 * spent / budget), 1000)
+    return state.farthest, state.stack.bounds[:depth].max(initial=closed)
+
+
+def _schedule(width: float, budget: float) -> Iterator[tuple[float, float]]:
+    """Slices of the budget, each with the width to aim for."""
+    stages = [(width, 0.75)] + [(max(wider, width), 0.25 / len(_WIDER)) for wider in _WIDER]
+    for stage_width, share in stages:
+        slices = math.ceil(share * budget / _SLICE)
+        for _ in range(slices):
+            yield stage_width, share * budget / slices

@@ -1,0 +1,202 @@
+"""Branch and bound for the largest F(x) = min ‖x − p‖² over the cube or the sorted simplex.
+
+The search is depth first. Each open box has a bound on F and a run of the sites that can be nearest
+in it. A box is closed once its bound is within a factor of the largest F found.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from boundcalc.empirical.compiled import compiled
+from boundcalc.empirical.cube import Array
+from boundcalc.empirical.fill import relaxation
+from boundcalc.empirical.fill.boxes import (
+    Box,
+    best_cover,
+    inner_loop,
+    list_contenders,
+    nearest,
+    settle,
+)
+from boundcalc.empirical.fill.relaxation import Program
+
+# A box gets its own copy of its sites only if that is shorter by this factor, so the copies along
+# one branch take at most 1/(1 − factor) times the room of the design.
+_WORTH_COPYING = 0.75
+_DEPTH_PER_AXIS = 128
+
+
+class Stack(NamedTuple):
+    lows: Array
+    highs: Array
+    bounds: Array
+    runs: NDArray[np.int64]
+
+
+class Search(NamedTuple):
+    sites: Array
+    stack: Stack
+    box: Box
+    program: Program
+    farthest: Array
+    largest: Array  # F(farthest), alone in an array.
+    scratch: Array
+    places: NDArray[np.int64]
+
+
+def start_search(points: Array, guesses: Array) -> Search:
+    """A search whose one open box is the cube, and whose farthest point is the best guess."""
+    best, largest = _farthest_candidate(points.copy(), guesses)  # The copy is never read-only.
+    n, d = points.shape
+    sites = np.empty((d, int(n / (1 - _WORTH_COPYING)) + 1))
+    sites[:, :n] = points.T
+    depth = _DEPTH_PER_AXIS * d
+    stack = Stack(
+        np.empty((depth, d)), np.empty((depth, d)), np.empty(depth), np.empty((depth, 2), np.int64)
+    )
+    stack.lows[0], stack.highs[0], stack.bounds[0], stack.runs[0] = 0, 1, d, (0, n)
+    room = max(n, relaxation.RECENT_SITES) + 1
+    return Search(
+        sites=sites,
+        stack=stack,
+        box=Box(*np.empty((4, d))),
+        program=relaxation.empty_program(points.T),
+        farthest=guesses[best].copy(),
+        largest=np.array([largest]),
+        scratch=np.empty((2, room)),
+        places=np.empty(room, np.int64),
+    )
+
+
+@inner_loop
+def _record(search: Search, point: Array, value: float) -> None:
+    if value > search.largest[0]:
+        search.largest[0] = value
+        for k in range(len(point)):
+            search.farthest[k] = point[k]
+
+
+@inner_loop
+def _move_inside(program: Program, box: Box, ordered: bool) -> None:
+    """Make the program's point the nearby point of the box, in order if that is required."""
+    point = program.point
+    for k in range(len(point)):
+        point[k] = np.fmin(np.fmax(box.centre[k] + program.vertex[k], box.low[k]), box.high[k])
+        if ordered and k > 0:
+            point[k] = np.fmin(point[k], point[k - 1])
+
+
+@inner_loop
+def _choose_cut(box: Box, point: Array, optimal: bool) -> tuple[int, float]:
+    """Cut the axis on which the linear program errs most at its point: (x − low)(high − x).
+
+    A cut through an optimal point removes that error, and follows the walls of a lattice's cells.
+    """
+    axis, worst = 0, -1.0
+    for k in range(len(point)):
+        error = (point[k] - box.low[k]) * (box.high[k] - point[k])
+        if not optimal:
+            error += 0.08 * box.radius[k] * box.radius[k]
+        if error > worst:
+            axis, worst = k, error
+    return axis, point[axis] if optimal else box.centre[axis]
+
+
+@inner_loop
+def _keep_contenders(
+    search: Search, start: int, count: int, leader: int, bound: float
+) -> tuple[int, int]:
+    sites, places = search.sites, search.places
+    kept = list_contenders(sites, start, count, search.box, leader, bound, search.scratch, places)
+    if kept > _WORTH_COPYING * count:
+        return start, count
+    for k in range(len(sites)):
+        old, new = sites[k, start:], sites[k, start + count :]
+        for i in range(kept):
+            new[i] = old[places[i]]
+    return start + count, kept
+
+
+@compiled(fastmath=False, _nrt=False)
+def advance(search: Search, depth: int, ordered: bool, factor: float, work: float) -> int:
+    """Close or halve boxes for about `work` operations. Returns how many are still open.
+
+    Wherever a box or a part of one was closed, F ≤ factor · largest.
+    """
+    sites, stack, box, program = search.sites, search.stack, search.box, search.program
+    squares, d = search.scratch[0], len(sites)
+    while 0 < depth < len(stack.bounds) and work > 0:
+        depth -= 1
+        start, count, bound = stack.runs[depth, 0], stack.runs[depth, 1], stack.bounds[depth]
+        for k in range(d):
+            box.low[k], box.high[k] = stack.lows[depth, k], stack.highs[depth, k]
+        if bound <= factor * search.largest[0] or not settle(box, ordered):
+            continue
+        work -= d * (count + 30)
+        cover = best_cover(sites, start, count, box, squares)
+        bound = np.fmin(bound, squares[cover])
+        if bound <= factor * search.largest[0]:
+            continue
+
+        optimal = False
+        if d > 4 or count <= 40:  # In few dimensions, halving a crowded box is cheaper.
+            work -= 4 * d * (count + 40 * d)
+            enough = factor * search.largest[0]
+            optimal = relaxation.solve(
+                program, sites, start, count, cover, box, ordered, enough, squares
+            )
+            relaxed = relaxation.certified_bound(program, box)
+            if relaxed <= enough:
+                continue
+            bound = np.fmin(bound, relaxed)
+            _move_inside(program, box, ordered)
+            if optimal:
+                place = nearest(sites, start, count, program.point, squares)
+                _record(search, program.point, squares[place])
+            enough = factor * search.largest[0]
+            if bound <= enough:
+                continue
+            if relaxed < np.inf:
+                relaxation.trim(program, box, relaxed - enough)
+            if not settle(box, ordered):
+                continue
+        else:
+            for k in range(d):
+                program.point[k] = box.centre[k]
+
+        leader = nearest(sites, start, count, box.centre, squares)
+        _record(search, box.centre, squares[leader])
+        start, count = _keep_contenders(search, start, count, leader, bound)
+        axis, cut = _choose_cut(box, program.point, optimal)
+        if not box.low[axis] < cut < box.high[axis]:
+            axis, cut = _choose_cut(box, box.centre, False)
+        for half in range(depth, depth + 2):
+            stack.runs[half, 0], stack.runs[half, 1], stack.bounds[half] = start, count, bound
+            for k in range(d):
+                stack.lows[half, k], stack.highs[half, k] = box.low[k], box.high[k]
+        upper_first = program.point[axis] > box.centre[axis]
+        stack.lows[depth + upper_first, axis] = stack.highs[depth + 1 - upper_first, axis] = cut
+        depth += 2
+    return depth
+
+
+@compiled(fastmath={"reassoc", "contract"}, _nrt=False)
+def _farthest_candidate(points: Array, candidates: Array) -> tuple[int, float]:
+    """The candidate with the largest F, and that F. A few points rule out most candidates."""
+    best, largest = 0, -1.0
+    for j in range(len(candidates)):
+        least = np.inf
+        for i in range(len(points)):
+            square = 0.0
+            for k in range(points.shape[1]):
+                step = points[i, k] - candidates[j, k]
+                square += step * step
+            if square < least:
+                least = square
+                if least <= largest:
+                    break
+        if least > largest:
+            best, largest = j, least
+    return best, largest

@@ -1,0 +1,130 @@
+import contextlib
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from boundcalc.empirical.pointfiles import read_points, read_samples, read_values, write_points
+from boundcalc.errors import InputError
+
+POINTS = [[0.5, 0.25], [0.125, 1.0], [0.0, 0.75]]
+
+
+@pytest.fixture(scope="module")
+def saved(tmp_path_factory):
+    path = tmp_path_factory.mktemp("points") / "points.csv"
+
+    def save(text):
+        path.write_bytes(text.encode())
+        return path
+
+    return save
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "0.5,0.25\n0.125,1\n0,0.75",
+        "\ufeffx,y\r\n0.5,0.25\r\n0.125,1\r\n0,0.75\r\n",
+        "0.5,0.25\r0.125,1\r0,0.75\r",
+        "0,5;0,25\n0,125;1\n0;0,75\n",
+        "sep=;\nx;y\n0,5;0,25\n0,125;1,000\n0;0,75\n",
+        "0,5\t0,25\n0,125\t1\n0\t0,75\n",
+        "0,5 0,25\n0,125 1\n0 0,75\n",
+        '"0,5","0,25"\n"0,125",1\n0,"0,75"\n',
+        "  5.0e-1   2.5D-1\n  0.125  1\n  0 \t .75 \n",
+        "Design 3, with 3 points,,\n,,\nx 1,x 2,\n0.5, 0.25,\n\n0.125, 1,\n,,\n0, 0.75,\n",
+        "My 3 points\n# a comment\ne1 e2\n1/2 1/4\n1/8 1\n0 3/4\n",
+        ",x,y\n0,0.5,0.25\n1,0.125,1\n2,0,0.75\n",
+        ",0,1\n0,0.5,0.25\n1,0.125,1.0\n2,0.0,0.75\n",
+        '"","V1","V2"\n"1",0.5,0.25\n"2",0.125,1\n"3",0,0.75\n',
+        ";;\n;x;y\n;0.5;0.25\n;0.125;1\n;0;0.75\n",
+    ],
+)
+def test_everyday_forms(saved, text):
+    assert read_points(saved(text)).tolist() == POINTS
+
+
+@pytest.mark.parametrize(
+    ("text", "points"),
+    [
+        ("0,25\n0,5\n1\n", [[0.25], [0.5], [1]]),
+        ("0,0\n0,1\n1,1\n", [[0, 0], [0, 1], [1, 1]]),
+        ("0\n0.5\n1\n", [[0], [0.5], [1]]),
+        ("0,1\n0.5,0.5\n", [[0, 1], [0.5, 0.5]]),
+        ("0,1,2\n0.5,0.5,1.0\n", [[0.5, 0.5, 1]]),
+    ],
+)
+def test_close_calls(saved, text, points):
+    assert read_points(saved(text)).tolist() == points
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("x,y\n\n0.5,0.5\n0.5,1.5\n", "row 4: the point lies outside the unit cube"),
+        ("0.5,0.5\n0.5,nan\n", "row 2: the point is not finite"),
+        ("nan,nan\n0.5,0.5\n", "row 1: 'nan' is not finite"),
+        ("#N/A,0.1\n0.5,0.5\n", "row 1: '#N/A' is not a number"),
+        ("0.1,O.5\n0.5,0.5\n", "row 1: 'O.5' is not a number"),
+        ("O.5\n0.5\n", "row 1: 'O.5' is not a number"),
+        ("0.5,0.5\n0.5\n", "row 2: expected 2 values, as in row 1, but found 1"),
+        ("0.5,0.5\n,0.5\n", "row 2: a value is missing"),
+        ("0.5,0.5\nTotal,1\n", "row 2: 'Total' is not a number"),
+        ('0.5,0.5\n"0.5,0.1\n0.2,0.2\n', "row 2: a quotation mark"),
+        ("0,1\n0.6369616873214543,0.2697867137638703\n", "may be data or a header"),
+        ("x,y\n0.5,\n0.25,\n", "row 2: a value is missing"),
+        ("x\nabout 0.5\n0.25\n", "row 2: 'about 0.5' is not a number"),
+        ("x,y\n", "no row holds numbers"),
+        ("", "no row holds numbers"),
+    ],
+)
+def test_refusals_name_the_row(saved, text, message):
+    with pytest.raises(InputError, match=message):
+        read_points(saved(text))
+
+
+def test_repeats_are_refused_only_where_points_must_be_distinct(saved):
+    path = saved("x,y\n0.1,0.2\n0.2,0.1\n0.1,0.2\n")
+    assert len(read_points(path)) == 3
+    with pytest.raises(InputError, match="row 4: the point repeats the one in row 2"):
+        read_points(path, distinct=True)
+    with pytest.raises(InputError, match="row 3: the point is a permutation of the one in row 2"):
+        read_points(path, distinct=True, sorted=True)
+
+
+def test_values(saved):
+    assert read_values(saved("y\n-1,5\n20\n")).tolist() == [-1.5, 20]
+    X, y = read_samples(saved("x;f\n0,5;-3,25\n1;7\n"))
+    assert (X.tolist(), y.tolist()) == ([[0.5], [1]], [-3.25, 7])
+    for text, message in [
+        ("y\n1,234\n", "decimals or thousands"),
+        ("1,5\n2,5\n", "one column"),
+        ("1\ninf\n", "row 2: a value is not finite"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            read_values(saved(text))
+
+
+@pytest.mark.parametrize("d", [1, 3])
+@pytest.mark.parametrize("ending", ["csv", "tsv", "txt", "NPY"])
+def test_written_points_come_back_exactly(tmp_path, ending, d):
+    X = np.random.default_rng(0).random((50, d)) ** 9
+    write_points(tmp_path / f"points.{ending}", X)
+    assert (read_points(tmp_path / f"points.{ending}") == X).all()
+
+
+def test_npy_files_hold_real_numbers_only(tmp_path):
+    path = tmp_path / "points.npy"
+    for array in (np.array([{}]), np.array([1j]), np.zeros((2, 2, 2)), np.zeros((0, 2))):
+        np.save(path, array)
+        with pytest.raises(InputError):
+            read_points(path)
+
+
+@given(st.text(alphabet="0015.,,;\t \n\n\"'-e/x#\0", max_size=24))
+def test_any_text_gives_points_or_a_message(saved, text):
+    with contextlib.suppress(InputError):
+        X = read_points(saved(text))
+        assert X.ndim == 2 and ((X >= 0) & (X <= 1)).all()
