@@ -1,0 +1,124 @@
+"""A kernel whose Mercer expansion Σ μ_i e_i(x) e_i(y) is known, under the uniform distribution."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import ClassVar
+
+import numpy as np
+from flint import arb, arb_mat
+
+from boundcalc.empirical.kernels.base import EPSILON, Array, BallPoint, Kernel
+from boundcalc.empirical.spectral.numbers import Numbers, Real, exact, to_balls
+from boundcalc.errors import InputError
+
+ONE = Fraction(1)
+MAX_BETA = 40
+_BLOCK = 16_384
+
+
+@dataclass(frozen=True)
+class SpectralKernel(Kernel):
+    """A kernel that also gives its powers K^p = Σ μ_i^p e_i(x) e_i(y), for p ≥ 1."""
+
+    homogeneous: ClassVar[bool] = True
+    """Whether Σ e_i(x)² over each eigenspace is constant in x."""
+
+    encloses_powers: ClassVar[bool] = True
+    """Whether `pairs` on balls is a certified enclosure for every power, and not only for 1."""
+
+    max_ball_points: ClassVar[int] = 1024
+    """The most points for which the variance is computed in high precision."""
+
+    ball_bits: ClassVar[tuple[int, ...]] = (160, 320, 640, 1280)
+    """The precisions that are tried in turn."""
+
+    @property
+    @abstractmethod
+    def coordinates(self) -> int:
+        """How many coordinates a point has."""
+
+    @property
+    @abstractmethod
+    def decay(self) -> tuple[Fraction, Fraction] | None:
+        """The β and ζ of μ_i ≍ (i (log i)^ζ)^-β, or None for a kernel of finite rank."""
+
+    @abstractmethod
+    def pairs(self, X: Numbers, Y: Numbers, power: Fraction) -> Numbers:
+        """K^power(x, y) for each row x of X and the same row y of Y, on floats or on balls."""
+
+    @abstractmethod
+    def eigenvalues(self, count: int) -> Array:
+        """The largest eigenvalues, with multiplicity; fewer than `count` if the rank is lower."""
+
+    @abstractmethod
+    def eigenfunctions(self, X: Array, count: int) -> Array:
+        """One column for each of `eigenvalues(count)`: orthonormal functions, at the points X."""
+
+    def from_cube(self, U: Array) -> Array:
+        """Turn uniform points of the unit cube into uniform points of the kernel's domain."""
+        return U
+
+    def sample(self, n: int, rng: np.random.Generator) -> Array:
+        """Independent uniform points."""
+        return self.from_cube(rng.random((n, self.coordinates)))
+
+    def power_matrix(self, X: Array, Y: Array | None, power: Fraction) -> Array:
+        """K^power(X, Y), or K^power(X, X)."""
+        columns = X if Y is None else Y
+        result = np.empty((len(X), len(columns)))
+        height = max(1, min(_BLOCK // max(1, len(columns)), len(X) // 4 if Y is None else _BLOCK))
+        for top in range(0, len(X), height):
+            rows = slice(top, top + height)
+            left, right = X[rows], columns[top:] if Y is None else columns
+            block = self.pairs(
+                np.repeat(left, len(right), axis=0), np.tile(right, (len(left), 1)), power
+            ).reshape(len(left), len(right))
+            result[rows, len(columns) - len(right) :] = block
+            if Y is None:
+                result[top:, rows] = block.T
+        return result
+
+    def power_ball_matrix(self, X: Array, Y: Array | None, power: Fraction) -> arb_mat:
+        """`power_matrix` in balls. Call it inside `working_precision`."""
+        columns = X if Y is None else Y
+        entries = np.empty((len(X), len(columns)), dtype=object)
+        i, j = np.triu_indices(len(X)) if Y is None else np.indices(entries.shape).reshape(2, -1)
+        entries[i, j] = self.pairs(to_balls(X)[i], to_balls(columns)[j], power)
+        if Y is None:
+            entries[j, i] = entries[i, j]
+        return arb_mat(*entries.shape, entries.ravel().tolist())
+
+    def matrix(self, X: Array, Y: Array) -> Array:
+        return self.power_matrix(X, None if Y is X else Y, ONE)
+
+    def variances(self, X: Array) -> Array:
+        return self.pairs(X, X, ONE)
+
+    def ball(self, x: BallPoint, y: BallPoint) -> arb:
+        return self.pairs(np.array([x], dtype=object), np.array([y], dtype=object), ONE)[0]
+
+    def ball_matrix(self, X: Array, Y: Array | None = None) -> arb_mat:
+        return self.power_ball_matrix(X, Y, ONE)
+
+    def entry_error(self, d: int) -> float:
+        return 16 * d * EPSILON
+
+    def check_domain(self, X: Array) -> None:
+        self.check_coordinates(X)
+        super().check_domain(X)
+
+    def check_coordinates(self, X: Array) -> None:
+        if X.shape[1] != self.coordinates:
+            raise InputError(
+                f"a point of the {self.description} has {self.coordinates} "
+                f"coordinate{'s' * (self.coordinates > 1)}, not {X.shape[1]}"
+            )
+
+
+def decay_exponent(beta: Real) -> Fraction:
+    """A kernel's β, validated."""
+    value = exact(beta, "beta")
+    if not 1 < value <= MAX_BETA:
+        raise InputError(f"beta must be above 1 and at most {MAX_BETA}, not {value}")
+    return value

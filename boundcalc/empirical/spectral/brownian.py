@@ -1,0 +1,61 @@
+"""The covariance of Brownian motion on [0, 1]."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+from flint import arb
+
+from boundcalc.empirical.kernels.base import Array
+from boundcalc.empirical.spectral.base import SpectralKernel
+from boundcalc.empirical.spectral.clausen import clausen
+from boundcalc.empirical.spectral.numbers import Numbers, ball, bits_of, like
+from boundcalc.precision import working_precision
+
+
+@dataclass(frozen=True)
+class Brownian(SpectralKernel):
+    """min(x, y), with μ_i = ω_i^-2 and e_i = √2 sin(ω_i x), where ω_i = (i - 1/2)π."""
+
+    homogeneous = False
+
+    @property
+    def description(self) -> str:
+        return "Brownian kernel"
+
+    @property
+    def max_nu(self) -> int:
+        return 0
+
+    @property
+    def coordinates(self) -> int:
+        return 1
+
+    @property
+    def decay(self) -> tuple[Fraction, Fraction]:
+        return Fraction(2), Fraction(0)
+
+    def pairs(self, X: Numbers, Y: Numbers, power: Fraction) -> Numbers:
+        low, high = np.minimum(X, Y)[:, 0], np.maximum(X, Y)[:, 0]
+        if power == 1:
+            return low
+        if power == 2:
+            return low * (high * (6 - 3 * high) - low * low) / 6
+        s = 2 * power
+        with working_precision(bits_of(X)):
+            scale, halving = like(X, [(arb.pi() / 2) ** -ball(s), arb(2) ** -ball(s)])
+
+        def odd_harmonics(t: Numbers) -> Numbers:
+            return clausen(s, t / 4) - clausen(s, t / 2) * halving
+
+        return (odd_harmonics(high - low) - odd_harmonics(high + low)) * scale
+
+    def eigenvalues(self, count: int) -> Array:
+        return _frequencies(count) ** -2
+
+    def eigenfunctions(self, X: Array, count: int) -> Array:
+        return np.sqrt(2) * np.sin(X * _frequencies(count))
+
+
+def _frequencies(count: int) -> Array:
+    return (np.arange(count) + 0.5) * np.pi

@@ -1,0 +1,130 @@
+"""The variance and squared bias of ridge regression, from Gram matrices in floats or in balls.
+
+With A = (K + nλ)^-1, G = K^(2-γ)(X, X) and c = A f(X),
+
+    V(λ) = tr(G A²),    ‖E f̂ - f‖²_γ = cᵀGc - 2 cᵀ(T^(1-γ) f)(X) + ‖f‖²_γ.
+
+An error δ in the entries of G moves V by about δ·tr(A²), and close points make that large. So each
+float comes with this estimate of its error, by which the caller decides whether to turn to balls.
+"""
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache
+from operator import mul
+
+import numpy as np
+from flint import arb, arb_mat
+from scipy.linalg import lapack
+
+from boundcalc.empirical.kernels.base import Array
+from boundcalc.empirical.spectral.base import ONE, SpectralKernel
+from boundcalc.empirical.spectral.numbers import ball
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A value and the size of its error: a bound if `certified`, and an estimate otherwise."""
+
+    value: float
+    uncertainty: float
+    certified: bool = False
+    bits: int = 53
+
+    def __float__(self) -> float:
+        return self.value
+
+    @property
+    def digits(self) -> int:
+        """How many leading digits the uncertainty leaves."""
+        if not self.uncertainty < abs(self.value):
+            return 0
+        return int(-math.log10(max(self.uncertainty / abs(self.value), 1e-15)))
+
+
+@dataclass(frozen=True)
+class Sampled:
+    """What the bias needs of f: f(X), (T^(1-γ) f)(X) and ‖f‖²_γ."""
+
+    values: Array
+    smoothed: Array
+    squared_norm: float
+
+
+class FloatTraces:
+    """Call `regularize`, then ask for the variance and bias at any γ."""
+
+    def __init__(self, kernel: SpectralKernel, X: Array) -> None:
+        self._gram = cache(lambda power: kernel.power_matrix(X, None, power))
+        self._n = len(X)
+        self._share = kernel.entry_error(X.shape[1])
+        self._error = cache(lambda power: self._share * max(1, self._gram(power).diagonal().max()))
+
+    def regularize(self, lam: Fraction) -> bool:
+        """Factor K + nλ. False if it is not positive definite at this precision."""
+        shifted = self._gram(ONE).copy()
+        shifted.flat[:: self._n + 1] += self._n * float(lam)
+        self._factor, failure = lapack.dpotrf(shifted.T, lower=True, overwrite_a=True)
+        if failure:
+            return False
+        inverse = lapack.dpotri(self._factor, lower=True)[0]
+        inverse += np.tril(inverse, -1).T
+        with np.errstate(over="ignore", invalid="ignore"):
+            self._square = inverse.T @ inverse
+        self._size = float(self._square.trace())
+        return math.isfinite(self._size)
+
+    def variance(self, gamma: Fraction) -> Estimate:
+        value = float(np.vdot(self._gram(2 - gamma), self._square))
+        through_K = 2 * self._error(ONE) * math.sqrt(self._size) * abs(value)
+        rounding = self._share * abs(value)
+        return Estimate(value, self._error(2 - gamma) * self._size + through_K + rounding)
+
+    def squared_bias(self, gamma: Fraction, f: Sampled, variance: float) -> Estimate:
+        c = lapack.dpotrs(self._factor, f.values, lower=True)[0]
+        value = max(0.0, float(c @ self._gram(2 - gamma) @ c - 2 * c @ f.smoothed + f.squared_norm))
+        total = float(abs(c).sum())
+        through_K = 2 * math.sqrt(value * abs(variance)) * self._error(ONE) * total
+        through_f = _error_from_samples(f, total, self._share)
+        return Estimate(value, self._error(2 - gamma) * total**2 + through_K + through_f)
+
+
+class BallTraces:
+    """The same in Arb. Make and use it inside one `working_precision(bits)`."""
+
+    def __init__(self, kernel: SpectralKernel, X: Array, bits: int) -> None:
+        self._gram = cache(lambda power: kernel.power_ball_matrix(X, None, power))
+        self._n, self._bits, self._certified = len(X), bits, kernel.encloses_powers
+        self._share = kernel.entry_error(X.shape[1])
+
+    def regularize(self, lam: Fraction) -> bool:
+        shifted = arb_mat(self._gram(ONE))
+        for i in range(self._n):
+            shifted[i, i] += ball(self._n * lam)
+        try:
+            self._inverse = shifted.inv()
+        except ZeroDivisionError:
+            return False
+        self._square = (self._inverse * self._inverse).entries()
+        return True
+
+    def variance(self, gamma: Fraction) -> Estimate:
+        trace = sum(map(mul, self._gram(2 - gamma).entries(), self._square))
+        return Estimate(float(trace), _radius(trace), self._certified, self._bits)
+
+    def squared_bias(self, gamma: Fraction, f: Sampled, variance: float) -> Estimate:
+        c = self._inverse * arb_mat(self._n, 1, f.values.tolist())
+        pulled = self._gram(2 - gamma) * c - 2 * arb_mat(self._n, 1, f.smoothed.tolist())
+        value = (c.transpose() * pulled)[0, 0] + f.squared_norm
+        through_f = _error_from_samples(f, float(sum(map(abs, c.entries()))), self._share)
+        return Estimate(max(0.0, float(value)), _radius(value) + through_f, False, self._bits)
+
+
+def _radius(value: arb) -> float:
+    """How far the ball reaches from the float nearest its midpoint."""
+    return float(value.rad()) + math.ulp(float(value))
+
+
+def _error_from_samples(f: Sampled, total_weight: float, share: float) -> float:
+    return share * (2 * total_weight * float(abs(f.smoothed).max()) + f.squared_norm)
