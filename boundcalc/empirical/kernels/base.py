@@ -1,7 +1,7 @@
 """What every kernel offers: its matrix in float64 and in balls, its domain and its smoothness."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -58,19 +58,42 @@ class Kernel(ABC):
 
     def variances(self, X: Array) -> Array:
         """`diagonal`, on validated points."""
-        blocks = (X[start : start + 32] for start in range(0, len(X), 32))
+        blocks = (X[rows] for rows in slices(len(X), 32))
         return np.concatenate([np.empty(0), *(self.matrix(B, B).diagonal() for B in blocks)])
+
+    def apply(self, X: Array, Y: Array, weights: Array) -> Array:
+        """K(X, Y) @ weights, without holding the whole matrix."""
+        product = np.empty((len(X), *weights.shape[1:]))
+        for rows in slices(len(X), 2**20 // max(len(Y), 1)):
+            product[rows] = self.matrix(X[rows], Y) @ weights
+        return product
+
+    def ball_function(self, d: int) -> Callable[[BallPoint, BallPoint], arb]:
+        """`ball`, with whatever can be worked out once for this dimension and precision."""
+        return self.ball
 
     def ball_matrix(self, X: Array, Y: Array | None = None) -> arb_mat:
         """An enclosure of K(X, Y), or K(X, X). Call it inside `working_precision`."""
+        entry = self.ball_function(X.shape[1])
         rows = ball_points(X)
-        if Y is not None:
-            columns = ball_points(Y)
-            return arb_mat(len(X), len(Y), [self.ball(x, y) for x in rows for y in columns])
-        lower = [[self.ball(x, y) for y in rows[: i + 1]] for i, x in enumerate(rows)]
-        return arb_mat(
-            [row + [below[i] for below in lower[i + 1 :]] for i, row in enumerate(lower)]
-        )
+        columns = rows if Y is None else ball_points(Y)
+        matrix = arb_mat(len(rows), len(columns))
+        for i, x in enumerate(rows):
+            if Y is None:
+                for j in range(i + 1):
+                    matrix[i, j] = matrix[j, i] = entry(x, rows[j])
+            else:
+                for j, y in enumerate(columns):
+                    matrix[i, j] = entry(x, y)
+        return matrix
+
+    def ball_cost(self, d: int) -> int:
+        """Roughly how many elementary functions one call of `ball` costs, for limits on work."""
+        return 1
+
+    def eigenvalue_floor(self, X: Array) -> arb | None:
+        """A positive lower bound on the eigenvalues of K(X, X), if theory gives one cheaply."""
+        return None
 
     def entry_error(self, d: int) -> float:
         """An allowance for the error of an entry of `matrix`, as a share of the largest K(x, x)."""
@@ -129,6 +152,12 @@ class Kernel(ABC):
 def ball_points(X: Array) -> list[list[arb]]:
     """The points as exact balls."""
     return [[arb(coordinate) for coordinate in point] for point in X.tolist()]
+
+
+def slices(length: int, size: int) -> list[slice]:
+    """Consecutive slices of at most `size` (and at least one) that cover range(length)."""
+    size = max(size, 1)
+    return [slice(start, min(start + size, length)) for start in range(0, length, size)]
 
 
 def refuse_rows(bad: NDArray[np.bool_], complaint: str) -> None:

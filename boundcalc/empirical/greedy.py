@@ -1,0 +1,152 @@
+"""Power-greedy points: each is the candidate where the power function of the others is largest."""
+
+from collections.abc import Callable
+
+import numpy as np
+from flint import arb_mat
+from numpy.typing import ArrayLike, NDArray
+from scipy.linalg import blas
+
+from boundcalc.empirical.interpolation.interpolant import data_points
+from boundcalc.empirical.interpolation.precise import MAX_BITS, MAX_WORK
+from boundcalc.empirical.kernels.base import Array, Kernel, ball_points
+from boundcalc.errors import InputError, UndecidedError
+from boundcalc.precision import working_precision
+
+Indices = NDArray[np.intp]
+
+MAX_BASIS_ENTRIES = 2**29
+_SHORTLIST = 1024
+# A squared power this many times its rounding error still ranks the candidates.
+_RESOLVED = 1000
+
+
+def power_greedy(
+    kernel: Kernel,
+    candidates: ArrayLike,
+    n: int,
+    progress: Callable[[int], object] | None = None,
+) -> Indices:
+    """The rows of `candidates` that power-greedy selection picks, in order. Ties go to the first.
+
+    Once the power function sinks into float64's rounding, the choice goes on at higher precision.
+    `progress` hears how many points each step added.
+    """
+    points = data_points(kernel, candidates)
+    distinct = np.sort(np.unique(kernel.orbit_labels(points), axis=0, return_index=True)[1])
+    if not isinstance(n, int | np.integer) or not 0 <= n <= len(distinct):
+        raise InputError(f"cannot choose {n} points from {len(distinct):,} distinct candidates")
+    if n * len(distinct) > MAX_BASIS_ENTRIES:
+        raise InputError(
+            f"{n:,} points times {len(distinct):,} candidates is past the limit of "
+            f"{MAX_BASIS_ENTRIES:,}"
+        )
+    points, report = points[distinct], progress or (lambda _: None)
+    chosen = _choose_in_float(kernel, points, n, report)
+    bits = 256
+    while len(chosen) < n:
+        if bits > MAX_BITS or _precise_work(kernel, points, n, bits) > MAX_WORK:
+            raise UndecidedError(
+                f"after {len(chosen):,} points the power function of the {kernel} is too small "
+                "to rank the candidates, and more precision is past the limit on work; use fewer "
+                "points or candidates, a shorter length scale or a rougher kernel"
+            )
+        with working_precision(bits):
+            _choose_in_balls(kernel, points, n, chosen, bits, report)
+        bits *= 2
+    return distinct[chosen]
+
+
+def _choose_in_float(
+    kernel: Kernel, points: Array, n: int, report: Callable[[int], object]
+) -> list[int]:
+    """Pivoted Cholesky factorisation, in rounds.
+
+    The power function only falls. So while the best of a shortlist stays above what the others had
+    at the start of the round, it is the best of all, and the others can wait for one product.
+    """
+    squares = kernel.variances(points)
+    noise = _RESOLVED * kernel.entry_error(points.shape[1]) * squares.max()
+    basis = np.empty((n, len(points)))  # Row j holds Newton basis function j at every candidate.
+    chosen: list[int] = []
+    while len(chosen) < n and squares.max() > noise:
+        done = len(chosen)
+        shortlist, bar = _shortlist(squares)
+        picks, factor = _choose_from(
+            kernel, points[shortlist], basis[:done, shortlist], squares[shortlist],
+            max(bar, noise), n - done,
+        )  # fmt: skip
+        new = shortlist[picks]
+        rows = basis[done : done + len(new)]
+        rows[:] = kernel.matrix(points[new], points)
+        if done:
+            blas.dgemm(-1, basis[:done].T, basis[:done, new], 1, rows.T, overwrite_c=1)
+        blas.dtrsm(1, factor, rows.T, side=1, overwrite_b=1)
+        squares -= np.einsum("ij,ij->j", rows, rows)
+        squares[new] = -np.inf
+        chosen += new.tolist()
+        report(len(new))
+    return chosen
+
+
+def _shortlist(squares: Array) -> tuple[Indices, float]:
+    """The best candidates, and a value that none of the others exceeds."""
+    if len(squares) <= _SHORTLIST:
+        return np.arange(len(squares)), -np.inf
+    bar = np.partition(squares, -_SHORTLIST)[-_SHORTLIST]
+    listed = squares > bar
+    listed[squares.argmax()] = True
+    return np.flatnonzero(listed), bar
+
+
+def _choose_from(
+    kernel: Kernel, points: Array, earlier: Array, squares: Array, bar: float, most: int
+) -> tuple[list[int], Array]:
+    """Greedy picks while they stay above the bar, and their upper triangular factor."""
+    most = min(most, len(points))
+    earlier = np.ascontiguousarray(earlier)
+    basis = np.empty((most, len(points)))
+    picks: list[int] = []
+    for j in range(most):
+        best = int(squares.argmax())
+        if picks and not squares[best] > bar:
+            break
+        row = kernel.matrix(points[best : best + 1], points)[0]
+        row -= earlier[:, best] @ earlier + basis[:j, best] @ basis[:j]
+        basis[j] = row / np.sqrt(squares[best])
+        squares -= basis[j] ** 2
+        squares[best] = -np.inf
+        picks.append(best)
+    return picks, basis[: len(picks), picks]
+
+
+def _precise_work(kernel: Kernel, points: Array, n: int, bits: int) -> float:
+    each = 4e-6 * kernel.ball_cost(points.shape[1]) + 2e-8 * n
+    return each * n * len(points) * (bits / 128) ** 1.2
+
+
+def _choose_in_balls(
+    kernel: Kernel,
+    points: Array,
+    n: int,
+    chosen: list[int],
+    bits: int,
+    report: Callable[[int], object],
+) -> None:
+    """Extend `chosen` until it has n points, or this precision too is spent."""
+    entry = kernel.ball_function(points.shape[1])
+    squares = [entry(x, x).mid() for x in ball_points(points)]
+    noise = max(squares) / 2 ** (bits - 64)
+    basis = arb_mat(len(points), n)
+    for j in range(n):
+        best = chosen[j] if j < len(chosen) else max(range(len(points)), key=squares.__getitem__)
+        if not squares[best] > noise:
+            return
+        if j == len(chosen):
+            chosen.append(best)
+            report(1)
+        own = arb_mat(n, 1, [basis[best, i] for i in range(n)])
+        column = kernel.ball_matrix(points, points[best : best + 1]) - basis * own
+        for i, value in enumerate((column / squares[best].sqrt()).mid().entries()):
+            basis[i, j] = value
+            squares[i] = (squares[i] - value * value).mid()

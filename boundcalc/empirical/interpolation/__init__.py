@@ -1,0 +1,1 @@
+"""Kernel interpolation: the interpolant, its power function, L² errors and eigenvalues."""

@@ -1,0 +1,227 @@
+"""The minimum-norm interpolant and kernel ridge regression."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from flint import arb
+from numpy.typing import ArrayLike, NDArray
+
+from boundcalc.empirical.interpolation.precise import PreciseFit
+from boundcalc.empirical.interpolation.rounded import rounded_fit
+from boundcalc.empirical.kernels.base import EPSILON, Array, Kernel
+from boundcalc.errors import InputError, excerpt
+
+MAX_POINTS = 20_000
+
+# Precision is raised to meet the aim while that is cheap, and to meet the others at any cost.
+_AIM = 1e-8
+_CHEAP_WORK = 0.3
+_VALUE_TOLERANCE = 1e-6
+_POWER_TOLERANCE = 1e-3
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    """Values and power function at query points, each with the error that rounding may have left.
+
+    An error is a certified bound where the precision was raised, and an estimate elsewhere.
+    `bits` is the highest precision used: 53 means float64 throughout.
+    """
+
+    values: Array
+    value_errors: Array
+    power: Array
+    power_errors: Array
+    bits: int
+
+
+class Interpolant:
+    """s = K(·, X)(K(X, X) + ridge·I)⁻¹y: the interpolant of least norm, or the ridge regression.
+
+    Nothing is added to the matrix but `ridge`. Where float64 cannot give an answer, it is computed
+    in ball arithmetic, or refused with `UndecidedError` past the limits on size. Values are good
+    to 1e-6 of max|y| and the power function to 1e-3 of its largest value in the call, and on small
+    problems each to 1e-8. A `tolerance` replaces these, and holds for each power value separately.
+    """
+
+    def __init__(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        kernel: Kernel,
+        *,
+        ridge: float = 0.0,
+        tolerance: float | None = None,
+    ) -> None:
+        self.kernel = kernel
+        self.X = data_points(kernel, X).copy()
+        self.y = _data_values(y, len(self.X))
+        self.ridge = _in_range("ridge", ridge, 0, 1e100)
+        self.tolerance = None if tolerance is None else _in_range("tolerance", tolerance, 1e-15, 1)
+        if len(self.X) > MAX_POINTS:
+            raise InputError(
+                f"{len(self.X):,} points are past the limit of {MAX_POINTS:,} for a kernel matrix; "
+                "nearby points still bound the power function"
+            )
+        self._row_of = {} if self.ridge else distinct_rows(kernel, self.X)
+        # Dividing by a power of two is exact, and keeps the weights from overflowing.
+        self._unit = math.ldexp(0.5, math.frexp(np.abs(self.y).max())[1])
+        self._scaled = self.y / self._unit
+        self._rounded = rounded_fit(kernel, self.X, self._scaled, self.ridge)
+        self._precise = PreciseFit(kernel, self.X, self._scaled, self.ridge)
+
+    def __repr__(self) -> str:
+        return f"<Interpolant of {len(self.X):,} points with the {self.kernel}>"
+
+    def __call__(self, Z: ArrayLike) -> Array:
+        """s(z) for each row of Z."""
+        Z = self._queries(Z)
+        values, errors = self._rounded.values(Z) if self._rounded else _unknown(2, len(Z))
+        self._mend_values(Z, values, errors)
+        return values * self._unit
+
+    def power(self, Z: ArrayLike) -> Array:
+        """P(z), the largest |f(z) − s_f(z)| over ‖f‖ ≤ 1. With a ridge, an upper bound on that."""
+        Z = self._queries(Z)
+        *_, power, errors = self._rounded_prediction(Z)
+        self._mend_power(Z, power, errors)
+        return power
+
+    def predict(self, Z: ArrayLike) -> Prediction:
+        """Values and power function in one pass, with their errors."""
+        Z = self._queries(Z)
+        values, value_errors, power, power_errors = self._rounded_prediction(Z)
+        bits = max(
+            self._mend_values(Z, values, value_errors), self._mend_power(Z, power, power_errors)
+        )
+        return Prediction(values * self._unit, value_errors * self._unit, power, power_errors, bits)
+
+    @cached_property
+    def norm(self) -> float:
+        """‖s‖ in the kernel's Hilbert space. An interpolant's is at most that of the function."""
+        if self._rounded:
+            weights = self._rounded.weights
+            fitted = self.kernel.apply(self.X, self.X, weights) if self.ridge else self._scaled
+            square = float(weights @ fitted)
+            tolerance = self.tolerance or (_AIM if self._cheap(0, False) else _POWER_TOLERANCE)
+            if self._rounded.noise * (weights @ weights) <= tolerance * square:
+                return math.sqrt(square) * self._unit
+        return float(self._precise.norm(EPSILON)) * self._unit
+
+    def certified_weights(self, digits: int = 15) -> list[arb]:
+        """Balls around the coefficients α of s = Σ α_i K(·, x_i), to `digits` of the largest."""
+        return PreciseFit(self.kernel, self.X, self.y, self.ridge).weights(digits)
+
+    def _queries(self, Z: ArrayLike) -> Array:
+        return self.kernel.points(Z, d=self.X.shape[1])
+
+    def _rounded_prediction(self, Z: Array) -> tuple[Array, ...]:
+        return self._rounded.values_and_power(Z) if self._rounded else _unknown(4, len(Z))
+
+    def _mend_values(self, Z: Array, values: Array, errors: Array) -> int:
+        """Recompute in place the values that are in doubt, and return the precision used."""
+        size = np.abs(self._scaled).max()
+        doubtful, known, rows = self._split_off_data(Z, errors > (self.tolerance or _AIM) * size)
+        values[known], errors[known] = self._scaled[rows], 0
+        if not (self.tolerance or self._cheap(len(doubtful), power=False)):
+            doubtful = doubtful[errors[doubtful] > _VALUE_TOLERANCE * size]
+        if not len(doubtful):
+            return 53
+        balls = self._precise.values(Z[doubtful], EPSILON)
+        values[doubtful], errors[doubtful] = _midpoints_and_errors(balls)
+        return self._precise.bits
+
+    def _mend_power(self, Z: Array, power: Array, errors: Array) -> int:
+        """Recompute in place the power values that are in doubt, and return the precision used."""
+        doubtful, known, _ = self._split_off_data(Z, errors > (self.tolerance or _AIM) * power)
+        power[known] = errors[known] = 0
+        if not (self.tolerance or self._cheap(len(doubtful), power=True)):
+            largest = np.max(power - errors, initial=0)
+            doubtful = doubtful[errors[doubtful] > _POWER_TOLERANCE * largest]
+        if not len(doubtful):
+            return 53
+        balls = self._precise.power(Z[doubtful], EPSILON)
+        power[doubtful], errors[doubtful] = _midpoints_and_errors(balls)
+        return self._precise.bits
+
+    def _split_off_data(self, Z: Array, mask: NDArray[np.bool_]) -> tuple[NDArray[np.intp], ...]:
+        """Of the masked queries: those that are new, those that are data, and the latter's rows."""
+        masked = np.flatnonzero(mask)
+        labels = _labels(self.kernel, Z[masked])
+        rows = np.array([self._row_of.get(label, -1) for label in labels], dtype=np.intp)
+        return masked[rows < 0], masked[rows >= 0], rows[rows >= 0]
+
+    def _cheap(self, queries: int, power: bool) -> bool:
+        return len(self.X) < 400 and self._precise.work(queries, power) <= _CHEAP_WORK
+
+
+def power_function(kernel: Kernel, X: ArrayLike, Z: ArrayLike) -> Array:
+    """The worst-case error at each row of Z, of interpolation on X, over the unit ball."""
+    points = data_points(kernel, X)
+    return Interpolant(points, np.zeros(len(points)), kernel).power(Z)
+
+
+def data_points(kernel: Kernel, X: ArrayLike) -> Array:
+    """At least one valid point, canonicalised."""
+    if not isinstance(kernel, Kernel):
+        raise InputError(f"the kernel must be one such as Matern(2.5), not {excerpt(kernel)}")
+    points = kernel.points(X)
+    if not len(points):
+        raise InputError("at least one point is needed")
+    return points
+
+
+def distinct_rows(kernel: Kernel, X: Array) -> dict[bytes, int]:
+    """The row of each point's label. Two points that the kernel cannot tell apart are refused."""
+    row_of: dict[bytes, int] = {}
+    for row, label in enumerate(_labels(kernel, X)):
+        if (first := row_of.setdefault(label, row)) != row:
+            plain = type(kernel).orbit_labels is Kernel.orbit_labels
+            relation = "are duplicates" if plain else "are duplicates or lie in one orbit"
+            raise InputError(
+                f"the points in rows {first + 1} and {row + 1} {relation}; "
+                "interpolation needs them distinct"
+            )
+    return row_of
+
+
+def _labels(kernel: Kernel, X: Array) -> list[bytes]:
+    labels = np.ascontiguousarray(kernel.orbit_labels(X) + 0.0)  # Adding 0 turns −0 into 0.
+    return labels.view(f"V{labels.itemsize * labels.shape[1]}").ravel().tolist()
+
+
+def _data_values(y: ArrayLike, n: int) -> Array:
+    try:
+        if np.iscomplexobj(y):
+            raise TypeError
+        values = np.array(y, dtype=np.float64, ndmin=1)
+    except (TypeError, ValueError):
+        raise InputError("the values must be real numbers") from None
+    if values.shape not in ((n,), (n, 1)):
+        raise InputError(f"expected one value for each of the {n:,} points, not {values.shape}")
+    if (bad := ~np.isfinite(values)).any():
+        raise InputError(f"the value in row {int(bad.argmax()) + 1} is not finite")
+    return values.ravel()
+
+
+def _in_range(name: str, value: float, least: float, most: float) -> float:
+    try:
+        if least <= float(value) <= most:
+            return float(value)
+    except (TypeError, ValueError, OverflowError):
+        pass
+    raise InputError(
+        f"the {name} must be a number from {least:g} to {most:g}, not {excerpt(value)}"
+    )
+
+
+def _unknown(arrays: int, length: int) -> tuple[Array, ...]:
+    """Answers, each followed by its error, when float64 has none to give."""
+    return tuple(np.full(length, np.inf if i % 2 else 0.0) for i in range(arrays))
+
+
+def _midpoints_and_errors(balls: list[arb]) -> tuple[Array, Array]:
+    midpoints = np.array([float(ball) for ball in balls])
+    return midpoints, np.array([float(ball.rad()) for ball in balls]) + np.spacing(abs(midpoints))

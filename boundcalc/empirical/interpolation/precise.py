@@ -1,0 +1,266 @@
+"""The fit in ball arithmetic, at whatever precision the matrix needs.
+
+Systems are solved without error bounds, which is ten times faster, and certified afterwards from
+the residual r and a lower bound λ on the matrix's eigenvalues.
+"""
+
+import math
+from collections.abc import Callable
+from functools import cached_property
+from typing import TypeVar
+
+import numpy as np
+from flint import arb, arb_mat
+
+from boundcalc.empirical.kernels.base import Array, Kernel, ball_points, slices
+from boundcalc.errors import UndecidedError
+from boundcalc.precision import working_precision
+
+MAX_POINTS = 2000
+MAX_BITS = 2**16
+# Work is counted from sizes, never from a clock. One unit is roughly a second.
+MAX_WORK = 120.0
+
+_QUERY_BLOCK = 48
+_Answer = TypeVar("_Answer")
+
+
+class BallSystem:
+    """A positive definite matrix of balls. Use it inside `working_precision`.
+
+    It raises ZeroDivisionError where the precision cannot tell the matrix from a singular one.
+    """
+
+    def __init__(self, matrix: arb_mat, floor: arb | None = None) -> None:
+        self.matrix = matrix
+        self._inverse: arb_mat | None = None
+        self.floor = self._verified_floor() if floor is None else floor
+
+    def invert(self) -> arb_mat:
+        """An approximate inverse, which later solves use."""
+        if self._inverse is None:
+            self._inverse = self.matrix.solve(_identity(self.matrix), algorithm="approx").mid()
+        return self._inverse
+
+    def _verified_floor(self) -> arb:
+        """‖K⁻¹‖ ≤ ‖R‖/(1 − ‖I − RK‖), for any R that makes the denominator positive."""
+        inverse = self.invert()
+        defect = _length(_identity(inverse) - inverse * self.matrix)
+        if not defect < 0.5:
+            raise ZeroDivisionError
+        return (1 - defect) / _length(inverse)
+
+    def solve(self, right: arb_mat) -> tuple[arb_mat, arb_mat]:
+        """An approximate solution U, and an enclosure of its residual."""
+        if self._inverse is None:
+            solution = self.matrix.solve(right, algorithm="approx").mid()
+        else:
+            solution = (self._inverse * right).mid()
+        return solution, right - self.matrix * solution
+
+    def enclose_solution(self, right: arb_mat) -> list[arb]:
+        """Enclosures of K⁻¹y for one column y, from |K⁻¹r| ≤ |r|/λ."""
+        solution, residual = self.solve(right)
+        doubt = around_zero(_length(residual) / self.floor)
+        return [entry + doubt for entry in solution.entries()]
+
+    def schur_complements(self, right: arb_mat, corners: list[arb]) -> list[arb]:
+        """c − kᵀK⁻¹k for each column k: it is c − u·(k + r) − rᵀK⁻¹r, with rᵀK⁻¹r ≤ |r|²/λ."""
+        solution, residual = self.solve(right)
+        explained = solution.transpose() * (right + residual)
+        lengths = residual.transpose() * residual
+        return [
+            corner - explained[i, i] + around_zero(lengths[i, i] / self.floor)
+            for i, corner in enumerate(corners)
+        ]
+
+
+class PreciseFit:
+    """Enclosures of the interpolant, its norm and its power function, as tight as is asked."""
+
+    def __init__(self, kernel: Kernel, X: Array, y: Array, ridge: float = 0.0) -> None:
+        self.kernel, self.X, self.y, self.ridge = kernel, X, y, ridge
+        self.bits = 0
+        self._system: BallSystem | None = None
+        self._solved: tuple[arb_mat, arb] | None = None
+
+    def __reduce__(self) -> tuple[type, tuple]:
+        return PreciseFit, (self.kernel, self.X, self.y, self.ridge)  # Balls cannot be pickled.
+
+    def work(self, queries: int, power: bool, bits: int = 192) -> float:
+        """The cost of the kernel's values, the factorisation and two products for each query."""
+        n, d = self.X.shape
+        entries = 2e-6 * self.kernel.ball_cost(d) * n * (n / 2 + queries)
+        inverts = (power and queries > _QUERY_BLOCK) or not self._has_floor
+        products = 2.5e-9 * n**2 * (n * (5 if inverts else 1) + 6 * queries * power)
+        return (entries + products) * (bits / 128) ** 1.2
+
+    def values(self, Z: Array, tolerance: float) -> list[arb]:
+        """s(z), within tolerance·max|y|. The residual adds at most √(K(z, z)/λ)·|r|."""
+
+        def attempt(system: BallSystem) -> list[arb] | None:
+            weights, residual = self._weights(system)
+            balls = []
+            for rows in slices(len(Z), _QUERY_BLOCK):
+                sums = (self.kernel.ball_matrix(Z[rows], self.X) * weights).entries()
+                for total, variance in zip(sums, self._variances(Z[rows]), strict=True):
+                    reach = (variance / system.floor).abs_upper().sqrt()
+                    balls.append(total + around_zero(reach * residual))
+                if not all(ball.rad() <= allowed for ball in balls[rows]):
+                    return None
+            return balls
+
+        allowed = tolerance * float(np.abs(self.y).max())
+        return self._escalate(attempt, len(Z), power=False)
+
+    def power(self, Z: Array, tolerance: float) -> list[arb]:
+        """P(z), within a relative tolerance unless it is too small for a float."""
+
+        def attempt(system: BallSystem) -> list[arb] | None:
+            if len(Z) > _QUERY_BLOCK:
+                system.invert()
+            balls: list[arb] = []
+            for rows in slices(len(Z), _QUERY_BLOCK):
+                columns = self.kernel.ball_matrix(self.X, Z[rows])
+                squares = system.schur_complements(columns, self._variances(Z[rows]))
+                balls += (square.nonnegative_part().sqrt() for square in squares)
+                if not all(_tight(ball, tolerance) for ball in balls[rows]):
+                    return None
+            return balls
+
+        return self._escalate(attempt, len(Z), power=True)
+
+    def norm(self, tolerance: float) -> arb:
+        """‖s‖, which is √(αᵀKα) up to the norm of the residual's fit, at most |r|/√λ."""
+
+        def attempt(system: BallSystem) -> arb | None:
+            weights, residual = self._weights(system)
+            square = (weights.transpose() * (system.matrix * weights - weights * self.ridge))[0, 0]
+            norm = square.nonnegative_part().sqrt() + around_zero(residual / system.floor.sqrt())
+            return norm if _tight(norm, tolerance) else None
+
+        return self._escalate(attempt, 0, power=False)
+
+    def weights(self, digits: int) -> list[arb]:
+        """The coefficients α, each to that many digits of the largest."""
+
+        def attempt(system: BallSystem) -> list[arb] | None:
+            balls = system.enclose_solution(_column(self.y))
+            allowed = max(abs(ball.mid()) for ball in balls) / arb(10) ** digits
+            return balls if all(ball.rad() <= allowed for ball in balls) else None
+
+        return self._escalate(attempt, 0, power=False, least_bits=math.ceil(digits * 3.33) + 64)
+
+    def _weights(self, system: BallSystem) -> tuple[arb_mat, arb]:
+        if self._solved is None:
+            weights, residual = system.solve(_column(self.y))
+            self._solved = weights, _length(residual)
+        return self._solved
+
+    def _variances(self, Z: Array) -> list[arb]:
+        entry = self.kernel.ball_function(Z.shape[1])
+        return [entry(z, z) for z in ball_points(Z)]
+
+    @property
+    def _has_floor(self) -> bool:
+        return self._floor is not None
+
+    @cached_property
+    def _floor(self) -> arb | None:
+        with working_precision(64):
+            return arb(self.ridge) if self.ridge else self.kernel.eigenvalue_floor(self.X)
+
+    def _escalate(
+        self,
+        attempt: Callable[[BallSystem], _Answer | None],
+        queries: int,
+        power: bool,
+        least_bits: int = 0,
+    ) -> _Answer:
+        """Raise the precision until the attempt succeeds, or the work passes its limit."""
+        if len(self.X) > MAX_POINTS:
+            raise self._refusal(f"higher precision is limited to {MAX_POINTS:,} points")
+        bits = max(self.bits or self._first_bits(), least_bits)
+        while True:
+            self._require_affordable(queries, power, bits)
+            try:
+                with working_precision(bits):
+                    if self._system is None or bits != self.bits:
+                        self._system, self._solved, self.bits = None, None, bits
+                        self._system = BallSystem(self._matrix(), self._floor)
+                    if (answer := attempt(self._system)) is not None:
+                        return answer
+            except ZeroDivisionError:
+                pass
+            bits += bits // 2
+
+    def _first_bits(self) -> int:
+        """A precision to suit ‖K⁻¹‖, found by single solves, which cost far less than a failure."""
+        if self._floor is not None:
+            return _whole_words(64 - _log2(self._floor))
+        probe = np.random.default_rng(0).standard_normal(len(self.X))
+        bits = 128
+        while True:
+            self._require_affordable(0, False, bits)
+            with working_precision(bits):
+                matrix = self._matrix()
+                size = _length(matrix.solve(_column(probe), algorithm="approx", nonstop=True))
+                condition = size * matrix.trace()
+                if condition > 0 and _log2(condition) < bits - 24:
+                    return _whole_words(64 + 3 * _log2(condition) // 2)
+            bits *= 2
+
+    def _matrix(self) -> arb_mat:
+        matrix = self.kernel.ball_matrix(self.X)
+        return matrix + _identity(matrix) * self.ridge if self.ridge else matrix
+
+    def _require_affordable(self, queries: int, power: bool, bits: int) -> None:
+        if bits > MAX_BITS:
+            raise self._refusal(f"the matrix is singular even to {MAX_BITS:,} bits")
+        if self.work(queries, power, bits) > MAX_WORK:
+            extra = f" and {queries:,} queries" if queries > 1 else ""
+            raise self._refusal(f"{bits:,} bits or more{extra} are past the limit on work")
+
+    def _refusal(self, reason: str) -> UndecidedError:
+        return UndecidedError(
+            f"float64 cannot resolve the {self.kernel} on these {len(self.X):,} points, and "
+            f"{reason}; use fewer points, a shorter length scale, a rougher kernel or a ridge"
+        )
+
+
+def around_zero(size: arb) -> arb:
+    """The ball of all numbers no larger than `size` in magnitude."""
+    return arb(0, size.abs_upper())
+
+
+def float_bounds(ball: arb) -> tuple[float, float]:
+    """Floats below and above a ball that encloses a nonnegative number."""
+    with working_precision(64):
+        lower, upper = float(ball.lower()), float(ball.upper())
+    return max(0.0, math.nextafter(lower, -math.inf)), math.nextafter(upper, math.inf)
+
+
+def _tight(ball: arb, tolerance: float) -> bool:
+    return bool(ball.rad() <= tolerance * ball.mid() or ball < math.ulp(0.0))
+
+
+def _length(matrix: arb_mat) -> arb:
+    """An upper bound on the Frobenius norm."""
+    return sum((entry * entry for entry in matrix.entries()), arb(0)).abs_upper().sqrt()
+
+
+def _identity(like: arb_mat) -> arb_mat:
+    return arb_mat(like.nrows(), like.nrows(), 1)
+
+
+def _column(values: Array) -> arb_mat:
+    return arb_mat(len(values), 1, values.tolist())
+
+
+def _log2(ball: arb) -> int:
+    mantissa, exponent = ball.mid().man_exp()
+    return int(mantissa).bit_length() + int(exponent)
+
+
+def _whole_words(bits: int) -> int:
+    return max(128, -(-bits // 64) * 64)

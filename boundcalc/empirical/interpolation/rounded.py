@@ -1,0 +1,94 @@
+"""The fit in float64, with an estimate of what rounding did to each answer.
+
+Rounding acts like a random change E of the kernel's values, of size δ an entry. With α = K⁻¹y
+and u = K⁻¹k(z), to first order it moves s(z) by uᵀEα, P(z)² by uᵀEu and ‖s‖² by αᵀEα. The length
+of u comes from random probes g, since k(z)·K⁻¹g = u·g has variance |u|².
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.linalg import blas, lapack
+
+from boundcalc.empirical.kernels.base import Array, Kernel, slices
+from boundcalc.errors import InputError
+
+_PROBES = 7
+_QUERY_BLOCK = 512
+
+
+@dataclass(frozen=True)
+class RoundedFit:
+    """`solutions` holds α in its first column and K⁻¹g for each probe g in the others."""
+
+    kernel: Kernel
+    X: Array
+    factor: Array
+    solutions: Array
+    noise: float
+
+    @property
+    def weights(self) -> Array:
+        return self.solutions[:, 0]
+
+    def values(self, Z: Array) -> tuple[Array, Array]:
+        """s(z) and its estimated error."""
+        products = self.kernel.apply(Z, self.X, self.solutions)
+        return products[:, 0].copy(), self._value_errors(products)
+
+    def values_and_power(self, Z: Array) -> tuple[Array, Array, Array, Array]:
+        """s(z), its error, P(z) and its error, from P² = K(z, z) − |L⁻¹k(z)|²."""
+        squares = self.kernel.variances(Z)
+        products = np.empty((len(Z), 1 + _PROBES))
+        for rows in slices(len(Z), max(_QUERY_BLOCK, 2**16 // len(self.X))):
+            block = self.kernel.matrix(Z[rows], self.X)
+            products[rows] = block @ self.solutions
+            if len(Z) > len(self.X) // 2:  # Then inverting L once costs less than it saves.
+                newton = blas.dtrmm(1, self._inverse_factor, block.T, lower=1, overwrite_b=1)
+            else:
+                newton = blas.dtrsm(1, self.factor, block.T, lower=1, overwrite_b=1)
+            squares[rows] -= np.vecdot(newton.T, newton.T)
+        power = np.sqrt(np.maximum(squares, 0))
+        doubt = self.noise * _amplification(products) ** 2
+        power_errors = doubt / np.maximum(power, np.sqrt(doubt))
+        return products[:, 0].copy(), self._value_errors(products), power, power_errors
+
+    def _value_errors(self, products: Array) -> Array:
+        return self.noise * np.linalg.norm(self.weights) * _amplification(products)
+
+    @cached_property
+    def _inverse_factor(self) -> Array:
+        return lapack.dtrtri(self.factor, lower=1)[0]
+
+
+def _amplification(products: Array) -> Array:
+    """An estimate of √(1 + |u|²), the length of the error functional's weights."""
+    return np.sqrt(1 + np.vecdot(products[:, 1:], products[:, 1:]) / _PROBES)
+
+
+def rounded_fit(kernel: Kernel, X: Array, y: Array, ridge: float) -> RoundedFit | None:
+    """The fit, or None where rounding is as large as the matrix's smallest eigenvalues."""
+    n, d = X.shape
+    noise = kernel.entry_error(d) * (kernel.variances(X).max() + ridge)
+    factor = cholesky(kernel, X, ridge)
+    if factor is None:
+        if noise < 0 or (noise > 0 and cholesky(kernel, X, ridge + 100 * n * noise) is None):
+            raise InputError(f"the {kernel} is not positive definite on these points")
+        return None
+    probes = np.random.default_rng(0).standard_normal((n, _PROBES))
+    solutions = np.ascontiguousarray(
+        lapack.dpotrs(factor, np.column_stack([y, probes]), lower=1)[0]
+    )
+    inverse_size = np.linalg.norm(noise * solutions[:, 1:]) / np.sqrt(_PROBES)  # δ·‖K⁻¹‖_F
+    return RoundedFit(kernel, X, factor, solutions, noise) if inverse_size < 1 else None
+
+
+def cholesky(kernel: Kernel, X: Array, shift: float) -> Array | None:
+    """The factor L of K(X, X) + shift·I in the lower triangle, or None if it breaks down."""
+    matrix = np.zeros((len(X), len(X)))
+    for rows in slices(len(X), 256):
+        matrix[rows, rows.start :] = kernel.matrix(X[rows], X[rows.start :])
+    matrix.flat[:: len(X) + 1] += shift
+    factor, failed = lapack.dpotrf(matrix.T, lower=1, clean=0, overwrite_a=1)
+    return None if failed or not np.isfinite(factor.diagonal()).all() else factor

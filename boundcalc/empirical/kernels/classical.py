@@ -1,0 +1,123 @@
+"""The Gaussian, inverse multiquadric and Wendland kernels."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache
+
+import numpy as np
+from flint import arb, arb_poly, fmpq_poly
+
+from boundcalc.empirical.kernels.base import EPSILON, Array
+from boundcalc.empirical.kernels.radial import RadialKernel, horner, root_in_place
+from boundcalc.empirical.kernels.rationals import Number, exact_option
+from boundcalc.errors import InputError
+
+MAX_WENDLAND_SMOOTHNESS = 10
+
+
+@dataclass(frozen=True)
+class Gaussian(RadialKernel):
+    """exp(−r²/2), with r = |x − y|/ℓ."""
+
+    length_scale: Number = Fraction(1)
+
+    family = "Gaussian kernel"
+    max_nu = None
+
+    def profile(self, squares: Array, d: int) -> Array:
+        squares *= -0.5 * self.inverse_square_scale
+        return np.exp(squares, out=squares)
+
+    def ball_profile(self, d: int) -> Callable[[arb], arb]:
+        factor = arb(-0.5)
+        return lambda square: (square * factor).exp()
+
+
+@dataclass(frozen=True)
+class InverseMultiquadric(RadialKernel):
+    """(1 + r²)^(−1/2), with r = |x − y|/ℓ."""
+
+    length_scale: Number = Fraction(1)
+
+    family = "inverse multiquadric kernel"
+    max_nu = None
+
+    def profile(self, squares: Array, d: int) -> Array:
+        squares *= self.inverse_square_scale
+        squares += 1
+        return np.reciprocal(np.sqrt(squares, out=squares), out=squares)
+
+    def ball_profile(self, d: int) -> Callable[[arb], arb]:
+        return lambda square: (square + 1).rsqrt()
+
+
+@dataclass(frozen=True)
+class Wendland(RadialKernel):
+    """Wendland's φ_{D,k}(r), of class C^{2k} and zero from r = 1 on, for k = `smoothness`.
+
+    D = max(d, 3), so that it is positive definite in every dimension and is the familiar
+    (1 − r)⁴(4r + 1) for k = 1 and d ≤ 3. The length scale is the radius of its support.
+    """
+
+    smoothness: Number = 1
+    length_scale: Number = Fraction(1)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        k = exact_option("smoothness", self.smoothness, 0, MAX_WENDLAND_SMOOTHNESS)
+        if k.denominator != 1:
+            raise InputError(f"a Wendland kernel's smoothness is a whole number, not {k}")
+        object.__setattr__(self, "smoothness", int(k))
+
+    @property
+    def max_nu(self) -> int:
+        return 2 * int(self.smoothness)
+
+    @property
+    def family(self) -> str:
+        return f"Wendland C^{self.max_nu} kernel"
+
+    def profile(self, squares: Array, d: int) -> Array:
+        power, factor = _wendland(int(self.smoothness), d)
+        r = np.minimum(root_in_place(squares, self.inverse_square_scale), 1, out=squares)
+        values = horner((*map(float, factor.coeffs()), 0.0), r)
+        np.subtract(1, r, out=r)
+        while power:  # By squaring, which is several times faster than numpy's power.
+            if power % 2:
+                values *= r
+            r *= r
+            power //= 2
+        return values
+
+    def ball_profile(self, d: int) -> Callable[[arb], arb]:
+        power, factor = _wendland(int(self.smoothness), d)
+        polynomial = arb_poly(factor)
+
+        def profile(square: arb) -> arb:
+            r = square.nonnegative_part().sqrt()
+            return positive_power(1 - r, power) * polynomial(r)
+
+        return profile
+
+    def entry_error(self, d: int) -> float:
+        return super().entry_error(d) + 2 * _wendland(int(self.smoothness), d)[0] * EPSILON
+
+
+@cache
+def _wendland(k: int, d: int) -> tuple[int, fmpq_poly]:
+    """φ = (1 − r)^power · factor(r): apply f ↦ ∫_r^1 t f(t) dt to (1 − r)^m, k times."""
+    m = max(d, 3) // 2 + k + 1
+    factor = fmpq_poly([1])  # In u = 1 − r, with u^(m + step) taken out.
+    for step in range(k):
+        integrand = (factor * fmpq_poly([1, -1])).coeffs()
+        factor = fmpq_poly([c / (m + step + i + 1) for i, c in enumerate(integrand)])
+    factor = factor(fmpq_poly([1, -1]))
+    return m + k, factor / factor(0)
+
+
+def positive_power(base: arb, power: int) -> arb:
+    """max(base, 0)^power for power ≥ 1. Arb's own power is nan on a ball around 0."""
+    if base > 0:
+        return base**power
+    return arb(0) if base <= 0 else arb(0).union(base.upper() ** power)

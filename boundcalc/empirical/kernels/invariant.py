@@ -1,0 +1,194 @@
+"""Kernels made invariant under a group: by canonicalising their inputs, or by averaging."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+import numpy as np
+from flint import arb
+
+from boundcalc.empirical.groups import Group, Permutations, images, make_group
+from boundcalc.empirical.kernels import permanent
+from boundcalc.empirical.kernels.base import EPSILON, Array, BallPoint, Kernel, slices
+from boundcalc.empirical.kernels.classical import Gaussian
+from boundcalc.empirical.kernels.radial import RadialKernel
+from boundcalc.errors import InputError
+
+MAX_TERMS = 2_000_000
+# Below this many kernel values the plain sum ends before compiled code would have loaded.
+_PERMANENT_PAYS = 2**22
+
+
+@dataclass(frozen=True)
+class InvariantKernel(Kernel):
+    """What both constructions share. The bounds on them use the constants of the base kernel."""
+
+    base: Kernel
+    group: Group | str | Sequence[Sequence[int]] = field(default_factory=Permutations)
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.base, Kernel):
+            raise InputError("the first argument must be a kernel, such as Gaussian()")
+        if type(self.base).canonical is not Kernel.canonical or isinstance(self.base, Averaged):
+            raise InputError(f"the {self.base} cannot be made invariant: use a plain kernel")
+        object.__setattr__(self, "group", make_group(self.group))
+
+    @property
+    def symmetries(self) -> Group:
+        return make_group(self.group)
+
+    @property
+    def max_nu(self) -> int | None:
+        return self.base.max_nu
+
+    def check_domain(self, X: Array) -> None:
+        super().check_domain(X)
+        self.base.check_domain(X)
+
+    def orbit_labels(self, X: Array) -> Array:
+        return self.base.orbit_labels(self.symmetries.rounded(self.symmetries.canonical(X)))
+
+    def derivative_bound(self, nu: int, d: int) -> Fraction:
+        return self.base.derivative_bound(nu, d)
+
+
+@dataclass(frozen=True)
+class Canonicalised(InvariantKernel):
+    """K(πx, πy), where π picks one point of each orbit of the group."""
+
+    @property
+    def description(self) -> str:
+        return f"{self.base}, canonicalised under {self.symmetries.description}"
+
+    def canonical(self, X: Array) -> Array:
+        return self.symmetries.canonical(X)
+
+    def matrix(self, X: Array, Y: Array) -> Array:
+        return self.base.matrix(X, Y)
+
+    def apply(self, X: Array, Y: Array, weights: Array) -> Array:
+        return self.base.apply(X, Y, weights)
+
+    def variances(self, X: Array) -> Array:
+        return self.base.variances(X)
+
+    def ball(self, x: BallPoint, y: BallPoint) -> arb:
+        return self.base.ball(x, y)
+
+    def ball_function(self, d: int) -> Callable[[BallPoint, BallPoint], arb]:
+        return self.base.ball_function(d)
+
+    def entry_error(self, d: int) -> float:
+        return self.base.entry_error(d)
+
+    def eigenvalue_floor(self, X: Array) -> arb | None:
+        return self.base.eigenvalue_floor(X)
+
+
+@dataclass(frozen=True)
+class Sorted(Canonicalised):
+    """K(sort x, sort y), with the coordinates in falling order: Sorting's (3)."""
+
+    group: Group = field(default_factory=Permutations, init=False, repr=False)
+
+    @property
+    def description(self) -> str:
+        return f"sorted {self.base}"
+
+
+@dataclass(frozen=True)
+class Averaged(InvariantKernel):
+    """The mean of K(gx, g'y) over the group: Sorting's (1).
+
+    A radial kernel has K(gx, gy) = K(x, y), which leaves the single sum (2).
+    """
+
+    @property
+    def description(self) -> str:
+        return f"{self.base}, averaged over {self.symmetries.description}"
+
+    def matrix(self, X: Array, Y: Array) -> Array:
+        d = X.shape[1]
+        if (gaussian := self._permanent_base(d)) and (
+            d > 7 or math.factorial(d) * len(X) * len(Y) > _PERMANENT_PAYS
+        ):
+            return permanent.averaged_gaussian(X, Y, gaussian.inverse_square_scale)
+        left, right = self._elements(d)
+        total = np.zeros((len(X), len(Y)))
+        batch = min(len(right), max(1, 2**14 // max(len(Y), 1)))
+        for part in slices(len(right), batch):
+            moved = images(Y, right[part]).swapaxes(0, 1).reshape(-1, d)
+            for rows in slices(len(X), 2**19 // max(len(moved), 1)):
+                for element in left:
+                    terms = self.base.matrix(images(X[rows], element[None])[:, 0], moved)
+                    total[rows] += terms.reshape(len(terms), len(right[part]), len(Y)).sum(axis=1)
+        return total / (len(left) * len(right))
+
+    def variances(self, X: Array) -> Array:
+        # A block computes its whole square, which pays only while the group is small.
+        size = max(1, 64 // math.isqrt(self.symmetries.order(X.shape[1])))
+        blocks = (X[rows] for rows in slices(len(X), size))
+        return np.concatenate([np.empty(0), *(self.matrix(B, B).diagonal() for B in blocks)])
+
+    def ball(self, x: BallPoint, y: BallPoint) -> arb:
+        return self.ball_function(len(x))(x, y)
+
+    def ball_function(self, d: int) -> Callable[[BallPoint, BallPoint], arb]:
+        if gaussian := self._permanent_base(d):
+            factor = gaussian.ball_function(1)
+
+            def by_permanent(x: BallPoint, y: BallPoint) -> arb:
+                entries = np.array([factor([a], [b]) for a in x for b in y], dtype=object)
+                minors = np.ones((1, 1 << d, 1), dtype=object)
+                permanent.permanents(entries.reshape(d, d, 1, 1), minors)
+                return minors[0, -1, 0] / math.factorial(d)
+
+            return by_permanent
+        entry = self.base.ball_function(d)
+        left, right = (elements.tolist() for elements in self._elements(d))
+
+        def by_sum(x: BallPoint, y: BallPoint) -> arb:
+            moved = _ball_images(y, right)
+            terms = (entry(u, v) for u in _ball_images(x, left) for v in moved)
+            return sum(terms, arb(0)) / (len(left) * len(right))
+
+        return by_sum
+
+    def entry_error(self, d: int) -> float:
+        # A reflection rounds a coordinate, which a short length scale magnifies.
+        stretch = float(1 / self.base.scale) if isinstance(self.base, RadialKernel) else 1
+        return self.base.entry_error(d) + (d + stretch / 2) * EPSILON
+
+    def ball_cost(self, d: int) -> int:
+        if self._permanent_base(d):
+            return d * 2 ** (d - 2)
+        left, right = self._elements(d)
+        return len(left) * len(right) * self.base.ball_cost(d)
+
+    def _permanent_base(self, d: int) -> Gaussian | None:
+        """The base kernel, if it is a product over coordinates and a permanent beats the sum."""
+        if isinstance(self.base, Gaussian) and self.group == Permutations() and d >= 4:
+            if d > permanent.MAX_DIMENSION:
+                raise InputError(
+                    f"the averaged Gaussian kernel is limited to d = {permanent.MAX_DIMENSION}; "
+                    "the sorted kernel has no limit"
+                )
+            return self.base
+        return None
+
+    def _elements(self, d: int) -> tuple[np.ndarray, np.ndarray]:
+        """The elements that act on the first argument, and on the second."""
+        elements = self.symmetries.elements(d)
+        if isinstance(self.base, RadialKernel):
+            return np.arange(1, d + 1)[None], elements
+        if len(elements) ** 2 > MAX_TERMS:
+            raise InputError(
+                f"averaging the {self.base} takes {len(elements):,}² terms for each value, "
+                f"past the limit of {MAX_TERMS:,}"
+            )
+        return elements, elements
+
+
+def _ball_images(x: BallPoint, elements: list[list[int]]) -> list[BallPoint]:
+    return [[x[k - 1] if k > 0 else 1 - x[-k - 1] for k in element] for element in elements]

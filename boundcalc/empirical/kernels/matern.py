@@ -1,0 +1,170 @@
+"""The Matérn kernels, for every smoothness."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache
+
+import numpy as np
+from flint import arb, arb_poly, ctx, fmpq, fmpq_poly
+
+from boundcalc.empirical.kernels.base import EPSILON, Array
+from boundcalc.empirical.kernels.distances import squares_by_differences
+from boundcalc.empirical.kernels.radial import RadialKernel, horner, root_in_place
+from boundcalc.empirical.kernels.rationals import Number, ball_of, exact_option, written
+from boundcalc.precision import working_precision
+
+# From this smoothness on, 14 terms of Debye's expansion are exact to float64.
+_LARGE = 20
+_DEBYE_TERMS = 14
+
+
+@dataclass(frozen=True)
+class Matern(RadialKernel):
+    """2^(1−s)/Γ(s) · z^s K_s(z), with z = √(2s)·|x − y|/ℓ and s = `smoothness`.
+
+    It is of class C^ν for ν < 2s, and tends to the Gaussian as s grows.
+    """
+
+    smoothness: Number = Fraction(3, 2)
+    length_scale: Number = Fraction(1)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        s = exact_option("smoothness", self.smoothness, 1e-3, 1e9)
+        object.__setattr__(self, "smoothness", s)
+
+    @property
+    def s(self) -> Fraction:
+        return Fraction(self.smoothness)
+
+    @property
+    def max_nu(self) -> int:
+        return math.ceil(2 * self.s) - 1
+
+    @property
+    def family(self) -> str:
+        return f"Matérn {self.s if self.s.denominator == 2 else written(self.s)} kernel"
+
+    def profile(self, squares: Array, d: int) -> Array:
+        s = float(self.s)
+        z = root_in_place(squares, 2 * s * self.inverse_square_scale)
+        if s >= _LARGE:
+            return _by_debye(s, z)
+        if self.s.denominator != 2:
+            return _by_bessel(s, z)
+        np.negative(z, out=z)
+        if s < 1:
+            return np.exp(z, out=z)
+        values = horner(_alternating_coefficients(int(s)), z)
+        values *= np.exp(z, out=z)
+        return values
+
+    def ball_profile(self, d: int) -> Callable[[arb], arb]:
+        twice = ball_of(2 * self.s)
+        if self.s.denominator == 2 and self.s < _LARGE:
+            polynomial = arb_poly(_polynomial(int(self.s)))
+
+            def elementary(square: arb) -> arb:
+                z = (square * twice).nonnegative_part().sqrt()
+                return polynomial(z) * (-z).exp()
+
+            return elementary
+
+        def general(square: arb) -> arb:
+            if square > 0:
+                return _bessel_ball(self.s, self.s, (square * twice).sqrt())
+            return arb(1) if square.is_zero() else general(square.upper()).union(arb(1))
+
+        return general
+
+    def entry_error(self, d: int) -> float:
+        by_bessel = self.s < _LARGE and self.s.denominator != 2
+        return super().entry_error(d) + (1024 if by_bessel else 4 * (self.s > 3)) * EPSILON
+
+    def ball_cost(self, d: int) -> int:
+        return 1 if self.s.denominator == 2 and self.s < _LARGE else 40
+
+    def minorant(self, shrink: Fraction) -> tuple[arb, "Matern"]:
+        """(c, K') with K − c·K' positive semidefinite, where K' has length scale ℓ/shrink ≤ ℓ.
+
+        The spectral density is a multiple of κ^(2s)·(κ² + |ω|²)^(−s−d/2), with κ = √(2s)/ℓ, and
+        the second factor falls as κ grows. So c = shrink^(−2s).
+        """
+        return ball_of(shrink) ** ball_of(-2 * self.s), Matern(self.s, self.scale / shrink)
+
+    def eigenvalue_floor(self, X: Array) -> arb | None:
+        """Half the factor of a minorant so short that its matrix is diagonally dominant."""
+        closest = math.inf
+        for rows, columns, squares in squares_by_differences(X, X):
+            squares[np.equal.outer(np.r_[rows], np.r_[columns])] = math.inf
+            closest = min(closest, squares.min())
+        if not 1e-290 < closest < math.inf:
+            return None
+        profile, reach = self.ball_profile(X.shape[1]), 1
+        while not 2 * len(X) * profile(arb(reach) ** 2) < 1:
+            reach *= 2
+        shrink = 1.001 * reach * float(self.scale) / math.sqrt(closest)
+        return arb(max(shrink, 1.0)) ** ball_of(-2 * self.s) / 2
+
+
+@cache
+def _polynomial(p: int) -> fmpq_poly:
+    """The polynomial that multiplies exp(−z) at smoothness p + 1/2."""
+    return fmpq_poly([fmpq(math.comb(p, i) * 2**i, math.perm(2 * p, i)) for i in range(p + 1)])
+
+
+@cache
+def _alternating_coefficients(p: int) -> tuple[float, ...]:
+    return tuple((-1) ** i * float(c) for i, c in enumerate(_polynomial(p).coeffs()))
+
+
+def _by_bessel(s: float, z: Array) -> Array:
+    from scipy.special import kv
+
+    with np.errstate(all="ignore"):
+        values = kv(s, z) * z**s * (2 ** (1 - s) / math.gamma(s))
+    # K_s overflows only where z is so small that the kernel rounds to 1.
+    return np.where(np.isfinite(values), np.minimum(values, 1), z < 1)
+
+
+def _by_debye(s: float, z: Array) -> Array:
+    """K_s(s·t) for large s (DLMF 10.41.4), divided by its own limit at t = 0, so none overflows."""
+    squares = np.square(z / s)
+    root = np.sqrt(1 + squares)
+    excess = squares / (1 + root)
+    series = horner(_debye_coefficients(s), 1 / root) / horner(_debye_coefficients(s), np.ones(1))
+    return np.exp(s * (np.log1p(excess / 2) - excess)) * series / np.sqrt(root)
+
+
+@cache
+def _debye_coefficients(s: float) -> tuple[float, ...]:
+    """Σ (−1)^k U_k(p)/s^k as a polynomial in p, with U_k from DLMF 10.41.9."""
+    p = fmpq_poly([0, 1])
+    term = total = fmpq_poly([1])
+    for _ in range(_DEBYE_TERMS):
+        term = p**2 * (1 - p**2) * term.derivative() / 2 + ((1 - 5 * p**2) * term).integral() / 8
+        term /= -fmpq(*s.as_integer_ratio())
+        total += term
+    return tuple(float(c) for c in total.coeffs())
+
+
+def _bessel_ball(s: Fraction, order: Fraction, z: arb) -> arb:
+    """2^(1−s)/Γ(s) · z^order K_order(z) for z > 0.
+
+    It falls as z grows, so the ends of z bound it. Arb's series for K cancels, and gets more bits.
+    """
+    wanted = ctx.prec
+
+    def at(point: arb) -> arb:
+        extra = 32
+        while True:
+            with working_precision(wanted + extra):
+                mu, smoothness = ball_of(order), ball_of(s)
+                value = 2 ** (1 - smoothness) * smoothness.rgamma() * point**mu * point.bessel_k(mu)
+            if value.rel_accuracy_bits() >= wanted or extra > 2**16:
+                return value
+            extra *= 4
+
+    return at(z.lower()).union(at(z.upper()))

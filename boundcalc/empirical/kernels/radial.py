@@ -1,0 +1,105 @@
+"""Kernels φ(|x − y|/ℓ) that depend on the distance alone."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+from flint import arb
+
+from boundcalc.empirical.kernels.base import Array, BallPoint, Kernel
+from boundcalc.empirical.kernels.distances import Tiles, squares_by_differences, squares_by_products
+from boundcalc.empirical.kernels.rationals import ball_of, exact_option, written
+
+
+@dataclass(frozen=True)
+class RadialKernel(Kernel):
+    """K(x, y) = φ(r) with r = |x − y|/ℓ. A subclass has a field `length_scale`, which is ℓ."""
+
+    def __post_init__(self) -> None:
+        given = vars(self)["length_scale"]
+        object.__setattr__(self, "length_scale", exact_option("length scale", given, 1e-9, 1e9))
+
+    @property
+    def scale(self) -> Fraction:
+        """The length scale, exactly."""
+        return vars(self)["length_scale"]
+
+    @property
+    @abstractmethod
+    def family(self) -> str:
+        """The description, less the length scale."""
+
+    @abstractmethod
+    def profile(self, squares: Array, d: int) -> Array:
+        """φ at the squared distances |x − y|², which it may overwrite."""
+
+    @abstractmethod
+    def ball_profile(self, d: int) -> Callable[[arb], arb]:
+        """The function r² ↦ φ(r), on balls at the current precision."""
+
+    @property
+    def description(self) -> str:
+        return f"{self.family}, length scale {written(self.scale)}"
+
+    @cached_property
+    def inverse_square_scale(self) -> float:
+        return float(self.scale**-2)
+
+    def matrix(self, X: Array, Y: Array) -> Array:
+        matrix = np.empty((len(X), len(Y)))
+        for rows, columns, squares in self._squares(X, Y):
+            matrix[rows, columns] = self.profile(squares, X.shape[1])
+        return matrix
+
+    def apply(self, X: Array, Y: Array, weights: Array) -> Array:
+        product = np.zeros((len(X), *weights.shape[1:]))
+        for rows, columns, squares in self._squares(X, Y):
+            product[rows] += self.profile(squares, X.shape[1]) @ weights[columns]
+        return product
+
+    def variances(self, X: Array) -> Array:
+        return np.full(len(X), self.profile(np.zeros(1), X.shape[1])[0])
+
+    def _squares(self, X: Array, Y: Array) -> Tiles:
+        """Products are faster on large jobs, where φ is too flat at 0 to magnify their error."""
+        d = X.shape[1]
+        large = d > 1 and min(len(X), len(Y)) >= 32 and len(X) * len(Y) >= 2**15
+        flat = self.max_nu is None or self.max_nu >= 2
+        if large and flat and self.scale * 200 >= d:
+            return squares_by_products(X, Y)
+        return squares_by_differences(X, Y)
+
+    def ball(self, x: BallPoint, y: BallPoint) -> arb:
+        return self.ball_function(len(x))(x, y)
+
+    def ball_function(self, d: int) -> Callable[[BallPoint, BallPoint], arb]:
+        profile, stretch, zero = self.ball_profile(d), ball_of(self.scale**-2), arb(0)
+
+        def entry(x: BallPoint, y: BallPoint) -> arb:
+            square = zero
+            for k in range(d):
+                gap = x[k] - y[k]
+                square += gap * gap
+            return profile(square * stretch)
+
+        return entry
+
+
+def root_in_place(squares: Array, factor: float) -> Array:
+    """√(factor·squares). Rounding may have left a square just below 0."""
+    squares *= factor
+    np.abs(squares, out=squares)
+    return np.sqrt(squares, out=squares)
+
+
+def horner(coefficients: tuple[float, ...], z: Array) -> Array:
+    """A polynomial of degree 1 or more, given from its constant term up, with one temporary."""
+    total = z * coefficients[-1]
+    for coefficient in coefficients[-2:0:-1]:
+        total += coefficient
+        total *= z
+    total += coefficients[0]
+    return total
