@@ -148,4 +148,4 @@ def _greedy(
         raise InputError("the design power-greedy needs a kernel")
     from boundcalc.empirical.greedy import power_greedy
 
-    return power_greedy(kernel, candidates, n)
+    return candidates[power_greedy(kernel, candidates, n)]

@@ -92,7 +92,8 @@ def _move_inside(program: Program, box: Box, ordered: bool) -> None:
 def _choose_cut(box: Box, point: Array, optimal: bool) -> tuple[int, float]:
     """Cut the axis on which the linear program errs most at its point: (x − low)(high − x).
 
-    A cut through an optimal point removes that error, and follows the walls of a lattice's cells.
+    A cut through the point removes that error, and follows the walls of a lattice's cells.
+    A point short of the optimum is not trusted so far as to cut off a sliver.
     """
     axis, worst = 0, -1.0
     for k in range(len(point)):
@@ -101,7 +102,8 @@ def _choose_cut(box: Box, point: Array, optimal: bool) -> tuple[int, float]:
             error += 0.08 * box.radius[k] * box.radius[k]
         if error > worst:
             axis, worst = k, error
-    return axis, point[axis] if optimal else box.centre[axis]
+    central = abs(point[axis] - box.centre[axis]) < 0.6 * box.radius[axis]
+    return axis, point[axis] if optimal or central else box.centre[axis]
 
 
 @inner_loop
