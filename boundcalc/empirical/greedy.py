@@ -3,13 +3,13 @@
 from collections.abc import Callable
 
 import numpy as np
-from flint import arb_mat
 from numpy.typing import ArrayLike, NDArray
 from scipy.linalg import blas
 
-from boundcalc.empirical.interpolation.interpolant import data_points
+from boundcalc.empirical.interpolation.interpolant import data_points, first_of_each
+from boundcalc.empirical.interpolation.newton import NewtonBasis, newton_work
 from boundcalc.empirical.interpolation.precise import MAX_BITS, MAX_WORK
-from boundcalc.empirical.kernels.base import Array, Kernel, ball_points
+from boundcalc.empirical.kernels.base import Array, Kernel
 from boundcalc.errors import InputError, UndecidedError
 from boundcalc.precision import working_precision
 
@@ -33,7 +33,7 @@ def power_greedy(
     `progress` hears how many points each step added.
     """
     points = data_points(kernel, candidates)
-    distinct = np.sort(np.unique(kernel.orbit_labels(points), axis=0, return_index=True)[1])
+    distinct = first_of_each(kernel, points)
     if not isinstance(n, int | np.integer) or not 0 <= n <= len(distinct):
         raise InputError(f"cannot choose {n} points from {len(distinct):,} distinct candidates")
     if n * len(distinct) > MAX_BASIS_ENTRIES:
@@ -45,14 +45,14 @@ def power_greedy(
     chosen = _choose_in_float(kernel, points, n, report)
     bits = 256
     while len(chosen) < n:
-        if bits > MAX_BITS or _precise_work(kernel, points, n, bits) > MAX_WORK:
+        if bits > MAX_BITS or newton_work(kernel, points, n, bits) > MAX_WORK:
             raise UndecidedError(
                 f"after {len(chosen):,} points the power function of the {kernel} is too small "
                 "to rank the candidates, and more precision is past the limit on work; use fewer "
                 "points or candidates, a shorter length scale or a rougher kernel"
             )
         with working_precision(bits):
-            _choose_in_balls(kernel, points, n, chosen, bits, report)
+            _choose_in_balls(NewtonBasis(kernel, points, n), n, chosen, report)
         bits *= 2
     return distinct[chosen]
 
@@ -120,33 +120,12 @@ def _choose_from(
     return picks, basis[: len(picks), picks]
 
 
-def _precise_work(kernel: Kernel, points: Array, n: int, bits: int) -> float:
-    each = 4e-6 * kernel.ball_cost(points.shape[1]) + 2e-8 * n
-    return each * n * len(points) * (bits / 128) ** 1.2
-
-
 def _choose_in_balls(
-    kernel: Kernel,
-    points: Array,
-    n: int,
-    chosen: list[int],
-    bits: int,
-    report: Callable[[int], object],
+    basis: NewtonBasis, n: int, chosen: list[int], report: Callable[[int], object]
 ) -> None:
     """Extend `chosen` until it has n points, or this precision too is spent."""
-    entry = kernel.ball_function(points.shape[1])
-    squares = [entry(x, x).mid() for x in ball_points(points)]
-    noise = max(squares) / 2 ** (bits - 64)
-    basis = arb_mat(len(points), n)
-    for j in range(n):
-        best = chosen[j] if j < len(chosen) else max(range(len(points)), key=squares.__getitem__)
-        if not squares[best] > noise:
-            return
-        if j == len(chosen):
-            chosen.append(best)
-            report(1)
-        own = arb_mat(n, 1, [basis[best, i] for i in range(n)])
-        column = kernel.ball_matrix(points, points[best : best + 1]) - basis * own
-        for i, value in enumerate((column / squares[best].sqrt()).mid().entries()):
-            basis[i, j] = value
-            squares[i] = (squares[i] - value * value).mid()
+    if not all(basis.add(index) for index in chosen):
+        return
+    while len(chosen) < n and basis.add(best := basis.best()):
+        chosen.append(best)
+        report(1)

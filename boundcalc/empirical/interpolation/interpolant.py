@@ -149,7 +149,7 @@ class Interpolant:
     def _split_off_data(self, Z: Array, mask: NDArray[np.bool_]) -> tuple[NDArray[np.intp], ...]:
         """Of the masked queries: those that are new, those that are data, and the latter's rows."""
         masked = np.flatnonzero(mask)
-        labels = _labels(self.kernel, Z[masked])
+        labels = _label_array(self.kernel, Z[masked]).tolist()
         rows = np.array([self._row_of.get(label, -1) for label in labels], dtype=np.intp)
         return masked[rows < 0], masked[rows >= 0], rows[rows >= 0]
 
@@ -159,7 +159,7 @@ class Interpolant:
 
 def power_function(kernel: Kernel, X: ArrayLike, Z: ArrayLike) -> Array:
     """The worst-case error at each row of Z, of interpolation on X, over the unit ball."""
-    points = data_points(kernel, X)
+    points = distinct_points(kernel, data_points(kernel, X))
     return Interpolant(points, np.zeros(len(points)), kernel).power(Z)
 
 
@@ -173,10 +173,20 @@ def data_points(kernel: Kernel, X: ArrayLike) -> Array:
     return points
 
 
+def first_of_each(kernel: Kernel, X: Array) -> NDArray[np.intp]:
+    """The rows that repeat no earlier point or orbit."""
+    return np.sort(np.unique(_label_array(kernel, X), return_index=True)[1])
+
+
+def distinct_points(kernel: Kernel, X: Array) -> Array:
+    """The points without repeats, which add nothing to the power function."""
+    return X[first_of_each(kernel, X)]
+
+
 def distinct_rows(kernel: Kernel, X: Array) -> dict[bytes, int]:
     """The row of each point's label. Two points that the kernel cannot tell apart are refused."""
     row_of: dict[bytes, int] = {}
-    for row, label in enumerate(_labels(kernel, X)):
+    for row, label in enumerate(_label_array(kernel, X).tolist()):
         if (first := row_of.setdefault(label, row)) != row:
             plain = type(kernel).orbit_labels is Kernel.orbit_labels
             relation = "are duplicates" if plain else "are duplicates or lie in one orbit"
@@ -187,9 +197,9 @@ def distinct_rows(kernel: Kernel, X: Array) -> dict[bytes, int]:
     return row_of
 
 
-def _labels(kernel: Kernel, X: Array) -> list[bytes]:
+def _label_array(kernel: Kernel, X: Array) -> NDArray[np.void]:
     labels = np.ascontiguousarray(kernel.orbit_labels(X) + 0.0)  # Adding 0 turns −0 into 0.
-    return labels.view(f"V{labels.itemsize * labels.shape[1]}").ravel().tolist()
+    return labels.view(f"V{labels.itemsize * labels.shape[1]}").ravel()
 
 
 def _data_values(y: ArrayLike, n: int) -> Array:

@@ -45,10 +45,10 @@ class BallSystem:
     def _verified_floor(self) -> arb:
         """‖K⁻¹‖ ≤ ‖R‖/(1 − ‖I − RK‖), for any R that makes the denominator positive."""
         inverse = self.invert()
-        defect = _length(_identity(inverse) - inverse * self.matrix)
+        defect = length_above(_identity(inverse) - inverse * self.matrix)
         if not defect < 0.5:
             raise ZeroDivisionError
-        return (1 - defect) / _length(inverse)
+        return (1 - defect) / length_above(inverse)
 
     def solve(self, right: arb_mat) -> tuple[arb_mat, arb_mat]:
         """An approximate solution U, and an enclosure of its residual."""
@@ -61,7 +61,7 @@ class BallSystem:
     def enclose_solution(self, right: arb_mat) -> list[arb]:
         """Enclosures of K⁻¹y for one column y, from |K⁻¹r| ≤ |r|/λ."""
         solution, residual = self.solve(right)
-        doubt = around_zero(_length(residual) / self.floor)
+        doubt = around_zero(length_above(residual) / self.floor)
         return [entry + doubt for entry in solution.entries()]
 
     def schur_complements(self, right: arb_mat, corners: list[arb]) -> list[arb]:
@@ -78,20 +78,23 @@ class BallSystem:
 class PreciseFit:
     """Enclosures of the interpolant, its norm and its power function, as tight as is asked."""
 
-    def __init__(self, kernel: Kernel, X: Array, y: Array, ridge: float = 0.0) -> None:
-        self.kernel, self.X, self.y, self.ridge = kernel, X, y, ridge
+    def __init__(
+        self, kernel: Kernel, X: Array, y: Array, ridge: float = 0.0, max_work: float = MAX_WORK
+    ) -> None:
+        self.kernel, self.X, self.y, self.ridge, self.max_work = kernel, X, y, ridge, max_work
         self.bits = 0
         self._system: BallSystem | None = None
         self._solved: tuple[arb_mat, arb] | None = None
 
     def __reduce__(self) -> tuple[type, tuple]:
-        return PreciseFit, (self.kernel, self.X, self.y, self.ridge)  # Balls cannot be pickled.
+        # Balls cannot be pickled.
+        return PreciseFit, (self.kernel, self.X, self.y, self.ridge, self.max_work)
 
     def work(self, queries: int, power: bool, bits: int = 192) -> float:
         """The cost of the kernel's values, the factorisation and two products for each query."""
         n, d = self.X.shape
         entries = 2e-6 * self.kernel.ball_cost(d) * n * (n / 2 + queries)
-        inverts = (power and queries > _QUERY_BLOCK) or not self._has_floor
+        inverts = (power and queries > _QUERY_BLOCK) or self._floor is None
         products = 2.5e-9 * n**2 * (n * (5 if inverts else 1) + 6 * queries * power)
         return (entries + products) * (bits / 128) ** 1.2
 
@@ -154,16 +157,12 @@ class PreciseFit:
     def _weights(self, system: BallSystem) -> tuple[arb_mat, arb]:
         if self._solved is None:
             weights, residual = system.solve(_column(self.y))
-            self._solved = weights, _length(residual)
+            self._solved = weights, length_above(residual)
         return self._solved
 
     def _variances(self, Z: Array) -> list[arb]:
         entry = self.kernel.ball_function(Z.shape[1])
         return [entry(z, z) for z in ball_points(Z)]
-
-    @property
-    def _has_floor(self) -> bool:
-        return self._floor is not None
 
     @cached_property
     def _floor(self) -> arb | None:
@@ -180,6 +179,7 @@ class PreciseFit:
         """Raise the precision until the attempt succeeds, or the work passes its limit."""
         if len(self.X) > MAX_POINTS:
             raise self._refusal(f"higher precision is limited to {MAX_POINTS:,} points")
+        self._require_affordable(queries, power, 128)
         bits = max(self.bits or self._first_bits(), least_bits)
         while True:
             self._require_affordable(queries, power, bits)
@@ -197,17 +197,17 @@ class PreciseFit:
     def _first_bits(self) -> int:
         """A precision to suit ‖K⁻¹‖, found by single solves, which cost far less than a failure."""
         if self._floor is not None:
-            return _whole_words(64 - _log2(self._floor))
+            return _whole_words(64 - binary_digits(self._floor))
         probe = np.random.default_rng(0).standard_normal(len(self.X))
         bits = 128
         while True:
             self._require_affordable(0, False, bits)
             with working_precision(bits):
                 matrix = self._matrix()
-                size = _length(matrix.solve(_column(probe), algorithm="approx", nonstop=True))
+                size = length_above(matrix.solve(_column(probe), algorithm="approx", nonstop=True))
                 condition = size * matrix.trace()
-                if condition > 0 and _log2(condition) < bits - 24:
-                    return _whole_words(64 + 3 * _log2(condition) // 2)
+                if condition > 0 and binary_digits(condition) < bits - 24:
+                    return _whole_words(64 + 3 * binary_digits(condition) // 2)
             bits *= 2
 
     def _matrix(self) -> arb_mat:
@@ -217,7 +217,7 @@ class PreciseFit:
     def _require_affordable(self, queries: int, power: bool, bits: int) -> None:
         if bits > MAX_BITS:
             raise self._refusal(f"the matrix is singular even to {MAX_BITS:,} bits")
-        if self.work(queries, power, bits) > MAX_WORK:
+        if self.work(queries, power, bits) > self.max_work:
             extra = f" and {queries:,} queries" if queries > 1 else ""
             raise self._refusal(f"{bits:,} bits or more{extra} are past the limit on work")
 
@@ -244,7 +244,7 @@ def _tight(ball: arb, tolerance: float) -> bool:
     return bool(ball.rad() <= tolerance * ball.mid() or ball < math.ulp(0.0))
 
 
-def _length(matrix: arb_mat) -> arb:
+def length_above(matrix: arb_mat) -> arb:
     """An upper bound on the Frobenius norm."""
     return sum((entry * entry for entry in matrix.entries()), arb(0)).abs_upper().sqrt()
 
@@ -257,7 +257,7 @@ def _column(values: Array) -> arb_mat:
     return arb_mat(len(values), 1, values.tolist())
 
 
-def _log2(ball: arb) -> int:
+def binary_digits(ball: arb) -> int:
     mantissa, exponent = ball.mid().man_exp()
     return int(mantissa).bit_length() + int(exponent)
 

@@ -1,0 +1,97 @@
+"""L² errors on the unit cube, by randomised Sobol points, each with its standard error."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from boundcalc.empirical.interpolation.interpolant import Interpolant
+from boundcalc.empirical.kernels.base import Array
+from boundcalc.errors import InputError
+
+PointFunction = Callable[[Array], ArrayLike]
+
+REPLICATES = 8
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """An integral and its standard error. Neither is a bound."""
+
+    value: float
+    error: float
+
+    def sqrt(self) -> "Estimate":
+        root = math.sqrt(self.value)
+        return Estimate(root, math.sqrt(self.value + self.error) - root)
+
+
+def squared_l2_error(
+    s: Interpolant,
+    f: PointFunction,
+    *,
+    density: PointFunction | None = None,
+    nodes: int = 2**14,
+    seed: int = 0,
+) -> Estimate:
+    """∫ (f − s)² ρ, where f and the density ρ (1 by default) map rows of points to values."""
+    return integrate(lambda Z: (values_at(f, Z) - s(Z)) ** 2, s.X.shape[1], density, nodes, seed)
+
+
+def l2_error(
+    s: Interpolant,
+    f: PointFunction,
+    *,
+    density: PointFunction | None = None,
+    nodes: int = 2**14,
+    seed: int = 0,
+) -> Estimate:
+    """‖f − s‖ in L²(ρ). The paper's bounds are on its square."""
+    return squared_l2_error(s, f, density=density, nodes=nodes, seed=seed).sqrt()
+
+
+def mean_squared_power(
+    s: Interpolant, *, density: PointFunction | None = None, nodes: int = 2**12, seed: int = 0
+) -> Estimate:
+    """∫ P² ρ. Times ‖f‖², it bounds the squared L² error of every f."""
+    return integrate(lambda Z: s.power(Z) ** 2, s.X.shape[1], density, nodes, seed)
+
+
+def integrate(
+    integrand: Callable[[Array], Array],
+    d: int,
+    density: PointFunction | None,
+    nodes: int,
+    seed: int,
+) -> Estimate:
+    """The mean over independent scramblings, whose spread gives the standard error."""
+    Z = np.vstack(sobol_replicates(d, nodes // REPLICATES, REPLICATES, seed))
+    means = (integrand(Z) * density_at(density, Z)).reshape(REPLICATES, -1).mean(axis=1)
+    return Estimate(float(means.mean()), math.hypot(*means - means.mean()) / _DEGREES)
+
+
+_DEGREES = math.sqrt(REPLICATES * (REPLICATES - 1))
+
+
+def sobol_replicates(d: int, nodes: int, replicates: int, seed: int) -> list[Array]:
+    """Independently scrambled sets, each of the largest power of two within `nodes`."""
+    from scipy.stats import qmc
+
+    random, doublings = np.random.default_rng(seed), max(nodes, 2).bit_length() - 1
+    return [qmc.Sobol(d, rng=random).random_base2(doublings) for _ in range(replicates)]
+
+
+def values_at(function: PointFunction, Z: Array) -> Array:
+    values = np.asarray(function(Z), dtype=np.float64).ravel()
+    if len(values) != len(Z) or not np.isfinite(values).all():
+        raise InputError("a function must give one finite value for each row of points")
+    return values
+
+
+def density_at(density: PointFunction | None, Z: Array) -> Array:
+    values = np.ones(len(Z)) if density is None else values_at(density, Z)
+    if (values < 0).any():
+        raise InputError("a density cannot be negative")
+    return values
