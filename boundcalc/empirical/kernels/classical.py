@@ -1,5 +1,6 @@
 """The Gaussian, inverse multiquadric and Wendland kernels."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
@@ -9,15 +10,21 @@ import numpy as np
 from flint import arb, arb_poly, fmpq_poly
 
 from boundcalc.empirical.kernels.base import EPSILON, Array
-from boundcalc.empirical.kernels.radial import RadialKernel, horner, root_in_place
-from boundcalc.empirical.kernels.rationals import Number, exact_option
+from boundcalc.empirical.kernels.radial import (
+    GaussianMixture,
+    RadialKernel,
+    horner,
+    normal_moment,
+    root_in_place,
+)
+from boundcalc.empirical.kernels.rationals import Number, ball_of, exact_option
 from boundcalc.errors import InputError
 
 MAX_WENDLAND_SMOOTHNESS = 10
 
 
 @dataclass(frozen=True)
-class Gaussian(RadialKernel):
+class Gaussian(GaussianMixture):
     """exp(−r²/2), with r = |x − y|/ℓ."""
 
     length_scale: Number = Fraction(1)
@@ -33,9 +40,18 @@ class Gaussian(RadialKernel):
         factor = arb(-0.5)
         return lambda square: (square * factor).exp()
 
+    def moment(self, p: Fraction | int, r: arb) -> arb:
+        return (-r * r / 2).exp()
+
+    def tilted_distribution(self, p: int, sigma: arb) -> arb:
+        return arb(1) if sigma >= 1 else arb(0) if sigma < 1 else arb(0.5, 0.5)
+
+    def even_moment(self, j: int, d: int) -> Fraction:
+        return Fraction(1)
+
 
 @dataclass(frozen=True)
-class InverseMultiquadric(RadialKernel):
+class InverseMultiquadric(GaussianMixture):
     """(1 + r²)^(−1/2), with r = |x − y|/ℓ."""
 
     length_scale: Number = Fraction(1)
@@ -50,6 +66,18 @@ class InverseMultiquadric(RadialKernel):
 
     def ball_profile(self, d: int) -> Callable[[arb], arb]:
         return lambda square: (square + 1).rsqrt()
+
+    def moment(self, p: Fraction | int, r: arb) -> arb:
+        """Here σ = |N| for a standard normal N."""
+        power = ball_of(-Fraction(p + 1) / 2)
+        nearer, farther = ((1 + end * end) ** power for end in (r.lower(), r.upper()))
+        return normal_moment(p) * nearer.union(farther)
+
+    def tilted_distribution(self, p: int, sigma: arb) -> arb:
+        return (sigma * sigma / 2).gamma_lower(arb(p + 1) / 2, regularized=1)
+
+    def even_moment(self, j: int, d: int) -> Fraction:
+        return Fraction(math.prod(range(1, 2 * j, 2)))
 
 
 @dataclass(frozen=True)
@@ -100,6 +128,19 @@ class Wendland(RadialKernel):
 
         return profile
 
+    def slope(self, j: int, r: arb, d: int) -> arb:
+        power, factor = _wendland_slope(int(self.smoothness), d, j)
+        # With power ≥ 1, each slope shrinks as r grows, so its ends bound it.
+        nearer, farther = (
+            positive_power(1 - end, power) * arb_poly(factor)(end) / end ** (2 * j)
+            for end in (r.lower(), r.upper())
+        )
+        return nearer.union(farther)
+
+    def even_moment(self, j: int, d: int) -> Fraction:
+        at_zero = abs(_wendland_slope(int(self.smoothness), d, j)[1][2 * j])
+        return Fraction(int(at_zero.p), int(at_zero.q))
+
     def entry_error(self, d: int) -> float:
         return super().entry_error(d) + 2 * _wendland(int(self.smoothness), d)[0] * EPSILON
 
@@ -114,6 +155,16 @@ def _wendland(k: int, d: int) -> tuple[int, fmpq_poly]:
         factor = fmpq_poly([c / (m + step + i + 1) for i, c in enumerate(integrand)])
     factor = factor(fmpq_poly([1, -1]))
     return m + k, factor / factor(0)
+
+
+@cache
+def _wendland_slope(k: int, d: int, j: int) -> tuple[int, fmpq_poly]:
+    """(r⁻¹ d/dr)^j φ = (1 − r)^power · factor(r)/r^(2j)."""
+    power, factor = _wendland(k, d)
+    r = fmpq_poly([0, 1])
+    for i in range(j):
+        factor = (1 - r) * (r * factor.derivative() - 2 * i * factor) - (power - i) * r * factor
+    return power - j, factor
 
 
 def positive_power(base: arb, power: int) -> arb:

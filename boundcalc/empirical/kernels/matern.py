@@ -11,7 +11,7 @@ from flint import arb, arb_poly, ctx, fmpq, fmpq_poly
 
 from boundcalc.empirical.kernels.base import EPSILON, Array
 from boundcalc.empirical.kernels.distances import squares_by_differences
-from boundcalc.empirical.kernels.radial import RadialKernel, horner, root_in_place
+from boundcalc.empirical.kernels.radial import GaussianMixture, horner, root_in_place
 from boundcalc.empirical.kernels.rationals import Number, ball_of, exact_option, written
 from boundcalc.precision import working_precision
 
@@ -21,7 +21,7 @@ _DEBYE_TERMS = 14
 
 
 @dataclass(frozen=True)
-class Matern(RadialKernel):
+class Matern(GaussianMixture):
     """2^(1−s)/Γ(s) · z^s K_s(z), with z = √(2s)·|x − y|/ℓ and s = `smoothness`.
 
     It is of class C^ν for ν < 2s, and tends to the Gaussian as s grows.
@@ -78,6 +78,22 @@ class Matern(RadialKernel):
             return arb(1) if square.is_zero() else general(square.upper()).union(arb(1))
 
         return general
+
+    def moment(self, p: Fraction | int, r: arb) -> arb:
+        """Here σ² = s/T, for T of the gamma distribution with shape s."""
+        s, half = ball_of(self.s), ball_of(Fraction(p) / 2)
+        if not r.is_zero():
+            return (2 * s) ** half * _bessel_ball(
+                self.s, self.s - Fraction(p) / 2, (2 * s).sqrt() * r
+            )
+        return s**half * (s - half).gamma() * s.rgamma() if p < 2 * self.s else arb.pos_inf()
+
+    def tilted_distribution(self, p: int, sigma: arb) -> arb:
+        s = ball_of(self.s)
+        return (s / (sigma * sigma)).gamma_upper(s - p / 2, regularized=1)
+
+    def even_moment(self, j: int, d: int) -> Fraction:
+        return math.prod((self.s / (self.s - i) for i in range(1, j + 1)), start=Fraction(1))
 
     def entry_error(self, d: int) -> float:
         by_bessel = self.s < _LARGE and self.s.denominator != 2
@@ -155,6 +171,8 @@ def _bessel_ball(s: Fraction, order: Fraction, z: arb) -> arb:
 
     It falls as z grows, so the ends of z bound it. Arb's series for K cancels, and gets more bits.
     """
+    if not z > 0:
+        return arb.nan()
     wanted = ctx.prec
 
     def at(point: arb) -> arb:

@@ -40,6 +40,20 @@ class RadialKernel(Kernel):
     def ball_profile(self, d: int) -> Callable[[arb], arb]:
         """The function r² ↦ φ(r), on balls at the current precision."""
 
+    @abstractmethod
+    def slope(self, j: int, r: arb, d: int) -> arb:
+        """(r⁻¹ d/dr)^j φ on a ball of r > 0: the j-th derivative of φ as a function of r²/2."""
+
+    @abstractmethod
+    def even_moment(self, j: int, d: int) -> Fraction:
+        """|slope(j)| at r = 0, for 2j ≤ max_nu: exact if it is rational, else rounded up."""
+
+    def derivative_bound(self, nu: int, d: int) -> Fraction:
+        from boundcalc.empirical.kernels.constants import radial_constant
+
+        self.require_nu(nu)
+        return radial_constant(self, nu, d)
+
     @property
     def description(self) -> str:
         return f"{self.family}, length scale {written(self.scale)}"
@@ -86,6 +100,28 @@ class RadialKernel(Kernel):
             return profile(square * stretch)
 
         return entry
+
+
+@dataclass(frozen=True)
+class GaussianMixture(RadialKernel):
+    """φ(r) = E exp(−σ²r²/2) for a random σ > 0: the kernels positive definite for every d."""
+
+    @abstractmethod
+    def moment(self, p: Fraction | int, r: arb) -> arb:
+        """E σ^p exp(−σ²r²/2), for a ball of r > 0 or for r = 0. It is infinite if it diverges."""
+
+    @abstractmethod
+    def tilted_distribution(self, p: int, sigma: arb) -> arb:
+        """The share of E σ^p that comes from σ ≤ sigma."""
+
+    def slope(self, j: int, r: arb, d: int) -> arb:
+        return (-1) ** j * self.moment(2 * j, r)
+
+
+def normal_moment(p: Fraction | int) -> arb:
+    """E|N|^p for a standard normal N."""
+    half = ball_of(Fraction(p) / 2)
+    return 2**half * (half + 0.5).gamma() / arb.const_sqrt_pi()
 
 
 def root_in_place(squares: Array, factor: float) -> Array:

@@ -1,0 +1,123 @@
+"""C_{K,ν} for a radial kernel: the largest sup|∂^γ φ| / Π ⌊γ_i/2⌋!⌈γ_i/2⌉! over |γ| = ν.
+
+By Bochner's theorem φ(x) = E cos(ω·x) for a random ω with a radial law, whose moments are those
+of a standard normal vector times a factor M_p that depends on the degree p alone.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import lru_cache, reduce
+
+from flint import arb
+
+from boundcalc.empirical.kernels.classical import Gaussian
+from boundcalc.empirical.kernels.derivatives import Derivative, split_weight
+from boundcalc.empirical.kernels.hermite import best_partition, hermite_peak
+from boundcalc.empirical.kernels.off_axis import off_axis_bound
+from boundcalc.empirical.kernels.radial import GaussianMixture, RadialKernel
+from boundcalc.empirical.kernels.rationals import ball_of, fraction_above
+from boundcalc.errors import InputError
+from boundcalc.precision import working_precision
+
+MAX_NU = 2000
+# Odd orders up to these are searched: along the axes, and box by box (twice as far for d ≤ 3).
+_MAX_AXIS_NU = 101
+_MAX_SEARCH_NU = 9
+
+
+@lru_cache(maxsize=4096)
+def radial_constant(kernel: RadialKernel, nu: int, d: int) -> Fraction:
+    """A certified upper bound on C_{K,ν}, which is exact for even ν."""
+    if nu > MAX_NU:
+        raise InputError(f"C_K is computed for nu up to {MAX_NU:,}")
+    if nu % 2 == 0:
+        return _even_constant(kernel, nu, d) / kernel.scale**nu
+    with working_precision(96 + 4 * min(nu, _MAX_AXIS_NU)):
+        return fraction_above(_odd_constant(kernel, nu, d) / ball_of(kernel.scale) ** nu)
+
+
+def _even_constant(kernel: RadialKernel, nu: int, d: int) -> Fraction:
+    """|∂^γ φ| ≤ E|ω^γ|, with equality at 0 if every γ_i is even.
+
+    By Cauchy–Schwarz a pair of odd orders does no better than some pair of even ones. An order 2j
+    contributes (2j − 1)!!/j!², which is log-concave in j, so the most even split of ν/2 wins.
+    """
+    shares = (
+        Fraction(math.prod(range(1, k, 2)), split_weight(k)) ** count
+        for k, count in Counter(_even_split(nu, d)).items()
+    )
+    return math.prod(shares, start=kernel.even_moment(nu // 2, d))
+
+
+def _even_split(total: int, parts: int) -> tuple[int, ...]:
+    """The positive terms when an even total is split as evenly as can be into even terms."""
+    each, spare = divmod(total // 2, max(parts, 1))
+    return (2 * each + 2,) * spare + ((2 * each,) * (parts - spare) if each else ())
+
+
+def _odd_constant(kernel: RadialKernel, nu: int, d: int) -> arb:
+    """Find the largest value along the axes, then show that nothing elsewhere exceeds it."""
+    bound = _moment_bound(kernel, nu, d)
+    if isinstance(kernel, Gaussian) or nu > _MAX_AXIS_NU:
+        return bound
+    leaders = [
+        Derivative(kernel, (k, *_even_split(nu - k, d - 1)), d)
+        for k in range(1 if d > 1 else nu, nu + 1, 2)
+    ]
+    lower = upper = arb(0)
+    for leader in sorted(leaders, key=lambda derivative: -derivative.ceiling().mid()):
+        if not leader.ceiling() <= lower:
+            least, most = leader.axis_maximum(lower)
+            lower, upper = lower.max(least), upper.max(most)
+    if d == 1 or (nu == 1 and isinstance(kernel, GaussianMixture)):
+        return _least(bound, upper)
+    return _least(bound, _beyond_the_axes(leaders, upper))
+
+
+def _beyond_the_axes(leaders: list[Derivative], on_axes: arb) -> arb:
+    """A bound on every derivative everywhere, from one on the leaders along their axes.
+
+    In a mixture, the leader with odd order k bounds every derivative that has that order.
+    """
+    kernel, nu, d = leaders[0].kernel, leaders[0].nu, leaders[0].d
+    upper, by_order = on_axes, {}
+    for leader in leaders:
+        bound = leader.ceiling() if isinstance(kernel, GaussianMixture) else arb.pos_inf()
+        by_order[leader.orders[0]] = bound if bound <= on_axes else leader.lobe_bound(on_axes)
+    if nu > (_MAX_SEARCH_NU if d > 3 else 2 * _MAX_SEARCH_NU):
+        return reduce(arb.max, by_order.values(), on_axes)
+    for orders in _partitions(nu, min(d, nu), nu):
+        derivative = Derivative(kernel, orders, d)
+        bound = reduce(_least, (by_order[k] for k in orders if k % 2), derivative.ceiling())
+        if not bound <= upper * (1 + 1e-7):
+            bound = _least(bound, off_axis_bound(derivative, upper))
+        upper = upper.max(bound)
+    return upper
+
+
+def _moment_bound(kernel: RadialKernel, nu: int, d: int) -> arb:
+    """E σ^ν times the Gaussian's constant, or else √(C_{ν−1}·C_{ν+1}) by Cauchy–Schwarz.
+
+    The Gaussian is a product over coordinates, so for it the first bound is attained.
+    """
+    if not isinstance(kernel, GaussianMixture):
+        return ball_of(_even_constant(kernel, nu - 1, d) * _even_constant(kernel, nu + 1, d)).sqrt()
+    reach = 1 / kernel.scale if isinstance(kernel, Gaussian) else None
+    shares = [hermite_peak(k, reach) / split_weight(k) for k in range(nu + 1)]
+    return kernel.moment(nu, arb(0)) * best_partition(shares, d)
+
+
+def _partitions(total: int, parts: int, largest: int) -> Iterator[tuple[int, ...]]:
+    """The ways to write `total` as at most `parts` falling positive terms up to `largest`."""
+    if total == 0:
+        yield ()
+    elif parts:
+        for first in range(min(total, largest), 0, -1):
+            yield from ((first, *rest) for rest in _partitions(total - first, parts - 1, first))
+
+
+def _least(bound: arb, other: arb) -> arb:
+    """The better of two upper bounds, of which the second may be infinite or unknown."""
+    return other if other.upper() < bound.upper() else bound
