@@ -78,7 +78,8 @@ class Interpolant:
     def __call__(self, Z: ArrayLike) -> Array:
         """s(z) for each row of Z."""
         Z = self._queries(Z)
-        values, errors = self._rounded.values(Z) if self._rounded else _unknown(2, len(Z))
+        enough = self._value_tolerance(len(Z))
+        values, errors = self._rounded.values(Z, enough) if self._rounded else _unknown(2, len(Z))
         self._mend_values(Z, values, errors)
         return values * self._unit
 
@@ -122,16 +123,17 @@ class Interpolant:
 
     def _mend_values(self, Z: Array, values: Array, errors: Array) -> int:
         """Recompute in place the values that are in doubt, and return the precision used."""
-        size = np.abs(self._scaled).max()
-        doubtful, known, rows = self._split_off_data(Z, errors > (self.tolerance or _AIM) * size)
+        doubtful, known, rows = self._split_off_data(Z, errors > self._value_tolerance(len(Z)))
         values[known], errors[known] = self._scaled[rows], 0
-        if not (self.tolerance or self._cheap(len(doubtful), power=False)):
-            doubtful = doubtful[errors[doubtful] > _VALUE_TOLERANCE * size]
         if not len(doubtful):
             return 53
         balls = self._precise.values(Z[doubtful], EPSILON)
         values[doubtful], errors[doubtful] = _midpoints_and_errors(balls)
         return self._precise.bits
+
+    def _value_tolerance(self, queries: int) -> float:
+        share = self.tolerance or (_AIM if self._cheap(queries, False) else _VALUE_TOLERANCE)
+        return share * float(np.abs(self._scaled).max())
 
     def _mend_power(self, Z: Array, power: Array, errors: Array) -> int:
         """Recompute in place the power values that are in doubt, and return the precision used."""

@@ -94,7 +94,7 @@ class PreciseFit:
         """The cost of the kernel's values, the factorisation and two products for each query."""
         n, d = self.X.shape
         entries = 2e-6 * self.kernel.ball_cost(d) * n * (n / 2 + queries)
-        inverts = (power and queries > _QUERY_BLOCK) or self._floor is None
+        inverts = (power and queries > _QUERY_BLOCK) or not (self.ridge or self.kernel.has_floor)
         products = 2.5e-9 * n**2 * (n * (5 if inverts else 1) + 6 * queries * power)
         return (entries + products) * (bits / 128) ** 1.2
 

@@ -27,13 +27,17 @@ class RoundedFit:
     factor: Array
     solutions: Array
     noise: float
+    inverse_size: float  # An estimate of ‖K⁻¹‖ in the Frobenius norm.
 
     @property
     def weights(self) -> Array:
         return self.solutions[:, 0]
 
-    def values(self, Z: Array) -> tuple[Array, Array]:
-        """s(z) and its estimated error."""
+    def values(self, Z: Array, enough: float) -> tuple[Array, Array]:
+        """s(z) and its estimated error. If |u|² ≤ ‖K⁻¹‖·K(z, z) shows `enough`, no probes run."""
+        longest = np.sqrt(1 + self.inverse_size * self.kernel.variances(Z).max(initial=0))
+        if (error := self.noise * np.linalg.norm(self.weights) * longest) <= enough:
+            return self.kernel.apply(Z, self.X, self.weights.copy()), np.full(len(Z), error)
         products = self.kernel.apply(Z, self.X, self.solutions)
         return products[:, 0].copy(), self._value_errors(products)
 
@@ -82,8 +86,10 @@ def rounded_fit(kernel: Kernel, X: Array, y: Array, ridge: float) -> RoundedFit 
     solutions = np.ascontiguousarray(
         lapack.dpotrs(factor, np.column_stack([y, probes]), lower=1)[0]
     )
-    inverse_size = np.linalg.norm(noise * solutions[:, 1:]) / np.sqrt(_PROBES)  # δ·‖K⁻¹‖_F
-    return RoundedFit(kernel, X, factor, solutions, noise) if inverse_size < 1 else None
+    inverse_size = blas.dnrm2(solutions[:, 1:].ravel()) / np.sqrt(_PROBES)
+    if not noise * inverse_size < 1:
+        return None
+    return RoundedFit(kernel, X, factor, solutions, noise, inverse_size)
 
 
 def cholesky(matrix: Array, shift: float) -> Array | None:

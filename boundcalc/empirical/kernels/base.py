@@ -4,12 +4,17 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 from flint import arb, arb_mat
 from numpy.typing import ArrayLike, NDArray
 
 from boundcalc.errors import InputError
+
+if TYPE_CHECKING:
+    from boundcalc.numeric.parameters import Derived
 
 Array = NDArray[np.float64]
 BallPoint = Sequence[arb]
@@ -91,6 +96,11 @@ class Kernel(ABC):
         """Roughly how many elementary functions one call of `ball` costs, for limits on work."""
         return 1
 
+    @property
+    def has_floor(self) -> bool:
+        """Whether `eigenvalue_floor` has an answer to give."""
+        return False
+
     def eigenvalue_floor(self, X: Array) -> arb | None:
         """A positive lower bound on the eigenvalues of K(X, X), if theory gives one cheaply."""
         return None
@@ -140,6 +150,16 @@ class Kernel(ABC):
                 f"nu = {nu} is too large for the {self.description}: "
                 f"its largest nu is {self.max_nu}"
             )
+
+    def parameters(self) -> dict[str, "Derived"]:
+        """C_K and C_K0 as functions of nu and d, for `evaluate(..., kernel=)` and its kin."""
+        from boundcalc.numeric.parameters import Derived
+
+        note = f"a certified upper bound for the {self.description}"
+        return {
+            "C_K": Derived(("nu", "d"), self.derivative_bound, note),
+            "C_K0": Derived(("d",), partial(self.derivative_bound, 0), note),
+        }
 
     def derivative_bound(self, nu: int, d: int) -> Fraction:
         """A certified upper bound on C_{K,nu}, the largest |∂₁^α ∂₂^β K| / (α! β!) on the cube.

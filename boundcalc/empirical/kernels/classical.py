@@ -11,6 +11,9 @@ from flint import arb, arb_poly, fmpq_poly
 
 from boundcalc.empirical.kernels.base import EPSILON, Array
 from boundcalc.empirical.kernels.radial import (
+    GAUSSIAN,
+    INVERSE_ROOT,
+    Elementary,
     GaussianMixture,
     RadialKernel,
     horner,
@@ -31,6 +34,10 @@ class Gaussian(GaussianMixture):
 
     family = "Gaussian kernel"
     max_nu = None
+
+    @property
+    def elementary(self) -> Elementary:
+        return Elementary(GAUSSIAN, self.inverse_square_scale / 2)
 
     def profile(self, squares: Array, d: int) -> Array:
         squares *= -0.5 * self.inverse_square_scale
@@ -58,6 +65,10 @@ class InverseMultiquadric(GaussianMixture):
 
     family = "inverse multiquadric kernel"
     max_nu = None
+
+    @property
+    def elementary(self) -> Elementary:
+        return Elementary(INVERSE_ROOT, self.inverse_square_scale)
 
     def profile(self, squares: Array, d: int) -> Array:
         squares *= self.inverse_square_scale

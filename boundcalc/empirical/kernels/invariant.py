@@ -82,6 +82,13 @@ class Canonicalised(InvariantKernel):
     def entry_error(self, d: int) -> float:
         return self.base.entry_error(d)
 
+    def ball_cost(self, d: int) -> int:
+        return self.base.ball_cost(d)
+
+    @property
+    def has_floor(self) -> bool:
+        return self.base.has_floor
+
     def eigenvalue_floor(self, X: Array) -> arb | None:
         return self.base.eigenvalue_floor(X)
 

@@ -4,14 +4,20 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 from flint import arb, arb_poly, ctx, fmpq, fmpq_poly
 
 from boundcalc.empirical.kernels.base import EPSILON, Array
 from boundcalc.empirical.kernels.distances import squares_by_differences
-from boundcalc.empirical.kernels.radial import GaussianMixture, horner, root_in_place
+from boundcalc.empirical.kernels.radial import (
+    MATERN,
+    Elementary,
+    GaussianMixture,
+    horner,
+    root_in_place,
+)
 from boundcalc.empirical.kernels.rationals import Number, ball_of, exact_option, written
 from boundcalc.precision import working_precision
 
@@ -35,7 +41,7 @@ class Matern(GaussianMixture):
         s = exact_option("smoothness", self.smoothness, 1e-3, 1e9)
         object.__setattr__(self, "smoothness", s)
 
-    @property
+    @cached_property
     def s(self) -> Fraction:
         return Fraction(self.smoothness)
 
@@ -46,6 +52,13 @@ class Matern(GaussianMixture):
     @property
     def family(self) -> str:
         return f"Matérn {self.s if self.s.denominator == 2 else written(self.s)} kernel"
+
+    @property
+    def elementary(self) -> Elementary | None:
+        if self.s.denominator != 2 or self.s > 4:
+            return None
+        c = tuple(float(_polynomial(int(self.s))[i]) for i in (1, 2, 3))
+        return Elementary(MATERN, 2 * float(self.s) * self.inverse_square_scale, c)
 
     def profile(self, squares: Array, d: int) -> Array:
         s = float(self.s)
@@ -109,6 +122,10 @@ class Matern(GaussianMixture):
         the second factor falls as κ grows. So c = shrink^(−2s).
         """
         return ball_of(shrink) ** ball_of(-2 * self.s), Matern(self.s, self.scale / shrink)
+
+    @property
+    def has_floor(self) -> bool:
+        return True
 
     def eigenvalue_floor(self, X: Array) -> arb | None:
         """Half the factor of a minorant so short that its matrix is diagonally dominant."""

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from flint import arb
@@ -12,6 +13,18 @@ from flint import arb
 from boundcalc.empirical.kernels.base import Array, BallPoint, Kernel
 from boundcalc.empirical.kernels.distances import Tiles, squares_by_differences, squares_by_products
 from boundcalc.empirical.kernels.rationals import ball_of, exact_option, written
+
+GAUSSIAN, MATERN, INVERSE_ROOT = range(3)
+# Below this many kernel values, numpy is done long before compiled code has loaded.
+_COMPILING_PAYS = 2**25
+
+
+class Elementary(NamedTuple):
+    """With z² = factor·|x − y|², the form exp(−z²), (1 + c₀z + c₁z² + c₂z³)e^−z or (1 + z²)^−½."""
+
+    form: int
+    factor: float
+    c: tuple[float, ...] = (0.0, 0.0, 0.0)
 
 
 @dataclass(frozen=True)
@@ -62,6 +75,11 @@ class RadialKernel(Kernel):
     def inverse_square_scale(self) -> float:
         return float(self.scale**-2)
 
+    @property
+    def elementary(self) -> Elementary | None:
+        """φ in a form that compiled code knows, if it has one."""
+        return None
+
     def matrix(self, X: Array, Y: Array) -> Array:
         matrix = np.empty((len(X), len(Y)))
         for rows, columns, squares in self._squares(X, Y):
@@ -69,6 +87,10 @@ class RadialKernel(Kernel):
         return matrix
 
     def apply(self, X: Array, Y: Array, weights: Array) -> Array:
+        if self.elementary and weights.ndim == 1 and len(X) * len(Y) >= _COMPILING_PAYS:
+            from boundcalc.empirical.kernels.sums import radial_sums
+
+            return radial_sums(self.elementary, X, Y, weights)
         product = np.zeros((len(X), *weights.shape[1:]))
         for rows, columns, squares in self._squares(X, Y):
             product[rows] += self.profile(squares, X.shape[1]) @ weights[columns]
@@ -81,8 +103,7 @@ class RadialKernel(Kernel):
         """Products are faster on large jobs, where φ is too flat at 0 to magnify their error."""
         d = X.shape[1]
         large = d > 1 and min(len(X), len(Y)) >= 32 and len(X) * len(Y) >= 2**15
-        flat = self.max_nu is None or self.max_nu >= 2
-        if large and flat and self.scale * 200 >= d:
+        if large and (self.max_nu is None or self.max_nu >= 2) and self.scale * 200 >= d:
             return squares_by_products(X, Y)
         return squares_by_differences(X, Y)
 
