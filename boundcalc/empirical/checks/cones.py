@@ -1,0 +1,52 @@
+"""Checks of interior cone conditions, from the largest ball inside the domain.
+
+Every wall of the cube, and of the simplex, touches that ball, of centre c and radius r. So the
+widest cone at a vertex v aims at c and has sin θ = r/‖c − v‖, and no point sees the ball under a
+smaller angle than the farthest vertex does.
+"""
+
+import numpy as np
+
+from boundcalc.catalogue.grammar import parse
+from boundcalc.empirical.checks.experiment import Case, Experiment
+from boundcalc.empirical.checks.results import CheckResult, Row
+from boundcalc.empirical.checks.verdicts import bracket
+from boundcalc.empirical.cube import require_size
+
+
+def _inscribed_ball(d: int, sorted: bool) -> tuple[str, str]:
+    """r, and ‖c − v‖/r for the farthest vertex, which is the origin.
+
+    c is r above the wall x_d = 0 and r below x₁ = 1. In the simplex it is also r from each wall
+    x_k = x_{k+1}, so its coordinates are r(1 + s√2) after s steps.
+    """
+    require_size(1, d)
+    steps = range(d) if sorted else [0] * d
+    whole, roots = sum(1 + 2 * s * s for s in steps), sum(2 * s for s in steps)
+    return f"1/(2 + {steps[-1]}*sqrt(2))", f"sqrt({whole} + {roots}*sqrt(2))"
+
+
+def _angle_row(experiment: Experiment, case: Case, _: np.random.Generator) -> Row:
+    widest = parse(f"asin(1/{_inscribed_ball(case['d'], experiment.sorted)[1]})")
+    return experiment.judge(case, bracket(widest, widest, "the widest cone at the sharpest vertex"))
+
+
+def _radius_row(experiment: Experiment, case: Case, _: np.random.Generator) -> Row:
+    """A cone aimed at c stays in the hull of its apex and the ball for a length r or more.
+
+    From c itself no cone, however thin, is longer than the way to the farthest vertex.
+    """
+    radius, reach = _inscribed_ball(case["d"], experiment.sorted)
+    method = "the lower end suits every angle that the domain allows, and above the upper, none"
+    return experiment.judge(case, bracket(parse(radius), parse(f"{radius}*{reach}"), method))
+
+
+def check_cone_angle(experiment: Experiment) -> CheckResult:
+    return experiment.result(experiment.run(_angle_row, experiment.cases("d")))
+
+
+def check_cone_radius(experiment: Experiment) -> CheckResult:
+    return experiment.result(experiment.run(_radius_row, experiment.cases("d")))
+
+
+CHECKS = {"cone_angle": check_cone_angle, "cone_radius": check_cone_radius}

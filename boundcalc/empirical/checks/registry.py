@@ -1,0 +1,119 @@
+"""Finding the check of an entry's quantity, and running it."""
+
+import importlib
+import os
+import pkgutil
+from collections.abc import Callable, Iterable
+from functools import cache
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from boundcalc.catalogue.catalogue import Catalogue, builtin
+from boundcalc.catalogue.formula import Formula
+from boundcalc.empirical.checks.experiment import MAX_ROWS, Experiment, as_real
+from boundcalc.empirical.checks.results import CheckResult
+from boundcalc.empirical.cube import cube_points
+from boundcalc.empirical.densities import Density
+from boundcalc.empirical.designs import DESIGNS
+from boundcalc.empirical.kernels.base import Kernel
+from boundcalc.empirical.pointfiles import read_points
+from boundcalc.empirical.trials import Progress, Workers
+from boundcalc.errors import InputError, excerpt, unknown
+from boundcalc.files import PathLike
+from boundcalc.numeric.parameters import bind, read_value
+
+Check = Callable[[Experiment], CheckResult]
+
+
+def check(
+    name: str,
+    /,
+    *,
+    kernel: Kernel | None = None,
+    design: str | Density | None = None,
+    points: ArrayLike | PathLike | None = None,
+    trials: int | None = None,
+    seed: int = 0,
+    jobs: int = 1,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+    catalogue: Catalogue | None = None,
+    **parameters: Any,
+) -> CheckResult:
+    """Test the entry `name` against the truth, at each combination of the parameters' values.
+
+    The design is a built-in one, a `Density` to draw from, or your own `points` (an array or a
+    file). The check measures h, and takes C_K and C_K0 from the kernel.
+    """
+    formula = (catalogue or builtin())[name]
+    run = _check_of(formula)
+    if kernel is not None and not isinstance(kernel, Kernel):
+        raise InputError(f"the kernel must be one such as Matern(2.5), not {excerpt(kernel)}")
+    if design is not None and not isinstance(design, str | Density):
+        raise InputError("a design is a name or a Density; give your own as points=")
+    if isinstance(design, str) and design not in DESIGNS:
+        raise unknown("design", design, DESIGNS)
+    if trials is not None and not (isinstance(trials, int) and trials >= 1):
+        raise InputError("trials must be a whole number, 1 or more")
+    given = {
+        key: _values(formula.catalogue, key, values)
+        for key, values in parameters.items()
+        if values is not None
+    }
+    own, source = None, None
+    if points is not None:
+        if design is not None:
+            raise InputError("give a design or your own points, not both")
+        source = os.fspath(points) if isinstance(points, str | os.PathLike) else None
+        own = cube_points(points) if source is None else read_points(source)  # type: ignore[arg-type]
+        for key, size in zip(("n", "d"), own.shape, strict=True):
+            if given.setdefault(key, (size,)) != (size,):
+                raise InputError(f"the points have {key} = {size}; leave {key} unset")
+    workers = Workers(jobs, scheduler, progress)
+    return run(Experiment(formula, given, kernel, design, own, source, trials, seed, workers))
+
+
+def checkable(catalogue: Catalogue | None = None) -> list[str]:
+    """The names of the entries that have a check."""
+    formulas = (catalogue or builtin()).values()
+    return [formula.name for formula in formulas if not _why_unchecked(formula)]
+
+
+def _check_of(formula: Formula) -> Check:
+    if reason := _why_unchecked(formula):
+        raise InputError(f"{formula.name} has no check: {reason}")
+    return _find(formula.quantity.check)  # type: ignore[union-attr,return-value]
+
+
+def _why_unchecked(formula: Formula) -> str:
+    if formula.quantity is None:
+        return "it names no quantity"
+    if _find(formula.quantity.check) is None:
+        return f"no experiment measures the quantity {formula.quantity.name}"
+    if formula.statement.setting["domain"] == "other":
+        return "its domain is neither the cube nor the sorted simplex"
+    return ""
+
+
+@cache
+def _find(name: str) -> Check | None:
+    for module in pkgutil.iter_modules([str(Path(__file__).parent)]):
+        offered = getattr(importlib.import_module(f"{__package__}.{module.name}"), "CHECKS", {})
+        if name in offered:
+            return offered[name]
+    return None
+
+
+def _values(catalogue: Catalogue, key: str, given: Any) -> tuple[Any, ...]:
+    """One value or several, each read exactly and inside the parameter's domain."""
+    several = isinstance(given, Iterable) and not isinstance(given, str)
+    values = list(islice(given, MAX_ROWS + 1)) if several else [given]
+    if not 1 <= len(values) <= MAX_ROWS:
+        raise InputError(f"{key} needs from 1 to {MAX_ROWS:,} values")
+    for value in values:
+        bind(catalogue, {key: value})
+        as_real(read_value(value))
+    return tuple(dict.fromkeys(map(read_value, values)))

@@ -1,0 +1,165 @@
+"""What a check returns: rows that each compare a bound with an observation."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import mpmath
+
+from boundcalc.catalogue.tree import Node
+
+Real = Any  # A float, or an mpmath number where a float could overflow.
+
+HOLDS, VIOLATED, INCONCLUSIVE, NOT_APPLICABLE = VERDICTS = (
+    "holds",
+    "violated",
+    "inconclusive",
+    "not applicable",
+)
+_GRAVITY = {VIOLATED: 0, INCONCLUSIVE: 1, HOLDS: 2, NOT_APPLICABLE: 3}
+
+
+def decimal(value: Real | None, digits: int = 12) -> str | None:
+    """A number of any size as text, with no needless zeros."""
+    if value is None:
+        return None
+    text = mpmath.nstr(mpmath.mpf(value), digits, min_fixed=-5, max_fixed=max(digits, 7))
+    return text.replace(".0e", "e").replace("e+", "e").removesuffix(".0").lstrip("+")
+
+
+@dataclass(frozen=True)
+class Observation:
+    """The truth as measured. It lies between `lower` and `upper`, which alone can refute a bound.
+
+    `kind` says what `value` is: `exact`; the upper end of a `bracket`; a `frequency`, whose limits
+    are confidence limits; an `estimate`, good to about `error`; or an `upper estimate`, which
+    estimates an upper bound on the truth. `ends` are the limits exactly, where floats cannot be.
+    """
+
+    value: Real
+    kind: str
+    method: str
+    lower: Real = 0.0
+    upper: Real = math.inf
+    error: float = 0.0
+    ends: tuple[Node, Node] | None = field(default=None, repr=False)
+
+    @property
+    def is_estimate(self) -> bool:
+        return self.kind not in ("exact", "bracket")
+
+
+@dataclass(frozen=True)
+class Row:
+    """One comparison. `inputs` are the parameters and measurements that it was made at.
+
+    `bound` is None outside its conditions. `slack` is the factor by which it exceeds what it needs
+    to be. `trend` is the logarithm of the formula whether or not it applies, to read a rate from.
+    """
+
+    inputs: Mapping[str, Real]
+    verdict: str
+    bound: Real | None = None
+    observed: Observation | None = None
+    slack: Real | None = None
+    vacuous: bool | None = None
+    reason: str = ""
+    conditions: tuple[Mapping[str, Any], ...] = ()
+    trend: float | None = field(default=None, repr=False)
+
+    @property
+    def gravity(self) -> tuple[int, Real]:
+        """Sorts the worst verdict first, and then the least slack."""
+        return _GRAVITY[self.verdict], math.inf if self.slack is None else self.slack
+
+    def as_dict(self) -> dict[str, Any]:
+        seen = self.observed
+        return {
+            "verdict": self.verdict,
+            "bound": decimal(self.bound),
+            "observed": seen and decimal(seen.value),
+            "slack": decimal(self.slack),
+            "vacuous": self.vacuous,
+            "observed_kind": seen and seen.kind,
+            "observed_is_estimate": seen and seen.is_estimate,
+            "observed_lower": seen and decimal(seen.lower, 17),
+            "observed_upper": decimal(seen.upper, 17) if seen and seen.upper < math.inf else None,
+            "observed_error": decimal(seen.error, 3) if seen and seen.error else None,
+            "method": seen and seen.method,
+            "reason": self.reason,
+            "inputs": {key: decimal(value) for key, value in self.inputs.items()},
+            "conditions": list(self.conditions),
+        }
+
+
+@dataclass(frozen=True)
+class Rate:
+    """Slopes against `variable` on logarithmic axes: the observed one, and the formula's."""
+
+    variable: str
+    fitted: float
+    error: float | None
+    theorem: float | None
+
+    def as_dict(self) -> dict[str, Any]:
+        slopes = {key: decimal(getattr(self, key), 6) for key in ("fitted", "error", "theorem")}
+        return {"variable": self.variable, **slopes}
+
+
+@dataclass(frozen=True)
+class Curve:
+    """A line of the plot. Curves of one `group` share a colour, and a bound is dashed."""
+
+    label: str
+    x: Sequence[Real]
+    y: Sequence[Real]
+    is_bound: bool = False
+    group: int = 0
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    """The rows of a check. Its verdict, bound, observed value and slack are the gravest row's."""
+
+    name: str
+    quantity: str
+    rows: tuple[Row, ...]
+    rate: Rate | None = None
+    notes: tuple[str, ...] = ()
+    curves: tuple[Curve, ...] = field(default=(), repr=False)
+    variable: str = "n"  # The curves' horizontal axis.
+
+    @property
+    def gravest(self) -> Row:
+        return min(self.rows, key=lambda row: row.gravity)
+
+    @property
+    def verdict(self) -> str:
+        return self.gravest.verdict
+
+    @property
+    def bound(self) -> Real | None:
+        return self.gravest.bound
+
+    @property
+    def observed(self) -> Real | None:
+        return self.gravest.observed.value if self.gravest.observed else None
+
+    @property
+    def slack(self) -> Real | None:
+        return self.gravest.slack
+
+    @property
+    def vacuous(self) -> bool | None:
+        return self.gravest.vacuous
+
+    def as_dict(self) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "quantity": self.quantity,
+            **self.gravest.as_dict(),
+            "rate": self.rate and self.rate.as_dict(),
+            "notes": list(self.notes),
+            "rows": [row.as_dict() for row in self.rows],
+        }

@@ -1,0 +1,118 @@
+"""From a bound and an observation to a verdict. Every comparison is decided exactly."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from fractions import Fraction
+
+import mpmath
+
+from boundcalc.catalogue.tree import Node, call, number
+from boundcalc.empirical.checks.results import (
+    HOLDS,
+    INCONCLUSIVE,
+    NOT_APPLICABLE,
+    VIOLATED,
+    Observation,
+    Real,
+    Row,
+)
+from boundcalc.empirical.fill import FillDistance
+from boundcalc.errors import BoundcalcError, UndecidedError
+from boundcalc.numeric.certify import Numbers, decide, enclose
+from boundcalc.numeric.results import Result
+
+Exact = Node | Fraction | int | float
+
+_UNSETTLED = {
+    "frequency": "the confidence interval holds the bound; more trials may settle it",
+    "bracket": "the bound lies inside the bracket on the truth",
+    "exact": "the bound is too close to the truth to tell",
+    "estimate": "the estimate does not meet the bound, but no limit on the truth confirms that",
+    "upper estimate": "only an upper estimate passes the bound, and the truth may lie far below it",
+}
+
+
+def tree_of(value: Exact) -> Node:
+    return value if isinstance(value, Node) else number(Fraction(value))
+
+
+def at_most(left: Exact, right: Exact, numbers: Numbers | None = None) -> bool | None:
+    """Whether left ≤ right, or None for a tie that exact algebra cannot settle."""
+    if math.inf in (left, right):
+        return right == math.inf
+    try:
+        return decide(call("le", tree_of(left), tree_of(right)), numbers or {})
+    except UndecidedError:
+        return None
+
+
+def ends_of(fill: FillDistance) -> tuple[Exact, Exact]:
+    """The bracket on h, which is one exact number for a grid."""
+    if fill.square is None:
+        return Fraction(fill.lower), Fraction(fill.upper)
+    root = call("sqrt", number(fill.square))
+    return root, root
+
+
+def bracket(lower: Exact, upper: Exact, method: str) -> Observation:
+    """An observation that is certain to lie between two exact numbers."""
+    ends = tree_of(lower), tree_of(upper)
+    low, high = (enclose(end, {}, 20) for end in ends)
+    kind = "exact" if at_most(upper, lower) else "bracket"
+    return Observation(high.value, kind, method, low.lower, high.upper, ends=ends)
+
+
+def judge(
+    bounds: Sequence[Result], is_upper: bool, observed: Observation, inputs: Mapping[str, Real]
+) -> Row:
+    """Compare with a bound that was evaluated at each end of what was measured, such as h.
+
+    To hold it must hold at every end, and to be violated it must fail at every end.
+    """
+    failing = [bound for bound in bounds if bound.status == "invalid"]
+    shown = (failing or bounds)[-1]
+    row = Row(
+        inputs,
+        NOT_APPLICABLE,
+        observed=observed,
+        conditions=tuple(condition.as_dict() for condition in shown.conditions),
+        trend=_trend(shown),
+    )
+    if len(failing) == len(bounds):
+        return replace(row, reason=str(next(c for c in shown.conditions if c.holds is False)))
+    if failing:
+        return replace(row, verdict=INCONCLUSIVE, reason="a condition changes inside h's bracket")
+    verdicts = {_verdict(bound, is_upper, observed) for bound in bounds}
+    verdict, reason = verdicts.pop() if len(verdicts) == 1 else INCONCLUSIVE, ""
+    if verdict == INCONCLUSIVE:
+        reason = _UNSETTLED.get(observed.kind, "")
+    elif verdict == VIOLATED and shown.status == "asymptotic":
+        verdict, reason = INCONCLUSIVE, "it fails at these values, but is only asymptotic"
+    truth = observed.lower if observed.kind == "bracket" and not is_upper else observed.value
+    large, small = (shown.value, truth) if is_upper else (truth, shown.value)
+    slack = mpmath.mpf(large) / small if small > 0 else None
+    return replace(
+        row, verdict=verdict, bound=shown.value, slack=slack, vacuous=shown.vacuous, reason=reason
+    )
+
+
+def _verdict(bound: Result, is_upper: bool, seen: Observation) -> str:
+    def kept_by(truth: Exact) -> bool | None:
+        sides = (truth, bound.statement.tree) if is_upper else (bound.statement.tree, truth)
+        return at_most(*sides, bound.numbers)
+
+    lower, upper = seen.ends or (seen.lower, seen.upper)
+    if kept_by(lower if is_upper else upper) is False:
+        return VIOLATED
+    if seen.kind == "estimate" or (seen.kind == "upper estimate" and is_upper):
+        lower, upper = seen.value - seen.error, seen.value + seen.error
+    return HOLDS if kept_by(upper if is_upper else lower) else INCONCLUSIVE
+
+
+def _trend(bound: Result) -> float | None:
+    try:
+        value = (bound.enclosure or enclose(bound.statement.tree, bound.numbers)).value
+    except BoundcalcError:
+        return None
+    return float(mpmath.log(value)) if value > 0 else None
