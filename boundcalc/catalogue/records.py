@@ -1,0 +1,132 @@
+"""What a formula file declares. Expressions stay text here, and are read when they are used."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+
+@dataclass(frozen=True)
+class Symbol:
+    """A parameter, with its one meaning and its one domain."""
+
+    name: str
+    meaning: str = ""
+    latex: str = ""
+    integer: bool = False
+    lower: Fraction | int | None = None
+    lower_open: bool = False
+    upper: Fraction | int | None = None
+    upper_open: bool = False
+    requires: tuple[str, ...] = ()  # the part of the domain that involves other symbols
+    scale: bool = False  # --unit sets it to 1
+    fallback: str = ""  # a symbol that stands in for this one when only that one is set
+
+    def admits(self, value: Fraction | int) -> bool:
+        lower, upper = self.lower, self.upper
+        return (
+            (not self.integer or value.denominator == 1)
+            and (lower is None or (value > lower if self.lower_open else value >= lower))
+            and (upper is None or (value < upper if self.upper_open else value <= upper))
+        )
+
+    @property
+    def limits(self) -> tuple[str, ...]:
+        """The ends of the domain, as comparisons in the formula language."""
+        ends = [
+            (">" if self.lower_open else ">=", self.lower),
+            ("<" if self.upper_open else "<=", self.upper),
+        ]
+        return tuple(f"{self.name} {sign} {end}" for sign, end in ends if end is not None)
+
+    @property
+    def domain(self) -> str:
+        """The domain in words."""
+        sort = "an integer" if self.integer else "a real number"
+        tests = " and ".join((*self.limits, *self.requires))
+        return f"{sort} with {tests}" if tests else sort
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """What a bound bounds."""
+
+    name: str
+    title: str = ""
+    latex: str = ""
+    trivial: str = ""  # an upper bound that needs no theorem; one above it is vacuous
+    check: str = ""  # the experiment that measures it
+
+
+@dataclass(frozen=True)
+class Paper:
+    name: str
+    title: str = ""
+    short: str = ""
+    authors: str = ""
+    year: str = ""
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Erratum:
+    """A finding about a printed statement: it is `false`, its proof has a `gap`, or a `typo`."""
+
+    name: str
+    kind: str = "false"
+    paper: str = ""
+    at: str = ""
+    claim: str = ""
+    finding: str = ""
+    repair: str = ""
+
+
+@dataclass(frozen=True)
+class Requirement:
+    test: str
+    label: str = ""
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A constant or a bound. docs/formula-files.md describes each field."""
+
+    name: str
+    expr: str
+    title: str = ""
+    kind: str = "constant"
+    latex: str = ""
+    display: str = ""
+    quantity: str = ""
+    asymptotic: bool = False
+    safe: str = ""
+    requires: tuple[Requirement, ...] = ()
+    assumes: tuple[str, ...] = ()
+    defaults: Mapping[str, str] = field(default_factory=dict)
+    setting: Mapping[str, str] = field(default_factory=dict)
+    paper: str = ""
+    at: str = ""
+    errata: tuple[str, ...] = ()
+    sharpens: tuple[str, ...] = ()
+    note: str = ""
+    overview: bool = True
+    file: str = ""  # where it was read, for messages
+    custom: bool = False  # a user's own
+    replaces: bool = False  # a user's own, in the place of an earlier entry
+
+    @property
+    def rounding(self) -> str:
+        """The direction in which a quoted value stays true: up, down or nearest."""
+        if self.asymptotic:
+            return "nearest"
+        return self.safe or {"upper": "up", "lower": "down"}.get(self.kind, "nearest")
+
+
+@dataclass(frozen=True)
+class Contents:
+    """Everything that some formula files declare, by name."""
+
+    entries: Mapping[str, Entry] = field(default_factory=dict)
+    symbols: Mapping[str, Symbol] = field(default_factory=dict)
+    quantities: Mapping[str, Quantity] = field(default_factory=dict)
+    papers: Mapping[str, Paper] = field(default_factory=dict)
+    errata: Mapping[str, Erratum] = field(default_factory=dict)

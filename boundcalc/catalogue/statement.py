@@ -1,0 +1,291 @@
+"""Expanding an expression down to parameters, while collecting everything that it rests on."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+
+from boundcalc.catalogue.grammar import parse, parse_test
+from boundcalc.catalogue.records import Contents, Entry, Symbol
+from boundcalc.catalogue.text import to_text
+from boundcalc.catalogue.tree import MAX_DEPTH, Node, call, joined, name, number, substitute
+from boundcalc.errors import InputError, unknown
+
+
+@dataclass(frozen=True)
+class Condition:
+    """A hypothesis that can be checked."""
+
+    test: Node  # in parameters only
+    written: Node  # with the names of entries kept
+    entry: str = ""  # the entry that requires it
+    label: str = ""  # what its paper calls it, such as (7)
+    guard: Node | None = None  # it is required only in the branch of `cases` where this holds
+    domain: bool = False  # it only keeps a substituted value inside its symbol's domain
+
+    @property
+    def obligation(self) -> Node:
+        """What must be true, guard included."""
+        return call("or", call("not", self.guard), self.test) if self.guard else self.test
+
+    @property
+    def is_tautology(self) -> bool:
+        """Whether it compares a quantity with itself, as a default's own condition does."""
+        return self.test.op in ("le", "eq", "ge") and self.test.args[0] is self.test.args[1]
+
+    def __str__(self) -> str:
+        return f"{self.label} {to_text(self.written)}".strip()
+
+
+@dataclass(frozen=True)
+class Statement:
+    """An expression in parameters only, with its own hypotheses and the inherited ones."""
+
+    tree: Node
+    conditions: tuple[Condition, ...] = ()
+    rests_on: tuple[Entry, ...] = ()  # every entry used, each after those that it uses
+    defaults: Mapping[str, Node] = field(default_factory=dict)  # choices for unset parameters
+
+    @property
+    def parameters(self) -> frozenset[str]:
+        """The parameters of the value and of the conditions."""
+        return self.tree.names.union(*(c.obligation.names for c in self.conditions))
+
+    @property
+    def assumes(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(text for entry in self.rests_on for text in entry.assumes))
+
+    @property
+    def asymptotic(self) -> bool:
+        return any(entry.asymptotic for entry in self.rests_on)
+
+    @property
+    def replaced(self) -> tuple[str, ...]:
+        return tuple(entry.name for entry in self.rests_on if entry.replaces)
+
+    @property
+    def setting(self) -> dict[str, str]:
+        """The domain, cells and design that it speaks of; the outermost entry decides."""
+        domain = "simplex" if "h_sort" in self.parameters else "cube"
+        setting = {"domain": domain, "cells": "all", "design": "any"}
+        for entry in self.rests_on:
+            setting |= entry.setting
+        return setting
+
+
+def _combined(tree: Node, parts: Iterable[Statement]) -> Statement:
+    conditions: dict[Node, Condition] = {}
+    entries: dict[str, Entry] = {}
+    defaults: dict[str, Node] = {}
+    for part in parts:
+        for condition in part.conditions:
+            known = conditions.setdefault(condition.obligation, condition)
+            if known.domain and not condition.domain:
+                conditions[condition.obligation] = condition
+        entries |= {entry.name: entry for entry in part.rests_on}
+        defaults |= part.defaults
+    return Statement(tree, tuple(conditions.values()), tuple(entries.values()), defaults)
+
+
+def domain_tests(symbol: Symbol) -> list[Node]:
+    """A symbol's whole domain, as comparisons."""
+    whole = [f"floor({symbol.name}) == {symbol.name}"] if symbol.integer else []
+    return [parse_test(text) for text in (*symbol.limits, *whole, *symbol.requires)]
+
+
+def conjuncts(test: Node) -> list[Node]:
+    return [part for arg in test.args for part in conjuncts(arg)] if test.op == "and" else [test]
+
+
+class Expander:
+    """Expands expressions in one catalogue. `given` are the parameters that need no default."""
+
+    def __init__(self, contents: Contents) -> None:
+        self._entries, self._symbols = contents.entries, contents.symbols
+        self._done: dict[tuple[str, frozenset[str]], Statement] = {}
+        self._defaulted = frozenset(key for e in self._entries.values() for key in e.defaults)
+
+    def statement(
+        self, written: Node, given: frozenset[str], bound: Mapping[str, Node]
+    ) -> Statement:
+        """`bound` are parameters set to expressions, which may use each other."""
+        scope = _Scope(given & self._defaulted)
+        try:
+            statement = self._expand(written, scope)
+            for _ in range(len(bound) + 1):
+                statement = self._with_fallbacks(statement, given)
+                due = {key: bound[key] for key in sorted(statement.parameters) if key in bound}
+                if not due:
+                    return statement
+                statement = self._put(statement, due, scope)
+        except RecursionError:
+            raise InputError("the entries are nested too deeply") from None
+        raise InputError(f"the value of {min(due)} depends on itself")
+
+    def _with_fallbacks(self, statement: Statement, given: frozenset[str]) -> Statement:
+        for key in sorted(statement.parameters - given):
+            if (fallback := self._symbols[key].fallback) in given:
+                statement = _substituted(statement, {key: name(fallback)})
+                statement = replace(statement, defaults={**statement.defaults, key: name(fallback)})
+        return statement
+
+    def substitute_written(self, written: Node, values: Mapping[str, Node]) -> Node:
+        """Substitute under the names of entries too: with nu = 2, P becomes P(nu = 2)."""
+        if written.op == "sum":
+            values = {key: value for key, value in values.items() if key != written.value}
+        entry, own = written.value if written.op == "at" else (written.value, ())
+        args = [self.substitute_written(arg, values) for arg in written.args]
+        if written.op not in ("name", "at"):
+            return written.with_args(args)
+        if entry not in self._entries:
+            return values.get(entry, written)
+        used = self._entry(entry, _Scope(frozenset(values) & self._defaulted)).tree.names
+        added = [key for key in values if key in used and key not in own]
+        if not (own or added):
+            return written
+        return Node("at", (*args, *(values[key] for key in added)), (entry, (*own, *added)))
+
+    def _expand(self, node: Node, scope: "_Scope") -> Statement:
+        if not node.names:
+            return Statement(node)
+        if node.op == "name":
+            return self._name(node, scope)
+        if node.op == "at":
+            return self._substitution(node, scope)
+        if node.op == "sum":
+            return self._sum(node, scope)
+        parts = [self._expand(arg, scope) for arg in node.args]
+        tree = node.with_args(part.tree for part in parts)
+        return _combined(tree, _guarded(parts) if node.op == "cases" else parts)
+
+    def _name(self, node: Node, scope: "_Scope") -> Statement:
+        if node.value in scope.local:
+            return Statement(scope.local[node.value])
+        if node.value in self._symbols:
+            return Statement(node)
+        return self._entry(node.value, scope)
+
+    def _entry(self, key: str, scope: "_Scope") -> Statement:
+        if (known := self._done.get((key, scope.given))) is not None:
+            return known
+        if key not in self._entries:
+            raise unknown("name", key, [*self._entries, *self._symbols])
+        if key in scope.path:
+            cycle = (*scope.path[scope.path.index(key) :], key)
+            raise InputError(f"the entries form a cycle: {' -> '.join(cycle)}")
+        if len(scope.path) >= MAX_DEPTH:
+            raise InputError(f"the entries are nested more than {MAX_DEPTH} levels deep")
+        entry, inner = self._entries[key], _Scope(scope.given, (*scope.path, key))
+        # An entry's own default overrides those of the entries that it uses.
+        body = replace(inner, given=scope.given | frozenset(entry.defaults))
+        value = self._expand(parse(entry.expr), body)
+        parts = [value]
+        for requirement in entry.requires:
+            for written in conjuncts(parse_test(requirement.test)):
+                test = self._expand(written, replace(body, local={key: value.tree}))
+                own = Condition(test.tree, written, key, requirement.label)
+                parts.append(replace(test, conditions=(*test.conditions, own)))
+        statement = _combined(value.tree, [*parts, Statement(value.tree, rests_on=(entry,))])
+        for parameter, text in entry.defaults.items():
+            if parameter not in scope.given:
+                statement = self._put(statement, {parameter: parse(text)}, inner)
+                statement = replace(
+                    statement, defaults={**statement.defaults, parameter: parse(text)}
+                )
+        self._done[key, scope.given] = statement
+        return statement
+
+    def _put(self, statement: Statement, values: Mapping[str, Node], scope: "_Scope") -> Statement:
+        """Substitute values, which bring their own conditions and must lie in the domains."""
+        used = statement.parameters
+        domains = [
+            Condition(test, test, label=f"the domain of {key}:", domain=True)
+            for key in sorted(used & self._symbols.keys())
+            for test in domain_tests(self._symbols[key])
+            if test.names <= used and not test.names.isdisjoint(values)
+        ]
+        parts = {key: self._expand(value, scope) for key, value in values.items()}
+        result = _substituted(
+            replace(statement, conditions=(*statement.conditions, *domains)),
+            {key: part.tree for key, part in parts.items()},
+        )
+        return _combined(result.tree, [*parts.values(), result])
+
+    def _substitution(self, node: Node, scope: "_Scope") -> Statement:
+        key, names = node.value
+        values = dict(zip(names, node.args, strict=True))
+        given = scope.given | (self._defaulted & values.keys())
+        inner = self._entry(key, replace(scope, given=given))
+        for parameter in values.keys() - self._symbols.keys():
+            raise unknown("parameter", parameter, self._symbols)
+        shown = replace(
+            inner,
+            conditions=tuple(
+                replace(c, written=self.substitute_written(c.written, values))
+                for c in inner.conditions
+            ),
+            defaults={k: self.substitute_written(v, values) for k, v in inner.defaults.items()},
+        )
+        return self._put(shown, values, scope)
+
+    def _sum(self, node: Node, scope: "_Scope") -> Statement:
+        index = node.value
+        if index in self._entries:
+            raise InputError(f"the entry {index} cannot be the index of a sum")
+        term = self._expand(node.args[0], replace(scope, local={**scope.local, index: name(index)}))
+        first, last = (self._expand(arg, scope) for arg in node.args[1:])
+        conditions = list(term.conditions)
+        if index in self._symbols and index in term.tree.names and term.rests_on:
+            label = f"the domain of {index}:"
+            limits = map(parse_test, self._symbols[index].limits)
+            conditions += [Condition(test, test, label=label, domain=True) for test in limits]
+        over = tuple(_for_all(c, index, first.tree, last.tree) for c in conditions)
+        tree = Node("sum", (term.tree, first.tree, last.tree), index)
+        return _combined(tree, [replace(term, conditions=over), first, last])
+
+
+@dataclass(frozen=True)
+class _Scope:
+    given: frozenset[str]
+    path: tuple[str, ...] = ()  # the entries being expanded, to find a cycle
+    local: Mapping[str, Node] = field(default_factory=dict)
+
+
+def _substituted(statement: Statement, trees: Mapping[str, Node]) -> Statement:
+    conditions = tuple(
+        replace(c, test=substitute(c.test, trees), guard=c.guard and substitute(c.guard, trees))
+        for c in statement.conditions
+    )
+    return replace(statement, tree=substitute(statement.tree, trees), conditions=conditions)
+
+
+def _guarded(parts: list[Statement]) -> list[Statement]:
+    """The parts of `cases`, each with its conditions limited to where that part is reached."""
+    guarded = []
+    passed: list[Node] = []
+    for position, part in enumerate(parts):
+        reached = list(passed)
+        if position % 2:
+            reached.append(parts[position - 1].tree)
+            passed.append(call("not", parts[position - 1].tree))
+        conditions = tuple(
+            replace(c, guard=joined("and", [*reached, c.guard] if c.guard else reached))
+            if reached
+            else c
+            for c in part.conditions
+        )
+        guarded.append(replace(part, conditions=conditions))
+    return guarded
+
+
+def _for_all(condition: Condition, index: str, first: Node, last: Node) -> Condition:
+    """A condition on a sum's term, required at every index."""
+    obligation = condition.obligation
+    if index not in obligation.names:
+        return condition
+    if last.op != "oo":
+        failures = Node(
+            "sum", (call("cases", obligation, number(0), number(1)), first, last), index
+        )
+        return replace(condition, test=call("eq", failures, number(0)), guard=None)
+    if condition.domain:
+        return replace(condition, test=substitute(obligation, {index: first}), guard=None)
+    raise InputError(f"{condition} cannot be checked at every {index} of an infinite sum")

@@ -1,0 +1,169 @@
+"""Expression trees that keep the author's order and compute nothing when they are built.
+
+sympy evaluates as it builds, which reorders terms, hides 0/0 and hangs on 9^9^9. So formulas are
+kept as these trees, and become sympy only on request.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+from weakref import WeakValueDictionary
+
+from boundcalc.errors import InputError
+
+MAX_DEPTH = 100
+MAX_SIZE = 20_000
+
+COMPARISONS = {"lt": "<", "le": "<=", "eq": "==", "ne": "!=", "ge": ">=", "gt": ">"}
+TRUTH_OPS = frozenset({*COMPARISONS, "and", "or", "not"})
+
+
+class Node:
+    """One operation and its arguments. Equal trees are one object, so `is` compares them.
+
+    | op | args | value |
+    |---|---|---|
+    | number | | a Fraction >= 0 with a finite decimal form |
+    | name | | the name |
+    | pi, e, oo | | |
+    | add, mul, and, or | two or more; `a - b` is add(a, neg(b)) | |
+    | neg, not, div, pow, a comparison, a function | its operands | |
+    | cases | test, value, test, value, ..., otherwise | |
+    | sum | term, first, last | the index's name |
+    | at | the substituted values | (entry's name, substituted names) |
+    """
+
+    __slots__ = ("__weakref__", "args", "depth", "names", "op", "size", "value")
+
+    op: str
+    args: tuple["Node", ...]
+    value: Any
+    names: frozenset[str]  # the free names
+    depth: int
+    size: int  # counts a shared subtree each time that it occurs
+
+    def __new__(cls, op: str, args: tuple["Node", ...] = (), value: Any = None) -> "Node":
+        key = (op, args, value)
+        if (known := _interned.get(key)) is not None:
+            return known
+        self = super().__new__(cls)
+        self.op, self.args, self.value = key
+        self.depth = 1 + max((arg.depth for arg in args), default=0)
+        self.size = 1 + sum(arg.size for arg in args)
+        if self.depth > MAX_DEPTH:
+            raise InputError(f"the expression is nested more than {MAX_DEPTH} levels deep")
+        if self.size > MAX_SIZE:
+            raise InputError(f"the expression has more than {MAX_SIZE:,} terms once expanded")
+        self.names = _free_names(self)
+        return _interned.setdefault(key, self)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Node, (self.op, self.args, self.value)
+
+    def __repr__(self) -> str:
+        return str(self.value) if self.op in ("name", "number") else f"{self.op}{self.args}"
+
+    def with_args(self, args: Iterator["Node"] | list["Node"]) -> "Node":
+        return Node(self.op, tuple(args), self.value)
+
+
+_interned: WeakValueDictionary[tuple[Any, ...], Node] = WeakValueDictionary()
+
+
+def _free_names(node: Node) -> frozenset[str]:
+    if node.op == "name":
+        return frozenset({node.value})
+    if node.op == "sum":
+        term, first, last = node.args
+        return term.names - {node.value} | first.names | last.names
+    own = frozenset({node.value[0]} if node.op == "at" else ())
+    return own.union(*(arg.names for arg in node.args))
+
+
+def call(op: str, *args: Node) -> Node:
+    return Node(op, args)
+
+
+def name(text: str) -> Node:
+    return Node("name", value=text)
+
+
+def number(value: Fraction | int) -> Node:
+    """The tree of a rational number, as a person would write it: -3, 1/2."""
+    if value < 0:
+        return call("neg", number(-value))
+    if value.denominator != 1:
+        return call("div", number(value.numerator), number(value.denominator))
+    return Node("number", value=Fraction(value))
+
+
+def difference(left: Node, right: Node) -> Node:
+    return call("add", left, call("neg", right))
+
+
+def joined(op: str, parts: list[Node]) -> Node:
+    """`parts` under an operation that takes any number of them; one part stands alone."""
+    return parts[0] if len(parts) == 1 else call(op, *parts)
+
+
+def as_fraction(node: Node) -> Fraction | None:
+    """The value of a signed number or a quotient of two, else None."""
+    if node.op == "number":
+        return node.value
+    if node.op == "neg" and (inner := as_fraction(node.args[0])) is not None:
+        return -inner
+    if node.op == "div":
+        top, bottom = map(as_fraction, node.args)
+        return top / bottom if top is not None and bottom else None
+    return None
+
+
+def decimal_text(value: Fraction | int) -> str:
+    """Every digit of a finite decimal. `str` refuses an integer of more than 4,300 digits."""
+    if value.denominator == 1:
+        return f"{Decimal(value.numerator):f}"
+    places = value.denominator.bit_length()
+    sign, digits, _ = Decimal(int(value * 10**places)).as_tuple()
+    return f"{Decimal((sign, digits, -places)):f}".rstrip("0")
+
+
+def subtrees(*roots: Node) -> list[Node]:
+    """Each distinct subtree once, after its arguments."""
+    seen: dict[Node, None] = {}
+
+    def visit(node: Node) -> None:
+        if node not in seen:
+            for arg in node.args:
+                visit(arg)
+            seen[node] = None
+
+    for root in roots:
+        visit(root)
+    return list(seen)
+
+
+def rewrite(root: Node, rule: Callable[[Node], Node]) -> Node:
+    """Apply `rule` to every subtree, from the leaves up."""
+    done: dict[Node, Node] = {}
+    for node in subtrees(root):
+        done[node] = rule(node.with_args(done[arg] for arg in node.args))
+    return done[root]
+
+
+def substitute(root: Node, values: Mapping[str, Node]) -> Node:
+    """Replace free names, all at once. A sum's index is renamed rather than capture one."""
+    if root.names.isdisjoint(values):
+        return root
+    if root.op == "name":
+        return values[root.value]
+    if root.op != "sum":
+        return root.with_args(substitute(arg, values) for arg in root.args)
+    term, *limits = root.args
+    inner = {key: values[key] for key in term.names - {root.value} if key in values}
+    taken = (term.names - {root.value}).union(*(value.names for value in inner.values()))
+    index = root.value
+    while index in taken:
+        index += "_"
+    term = substitute(term, {**inner, root.value: name(index)})
+    return Node("sum", (term, *(substitute(limit, values) for limit in limits)), index)
