@@ -1,0 +1,277 @@
+"""Certified arithmetic: an exact rational while that stays small, and an Arb ball otherwise.
+
+A test is True, False or None for undecided. An undefined value is a ball that is not finite, never
+an exception, because it may lie in a branch that is not taken. All of it runs under
+`working_precision`.
+"""
+
+import operator
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from typing import Any
+
+from flint import arb, ctx, fmpq, fmpz
+
+from boundcalc.catalogue.functions import FUNCTIONS
+from boundcalc.catalogue.tree import Node
+from boundcalc.errors import BoundcalcError, InputError
+from boundcalc.numeric.program import Program
+
+Value = Any  # fmpq or arb
+Truth = bool | None
+
+MAX_TERMS = 1_000_000
+UNDEFINED = arb("nan")
+
+
+def exact(value: Fraction | int) -> Value:
+    return fmpq(value) if type(value) is int else fmpq(value.numerator, value.denominator)
+
+
+def fraction(value: Value) -> Fraction:
+    return Fraction(int(value.p), int(value.q))
+
+
+def is_finite(value: Value) -> bool:
+    return type(value) is fmpq or value.is_finite()
+
+
+def _is_small(bits: Any) -> bool:
+    """Whether an exact result is worth its size. The allowance grows with the precision."""
+    return bits <= 2048 or bits <= 8 * ctx.prec
+
+
+def divide(x: Value, y: Value) -> Value:
+    try:
+        return x / y
+    except ZeroDivisionError:
+        return UNDEFINED
+
+
+def _exact_root(x: Value, degree: Any) -> Value | None:
+    """The root of a positive rational, if that is rational."""
+    if degree >= x.height_bits():
+        return x if x == 1 else None
+    degree, top, bottom = int(degree), x.p, x.q
+    if (top_root := top.root(degree)) ** degree != top:
+        return None
+    bottom_root = bottom.root(degree)
+    return fmpq(top_root, bottom_root) if bottom_root**degree == bottom else None
+
+
+def _integer_power(x: Value, n: Any) -> Value:
+    if type(x) is fmpq:
+        if _is_small(x.height_bits() * abs(n)):
+            return x ** int(n) if x or n >= 0 else UNDEFINED
+        x = arb(x)
+    if not x.is_finite():
+        return UNDEFINED
+    if x > 0:
+        return x**n
+    # Arb takes a logarithm, which fails on a ball around 0, and on a negative one at a huge n.
+    if x < 0:
+        return (-x) ** n if n % 2 == 0 else -((-x) ** n)
+    if n <= 0:
+        return UNDEFINED if n else fmpq(1)
+    top = x.abs_upper() ** n
+    return top.union(-top if n % 2 else 0)
+
+
+def power(x: Value, y: Value) -> Value:
+    if type(y) is not fmpq:
+        return arb(x) ** y if is_finite(x) and y.is_finite() else UNDEFINED
+    top, bottom = y.p, y.q
+    if bottom == 1:
+        return _integer_power(x, top)
+    if type(x) is fmpq:
+        if x > 0 and (root := _exact_root(x, bottom)) is not None:
+            return _integer_power(root, top)
+        x = arb(x)
+    if bottom <= 64 and x > 0:
+        return x.root(int(bottom)) ** top
+    return x**y
+
+
+def sqrt(x: Value) -> Value:
+    if type(x) is fmpq:
+        if x.p.is_square() and x.q.is_square():
+            return x.sqrt()
+        x = arb(x)
+    return x.sqrt()
+
+
+def gamma(x: Value) -> Value:
+    if type(x) is not fmpq:
+        return x.gamma()
+    if x.q == 1 and x > 0 and _is_small(x.p * x.height_bits()):
+        return fmpq(fmpz.fac_ui(int(x.p) - 1))
+    return arb.gamma_fmpq(x) if x.height_bits() < 24 else arb(x).gamma()
+
+
+def binomial(n: Value, k: Value) -> Value:
+    """At an integer k it is a polynomial in n, and 0 for k < 0. Elsewhere it is gamma's."""
+    if not is_finite(n):
+        return UNDEFINED
+    if type(k) is fmpq and k.q == 1:
+        if type(n) is fmpq and n.q == 1 and k >= 0:
+            if n < 0:
+                return (-1 if k.p % 2 else 1) * binomial(k - n - 1, k)
+            k = min(k, n - k)
+        if k < 0:
+            return fmpq(0)
+        if type(n) is fmpq and _is_small(k.p * n.height_bits()):
+            count = int(k.p)
+            if n.q == 1:
+                return fmpq((n.p - count + 1).rising(count) // fmpz.fac_ui(count))
+            return _product([(n - i) / (i + 1) for i in range(count)])
+        if k <= 1000:
+            return arb(n).bin(int(k.p))
+    return gamma(n + 1) * arb(k + 1).rgamma() * arb(n - k + 1).rgamma()
+
+
+def _product(factors: list[Value]) -> Value:
+    total = fmpq(1)
+    for factor in factors:
+        total *= factor
+    return total
+
+
+def _rounding(method: str) -> Callable[[Value], Value]:
+    def rounded(x: Value) -> Value:
+        whole = getattr(x, method)()
+        if type(x) is fmpq:
+            return fmpq(whole)
+        if whole.is_exact() and whole.is_finite() and abs(whole) < arb(2) ** ctx.prec:
+            return fmpq(whole.unique_fmpz())
+        return whole
+
+    return rounded
+
+
+def less(x: Value, y: Value) -> Truth:
+    # An undecidable comparison of balls is False both ways.
+    return True if x < y else False if x >= y else None
+
+
+def equal(x: Value, y: Value) -> Truth:
+    return True if x == y else False if x < y or x > y else None
+
+
+def negation(p: Truth) -> Truth:
+    return None if p is None else not p
+
+
+def both(p: Truth, q: Truth) -> Truth:
+    return False if p is False or q is False else p and q
+
+
+def either(p: Truth, q: Truth) -> Truth:
+    return True if p or q else None if p is None or q is None else False
+
+
+def _extreme(method: str, first_wins: Callable[[Value, Value], Any]) -> Callable[..., Value]:
+    def extreme(x: Value, y: Value) -> Value:
+        if not (is_finite(x) and is_finite(y)):
+            return UNDEFINED
+        return x if first_wins(x, y) else y if first_wins(y, x) else getattr(arb(x), method)(y)
+
+    return extreme
+
+
+def _choose(test: Truth, value: Value, otherwise: Value) -> Value:
+    # An undecided test may be an undefined one, so neither branch can be trusted.
+    return UNDEFINED if test is None else value if test else otherwise
+
+
+def total(node: Node, free: Sequence[str], first: Value, last: Value, values: Any) -> Value:
+    """A sum's value, or an error that says why it has none."""
+    if type(first) is not fmpq or (node.args[2].op != "oo" and type(last) is not fmpq):
+        return UNDEFINED
+    if first.q != 1 or (node.args[2].op != "oo" and last.q != 1):
+        raise InputError("the limits of a sum must be integers")
+    if node.args[2].op == "oo":
+        from boundcalc.numeric.series import infinite_sum
+
+        return infinite_sum(node, dict(zip(free, values, strict=True)), int(first.p))
+    if (last - first) * _terms_within(node.args[0]) >= MAX_TERMS:
+        raise InputError(f"a finite sum may have at most {MAX_TERMS:,} terms")
+    term = Program([node.args[0]], [node.value, *free], OPERATIONS)
+    result = fmpq(0)
+    for index in range(int(first.p), int(last.p) + 1):
+        result += term(fmpq(index), *values)[0]
+        if type(result) is fmpq and not _is_small(result.height_bits()):
+            result = arb(result)
+    return result
+
+
+def _terms_within(term: Node) -> int:
+    """A nested sum counts as a thousand terms, so that nesting cannot outrun the limit."""
+    inner = max(map(_terms_within, term.args), default=1)
+    return 1000 * inner if term.op == "sum" else inner
+
+
+def _summation(node: Node, free: Sequence[str]) -> Callable[..., Value]:
+    def summed(first: Value, last: Value, *values: Value) -> Value:
+        try:
+            return total(node, free, first, last, values)
+        except BoundcalcError:
+            return UNDEFINED
+
+    return summed
+
+
+def _method(method: str) -> Callable[[Value], Value]:
+    function = getattr(arb, method)
+    return lambda x: function(arb(x))
+
+
+def _bessel(method: str) -> Callable[[Value, Value], Value]:
+    return lambda order, x: getattr(arb(x), method)(arb(order))
+
+
+def _log(x: Value) -> Value:
+    if type(x) is fmpq and 1 < 2 * x < 4:
+        return arb(x - 1).log1p()
+    return arb(x).log()
+
+
+OPERATIONS: dict[str, Callable[..., Any]] = {
+    **{op: _method(op) for op in (*FUNCTIONS, "log1p", "expm1") if hasattr(arb, op)},
+    **{f"bessel{kind}": _bessel(f"bessel_{kind}") for kind in "jyik"},
+    "number": exact,
+    "pi": arb.pi,
+    "e": arb.const_e,
+    "oo": arb.pos_inf,
+    "add": operator.add,
+    "sub": operator.sub,
+    "mul": operator.mul,
+    "neg": operator.neg,
+    "abs": abs,
+    "div": divide,
+    "pow": power,
+    "sqrt": sqrt,
+    "log": _log,
+    "floor": _rounding("floor"),
+    "ceil": _rounding("ceil"),
+    "min": _extreme("min", operator.le),
+    "max": _extreme("max", operator.ge),
+    "gamma": gamma,
+    "factorial": lambda x: gamma(x + 1),
+    "loggamma": _method("lgamma"),
+    "binomial": binomial,
+    "beta": lambda a, b: gamma(a) * gamma(b) * arb(a + b).rgamma(),
+    "zeta": lambda s, a=None: arb(s).zeta(a if a is None else arb(a)),
+    "true": lambda: True,
+    "false": lambda: False,
+    "lt": less,
+    "gt": lambda x, y: less(y, x),
+    "le": lambda x, y: negation(less(y, x)),
+    "ge": lambda x, y: negation(less(x, y)),
+    "eq": equal,
+    "ne": lambda x, y: negation(equal(x, y)),
+    "and": both,
+    "or": either,
+    "not": negation,
+    "cases": _choose,
+    "sum": _summation,
+}

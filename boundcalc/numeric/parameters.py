@@ -1,0 +1,193 @@
+"""The values that users give to parameters: read exactly, and checked against their domains."""
+
+import math
+import numbers as abstract
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any, Protocol
+
+from flint import fmpq
+
+from boundcalc.catalogue.catalogue import Catalogue, Expression, as_tree
+from boundcalc.catalogue.grammar import parse
+from boundcalc.catalogue.reading import located
+from boundcalc.catalogue.records import Symbol
+from boundcalc.catalogue.statement import Statement, domain_tests
+from boundcalc.catalogue.text import to_text
+from boundcalc.catalogue.tree import Node, as_fraction, name, number, substitute, subtrees
+from boundcalc.errors import InputError, excerpt
+from boundcalc.numeric.balls import fraction, is_finite
+from boundcalc.numeric.certify import Numbers, decide, refine
+
+Number = Fraction | int
+
+
+@dataclass(frozen=True)
+class Derived:
+    """A parameter that follows others, as a kernel's C_K follows nu and d.
+
+    `compute` takes the values of `needs` in order, and `note` is shown with every result.
+    """
+
+    needs: tuple[str, ...]
+    compute: Callable[..., Number]
+    note: str = ""
+
+
+class ParameterSource(Protocol):
+    """What `kernel=` takes."""
+
+    def parameters(self) -> Mapping[str, Any]: ...
+
+
+def read_value(value: Any) -> Number | Node:
+    """An exact number, or else the tree of an expression. The float 0.1 is 1/10."""
+    if type(value) is int:
+        return value
+    if isinstance(value, abstract.Rational) and not isinstance(value, bool):
+        return _plain(Fraction(int(value.numerator), int(value.denominator)))
+    if hasattr(value, "_mpf_") and not hasattr(value, "free_symbols"):
+        mantissa, exponent = value.man_exp if abs(value) < math.inf else _not_finite(value)
+        sign = -1 if value < 0 else 1
+        value = f"{sign}*{fmpq(abs(int(mantissa)))}*2^({exponent})"
+    elif isinstance(value, abstract.Real | Decimal) and not hasattr(value, "free_symbols"):
+        if isinstance(value, bool) or not Decimal(str(value)).is_finite():
+            _not_finite(value)
+        return _read_tree(parse(str(value)))
+    return _read_tree(as_tree(value))
+
+
+def _not_finite(value: Any) -> Any:
+    raise InputError(f"{excerpt(value)} is not a finite number")
+
+
+def _plain(value: Fraction) -> Number:
+    return value.numerator if value.denominator == 1 else value
+
+
+@lru_cache(maxsize=4096)
+def _read_tree(tree: Node) -> Number | Node:
+    if (written := as_fraction(tree)) is not None:
+        return _plain(written)
+    if not tree.names and type(value := refine(tree, {}, 2048, is_finite)) is fmpq:
+        return _plain(fraction(value))
+    return tree
+
+
+def out_of_domain(symbol: Symbol, value: Number | Node) -> InputError:
+    shown = to_text(value if isinstance(value, Node) else number(value))
+    return InputError(f"{symbol.name} must be {symbol.domain}, not {excerpt(shown)[1:-1]}")
+
+
+@dataclass(frozen=True)
+class Bindings:
+    """Set parameters: numbers, expressions, and functions of the numbers."""
+
+    catalogue: Catalogue
+    numbers: Numbers
+    trees: Mapping[str, Node] = field(default_factory=dict)
+    derived: Mapping[str, Derived] = field(default_factory=dict)
+    symbolic: frozenset[str] = frozenset()  # given as themselves, to keep a default away
+
+    @property
+    def given(self) -> frozenset[str]:
+        return self.symbolic.union(self.numbers, self.trees, self.derived)
+
+    def with_numbers(self, **numbers: Number) -> "Bindings":
+        """These bindings with more numbers, which the caller has kept inside their domains."""
+        return replace(self, numbers={**self.numbers, **numbers})
+
+    def statement(self, expression: Expression, varying: tuple[str, ...] = ()) -> Statement:
+        """The expression in parameters, with expressions put in and numbers left out."""
+        written = as_tree(expression)
+        statement = self.catalogue.statement(written, {*self.given, *varying}, self.trees)
+        for key in statement.parameters & self.derived.keys():
+            _refuse_substitution(key, self.derived[key], written, statement)
+        return statement
+
+    def values(self, names: frozenset[str]) -> Numbers:
+        """The numbers, with those derived parameters among `names` that they determine."""
+        found = self.numbers
+        for key, source in self.derived.items():
+            if key in names and key not in found and all(need in found for need in source.needs):
+                value = read_value(source.compute(*(found[need] for need in source.needs)))
+                if isinstance(value, Node):
+                    raise InputError(f"{key} must be computed as a rational number")
+                found = {**found, key: value}
+        return found
+
+
+def _refuse_substitution(key: str, source: Derived, written: Node, statement: Statement) -> None:
+    """C_K for one nu must not be used where a substitution has changed nu."""
+    for node in subtrees(written, *(parse(entry.expr) for entry in statement.rests_on)):
+        changed = node.value[1] if node.op == "at" else (node.value,) if node.op == "sum" else ()
+        for need in set(changed) & set(source.needs) if key not in changed else ():
+            raise InputError(
+                f"{key} follows {need}, so set {need} as a parameter, not inside the expression"
+            )
+
+
+def bind(
+    catalogue: Catalogue,
+    parameters: Mapping[str, Any],
+    *,
+    unit: bool = False,
+    kernel: ParameterSource | None = None,
+) -> Bindings:
+    """Read and check parameters. One set to None is unset, and one given here beats a kernel's."""
+    numbers: dict[str, Number] = {}
+    trees: dict[str, Node] = {}
+    derived: dict[str, Derived] = {}
+    symbolic: frozenset[str] = frozenset()
+    if kernel is not None:
+        if not hasattr(kernel, "parameters"):
+            raise InputError(f"kernel must be a kernel object, not {excerpt(kernel)}")
+        stated = {key: value for key, value in parameters.items() if value is not None}
+        parameters = {**kernel.parameters(), **stated}
+    for key, value in parameters.items():
+        symbol = catalogue.symbols.get(key) or catalogue.symbol(key)
+        if type(value) is not int:
+            if value is None:
+                continue
+            if isinstance(value, Derived):
+                derived[key] = value
+                continue
+            with located(key):
+                value = read_value(value)
+        if type(value) is not Node:
+            if not symbol.admits(value):
+                raise out_of_domain(symbol, value)
+            numbers[key] = value
+        elif value is name(key):
+            symbolic |= {key}
+        else:
+            trees[key] = value
+    if unit:
+        for key in _scale_constants(catalogue):
+            if not (key in numbers or key in trees or key in derived or key in symbolic):
+                numbers[key] = 1
+    _check_jointly(catalogue, numbers, trees)
+    return Bindings(catalogue, numbers, trees, derived, symbolic)
+
+
+@lru_cache(maxsize=16)
+def _scale_constants(catalogue: Catalogue) -> tuple[str, ...]:
+    return tuple(key for key, symbol in catalogue.symbols.items() if symbol.scale)
+
+
+def _check_jointly(catalogue: Catalogue, numbers: Numbers, trees: Mapping[str, Node]) -> None:
+    """The domains of irrational values, and those that tie parameters to each other."""
+    for key, tree in trees.items():
+        with located(key):
+            catalogue.statement(tree)
+    constants = {key: tree for key, tree in trees.items() if not tree.names}
+    for key in (*constants, *numbers):
+        symbol = catalogue.symbols[key]
+        if key in constants or symbol.requires:
+            for test in domain_tests(symbol):
+                test = substitute(test, constants)
+                if test.names <= numbers.keys() and not decide(test, numbers):
+                    raise out_of_domain(symbol, constants.get(key) or numbers[key])

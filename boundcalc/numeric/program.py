@@ -1,0 +1,129 @@
+"""A tree as a straight-line program, with each shared subtree computed once.
+
+A program knows no arithmetic. It runs under a table of operations, so the same one serves balls,
+power series and arrays. The table has a function for each op that the trees use, and:
+
+- "number": turns a Fraction into a value, once, when the program is built;
+- "pi", "e", "oo", "true", "false": take no argument;
+- "add", "mul", "min", "max", "and", "or": take exactly two;
+- "cases": takes (test, value, otherwise), all three computed;
+- "sum": takes (node, free names of its term) and returns a function of (first, last, *those);
+- "sub", "log1p", "expm1": optional, and used for a - b, log(1 + x) and exp(x) - 1.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from boundcalc.catalogue.tree import COMPARISONS, Node, joined, name, number
+from boundcalc.errors import InputError
+
+Operations = Mapping[str, Callable[..., Any]]
+
+_CHAINED = frozenset({"add", "mul", "min", "max", "and", "or"})
+_ONE, _MINUS_ONE = number(1), number(-1)
+_UNARY, _OTHER = -1, -2
+
+
+class Program:
+    """`Program(outputs, inputs, operations)(*values)` is the list of the outputs' values."""
+
+    def __init__(
+        self, outputs: Sequence[Node], inputs: Sequence[str], operations: Operations
+    ) -> None:
+        self.inputs = tuple(inputs)
+        self._operations = operations
+        self._constants: list[Any] = []
+        self._steps: list[tuple[Callable[..., Any], Any, int]] = []
+        self.slots: dict[Node, int] = {name(key): i for i, key in enumerate(self.inputs)}
+        seen: set[Node] = set()
+        for output in outputs:
+            self._collect_numbers(output, seen)
+        self._outputs = [self._slot(output) for output in outputs]
+
+    def trace(self, values: Sequence[Any]) -> list[Any]:
+        """Every intermediate value. That of a node is at `slots[node]`."""
+        registers = [*values, *self._constants]
+        push = registers.append
+        for operation, first, second in self._steps:
+            if second >= 0:
+                push(operation(registers[first], registers[second]))
+            elif second == _UNARY:
+                push(operation(registers[first]))
+            else:
+                push(operation(*[registers[slot] for slot in first]))
+        return registers
+
+    def __call__(self, *values: Any) -> list[Any]:
+        registers = self.trace(values)
+        return [registers[slot] for slot in self._outputs]
+
+    def _collect_numbers(self, node: Node, seen: set[Node]) -> None:
+        if node in seen:
+            return
+        seen.add(node)
+        if node.op == "number":
+            self.slots[node] = len(self.inputs) + len(self._constants)
+            self._constants.append(self._operations["number"](node.value))
+        for arg in node.args[1:] if node.op == "sum" else node.args:
+            self._collect_numbers(arg, seen)
+
+    def _emit(self, operation: str | Callable[..., Any], *slots: int) -> int:
+        if isinstance(operation, str):
+            if operation not in self._operations:
+                raise InputError(f"{operation} cannot be used here")
+            operation = self._operations[operation]
+        if len(slots) == 2:
+            self._steps.append((operation, slots[0], slots[1]))
+        elif len(slots) == 1:
+            self._steps.append((operation, slots[0], _UNARY))
+        else:
+            self._steps.append((operation, slots, _OTHER))
+        return len(self.inputs) + len(self._constants) + len(self._steps) - 1
+
+    def _slot(self, node: Node) -> int:
+        if node not in self.slots:
+            self.slots[node] = self._compile(node)
+        return self.slots[node]
+
+    def _compile(self, node: Node) -> int:
+        op, args = node.op, node.args
+        if op == "name":
+            raise InputError(f"{node.value} needs a value")
+        if op in COMPARISONS and args[0] is args[1]:
+            # Enclosures alone can never show that a quantity equals itself.
+            return self._emit("true" if op in ("le", "eq", "ge") else "false")
+        if (stable := self._stable_form(node)) is not None:
+            return self._emit(stable[0], self._slot(stable[1]))
+        if op == "sum":
+            free = sorted(args[0].names - {node.value})
+            operands = (*args[1:], *map(name, free))
+            total = self._operations["sum"](node, free) if op in self._operations else op
+            return self._emit(total, *map(self._slot, operands))
+        if op == "cases":
+            slots = [self._slot(arg) for arg in args]
+            chosen = slots[-1]
+            for position in range(len(slots) - 3, -1, -2):
+                chosen = self._emit(op, slots[position], slots[position + 1], chosen)
+            return chosen
+        if op not in _CHAINED:
+            return self._emit(op, *[self._slot(arg) for arg in args])
+        running = self._slot(args[0])
+        for arg in args[1:]:
+            if op == "add" and arg.op == "neg" and "sub" in self._operations:
+                running = self._emit("sub", running, self._slot(arg.args[0]))
+            else:
+                running = self._emit(op, running, self._slot(arg))
+        return running
+
+    def _stable_form(self, node: Node) -> tuple[str, Node] | None:
+        """log(1 + x) and exp(x) - 1 as the functions that keep their digits at a tiny x."""
+        if node.op == "log" and "log1p" in self._operations:
+            terms = list(node.args[0].args)
+            if node.args[0].op == "add" and _ONE in terms:
+                terms.remove(_ONE)
+                return "log1p", joined("add", terms)
+        if node.op == "add" and "expm1" in self._operations:
+            first, *others = node.args
+            if first.op == "exp" and others == [_MINUS_ONE]:
+                return "expm1", first.args[0]
+        return None

@@ -1,0 +1,95 @@
+"""Decimal digits of a number that is known to lie in a ball."""
+
+import math
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+from flint import arb, fmpq, fmpz
+
+from boundcalc.numeric.balls import Value
+from boundcalc.precision import working_precision
+
+_LOG10_2 = math.log10(2)
+_WIDEST_EXACT_SCALE = 20_000  # bits; past it a ball is first scaled by a power of ten
+
+
+@dataclass(frozen=True)
+class Rounded:
+    """mantissa * 10^exponent, where the exponent may be far beyond any float or Decimal."""
+
+    mantissa: int
+    exponent: int
+    is_exact: bool = field(default=False, compare=False)  # nothing was rounded away
+
+    def scientific(self) -> tuple[str, int]:
+        """The signed digits with their point, and the power of ten (0 if none is needed)."""
+        if not self.mantissa:
+            return "0", 0
+        digits = str(fmpz(abs(self.mantissa)))
+        leading = self.exponent + len(digits) - 1
+        power = 0 if -5 <= leading < len(digits) else leading
+        whole = leading - power + 1
+        if whole <= 0:
+            digits, whole = "0" * (1 - whole) + digits, 1
+        decimals = digits[whole:].rstrip("0") if self.is_exact else digits[whole:]
+        sign = "-" if self.mantissa < 0 else ""
+        return f"{sign}{digits[:whole]}.{decimals}".rstrip("."), power
+
+    def __str__(self) -> str:
+        digits, power = self.scientific()
+        return f"{digits}e{power}" if power else digits
+
+    def fraction(self) -> Fraction:
+        return self.mantissa * Fraction(10) ** self.exponent
+
+
+def round_rational(x: Value, digits: int, direction: str, shift: int = 0) -> Rounded:
+    """x * 10^shift to `digits` significant digits: up, down, or nearest with ties to even."""
+    if not x:
+        return Rounded(0, 0, True)
+    top, bottom, ten = abs(x.p), x.q, fmpz(10)
+    exponent = math.floor((top.bit_length() - bottom.bit_length() - 1) * _LOG10_2) - digits
+    top, bottom = (top * ten**-exponent, bottom) if exponent < 0 else (top, bottom * ten**exponent)
+    limit = ten**digits
+    while top >= limit * bottom:
+        bottom, exponent = bottom * 10, exponent + 1
+    mantissa, rest = divmod(top, bottom)
+    if direction == "nearest":
+        mantissa += 2 * rest > bottom or (2 * rest == bottom and mantissa % 2 == 1)
+    elif rest and (direction == "up") == (x > 0):
+        mantissa += 1
+    if mantissa == limit:
+        mantissa, exponent = mantissa // 10, exponent + 1
+    return Rounded(int(mantissa if x > 0 else -mantissa), exponent + shift, not rest)
+
+
+def binary_exponent(point: Value) -> int:
+    """About log2 of the size of a ball's midpoint."""
+    mantissa, exponent = point.mid().man_exp()
+    return int(exponent) + mantissa.bit_length()
+
+
+def rational_ends(ball: Value) -> tuple[Value, Value, int]:
+    """(low, high, shift) such that the ball lies in [low, high] * 10^shift."""
+    if type(ball) is fmpq:
+        return ball, ball, 0
+    size, shift = binary_exponent(ball), 0
+    bits = ball.bits() + 64
+    if ball.is_exact() and abs(size) <= max(_WIDEST_EXACT_SCALE, bits):
+        return ball.fmpq(), ball.fmpq(), 0
+    with working_precision(
+        max(bits, min(ball.rel_accuracy_bits(), 1 << 22) + 64) + size.bit_length()
+    ):
+        if abs(size) > _WIDEST_EXACT_SCALE:
+            shift = int((size * arb(2).log() / arb(10).log()).mid().floor().unique_fmpz())
+            ball = ball / arb(10) ** shift
+        return ball.lower().fmpq(), ball.upper().fmpq(), shift
+
+
+def round_ball(ball: Value, digits: int, direction: str) -> tuple[Rounded, Rounded]:
+    """Both ends of a ball, rounded. If they agree, that is the rounding of every number in it."""
+    low, high, shift = rational_ends(ball)
+    if low == high:
+        return (round_rational(low, digits, direction, shift),) * 2
+    first, second = (round_rational(end, digits, direction, shift) for end in (low, high))
+    return Rounded(first.mantissa, first.exponent), Rounded(second.mantissa, second.exponent)
