@@ -1,3 +1,15 @@
+from .catalogue.catalogue import Catalogue as Catalogue
+from .catalogue.catalogue import formula as formula
+from .catalogue.catalogue import load as load
+from .catalogue.catalogue import symbols as symbols
+from .catalogue.formula import Formula as Formula
 from .errors import BoundcalcError as BoundcalcError
 from .errors import InputError as InputError
 from .errors import UndecidedError as UndecidedError
+from .numeric.certify import Enclosure as Enclosure
+from .numeric.evaluation import NotApplicableError as NotApplicableError
+from .numeric.evaluation import compile as compile
+from .numeric.evaluation import evaluate as evaluate
+from .numeric.parameters import Derived as Derived
+from .numeric.results import Result as Result
+from .publish.formulas import latex as latex

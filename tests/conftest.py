@@ -1,5 +1,9 @@
+import json
 import os
+import shlex
+from dataclasses import dataclass
 
+import pytest
 from hypothesis import settings
 
 # Tests run side by side, so BLAS threads would only fight for the same cores.
@@ -7,3 +11,41 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@dataclass
+class Outcome:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def run(capsys, monkeypatch):
+    """`run("eval P --nu 2")` runs a command line in this process, at 80 columns."""
+    from boundcalc.cli.main import main
+
+    monkeypatch.setenv("COLUMNS", "80")
+
+    def run_command(line, *more):
+        capsys.readouterr()
+        status = main([*shlex.split(line), *map(str, more)])
+        return Outcome(status, *capsys.readouterr())
+
+    return run_command
+
+
+@pytest.fixture
+def refused(run):
+    """`refused(line)` asserts a one-line error with status 2 and no output, and returns it."""
+
+    def error_of(line, *more):
+        outcome = run(line, *more)
+        assert (outcome.status, outcome.out, outcome.err.count("\n")) == (2, "", 1), outcome
+        return outcome.err
+
+    return error_of

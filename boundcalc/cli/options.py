@@ -1,0 +1,134 @@
+"""The options that commands share. Importing this must stay cheap, for `--help`."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from boundcalc.catalogue.reading import builtin_contents
+from boundcalc.cli.output import FORMATS
+from boundcalc.errors import InputError, excerpt
+
+Callback = Callable[..., Any]
+
+_PREFIX = "parameter_"
+
+
+def flag(symbol: str) -> str:
+    return "--" + symbol.replace("_", "-")
+
+
+class Command(click.Command):
+    """A command whose help ends with the parameters' flags and an example."""
+
+    def __init__(self, *args: Any, example: str, **keys: Any) -> None:
+        super().__init__(*args, **keys)
+        self.example = example
+        # A command's own option wins over a parameter's flag of the same name.
+        own = {opt for p in self.params if not _is_parameter(p) for opt in p.opts}
+        self.params = [p for p in self.params if not _is_parameter(p) or own.isdisjoint(p.opts)]
+
+    def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        if flags := [p.opts[0] for p in self.params if _is_parameter(p)]:
+            with formatter.section("Parameters (boundcalc list --parameters explains them)"):
+                # A hyphen that the formatter will not break at.
+                text = click.wrap_text(
+                    " ".join(flags).replace("-", "\0"), formatter.width, "  ", "  "
+                )
+                formatter.write(text.replace("\0", "-") + "\n")
+        with formatter.section("Example"):
+            for line in self.example.splitlines():
+                formatter.write(f"  {line}\n")
+
+
+def _is_parameter(option: click.Parameter) -> bool:
+    return (option.name or "").startswith(_PREFIX)
+
+
+def command(name: str, example: str) -> Callable[[Callback], click.Command]:
+    """Declare a subcommand. It returns its exit status, or None for 0."""
+    return click.command(name, cls=Command, example=example)
+
+
+def assignments(texts: tuple[str, ...], option: str) -> dict[str, str]:
+    """NAME=VALUE pairs."""
+    found: dict[str, str] = {}
+    for text in texts:
+        key, equals, value = (part.strip() for part in text.partition("="))
+        if not (key and equals and value):
+            raise InputError(f"{option} takes NAME=VALUE, not {excerpt(text)}")
+        if found.setdefault(key, value) != value:
+            raise InputError(f"{key} is given two values")
+    return found
+
+
+def parameter_options(callback: Callback) -> Callback:
+    """A flag for each parameter, `--set` and `--unit`. Passes `parameters` (as text) and `unit`."""
+    symbols = list(builtin_contents().symbols)
+
+    @functools.wraps(callback)
+    def with_parameters(*args: Any, settings: tuple[str, ...], **keys: Any) -> Any:
+        flagged = [
+            f"{symbol}={value}"
+            for position, symbol in enumerate(symbols)
+            for value in keys.pop(f"{_PREFIX}{position}", ())
+        ]
+        return callback(*args, parameters=assignments((*flagged, *settings), "--set"), **keys)
+
+    for position, symbol in reversed(list(enumerate(symbols))):
+        spellings = dict.fromkeys([flag(symbol), f"--{symbol}", flag(symbol).lower()])
+        click.option(*spellings, f"{_PREFIX}{position}", multiple=True, hidden=True)(
+            with_parameters
+        )
+    click.option("--unit", is_flag=True, help="Set the unset scale constants to 1.")(
+        with_parameters
+    )
+    return click.option(
+        "--set", "settings", multiple=True, metavar="NAME=VALUE", help="Set any symbol."
+    )(with_parameters)
+
+
+def catalogue_option(callback: Callback) -> Callback:
+    """`--formulas`. Passes `catalogue`."""
+
+    @functools.wraps(callback)
+    def with_catalogue(*args: Any, formulas: tuple[str, ...], **keys: Any) -> Any:
+        from boundcalc.catalogue.catalogue import load
+
+        return callback(*args, catalogue=load(*formulas), **keys)
+
+    return click.option(
+        "--formulas",
+        multiple=True,
+        metavar="FILE",
+        type=click.Path(),
+        help="Add or replace entries, from a TOML file.",
+    )(with_catalogue)
+
+
+format_option = click.option(
+    "--format",
+    "output_format",
+    type=click.Choice(FORMATS, case_sensitive=False),
+    default="table",
+    help="The form of the output.",
+)
+
+
+def digits_option(default: int = 15) -> Callable[[Callback], Callback]:
+    return click.option(
+        "--digits", type=int, default=default, show_default=True, help="Significant digits."
+    )
+
+
+time_limit_option = click.option(
+    "--time-limit",
+    "--timeout",
+    "time_limit",
+    type=float,
+    default=10.0,
+    show_default=True,
+    metavar="SECONDS",
+    help="When to stop and say undecided.",
+)

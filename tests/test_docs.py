@@ -1,0 +1,61 @@
+"""Every example in the README and the manual runs, and prints what the page says it prints."""
+
+import doctest
+import re
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+BLOCK = re.compile(r'^```(\w+)(?: title="([^"]+)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
+FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+
+
+def has_examples(page):
+    return any(
+        kind in ("console", "pycon") for kind, _, _ in BLOCK.findall(page.read_text("utf-8"))
+    )
+
+
+def check_console(block, run):
+    for example in re.split(r"^\$ ", block.replace("\\\n", ""), flags=re.MULTILINE)[1:]:
+        line, _, expected = example.partition("\n")
+        program, _, arguments = line.partition(" ")
+        if program == "cat":
+            printed = Path(arguments).read_text("utf-8")
+        else:
+            assert program == "boundcalc", line
+            outcome = run(arguments)
+            failed = expected.startswith("boundcalc: ")
+            assert failed or outcome.status != 2, (line, outcome.err)
+            printed = outcome.err if failed else outcome.out
+        if expected.strip():
+            matches = doctest.OutputChecker().check_output(expected, printed, FLAGS)
+            assert matches, f"$ {line}\n{printed}"
+
+
+@pytest.mark.parametrize("page", filter(has_examples, PAGES), ids=lambda page: page.stem)
+def test_examples(page, run, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    for kind, title, block in BLOCK.findall(page.read_text("utf-8")):
+        if title:
+            Path(title).write_text(block, "utf-8")
+        elif kind == "console":
+            check_console(block, run)
+        elif kind == "pycon":
+            test = doctest.DocTestParser().get_doctest(block, names, page.name, str(page), 0)
+            report = []
+            runner = doctest.DocTestRunner(optionflags=FLAGS)
+            assert not runner.run(test, out=report.append, clear_globs=False).failed, "".join(
+                report
+            )
+            names = test.globs
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_links_lead_somewhere(page):
+    prose = BLOCK.sub("", page.read_text("utf-8"))
+    targets = re.findall(r"\]\((?!https?:)([\w./-]+\.\w+)(?:#[^)]*)?\)", prose)
+    assert [target for target in targets if not (page.parent / target).exists()] == []
