@@ -20,7 +20,10 @@ from scipy.linalg import lapack
 
 from boundcalc.empirical.kernels.base import Array
 from boundcalc.empirical.spectral.base import ONE, SpectralKernel
-from boundcalc.empirical.spectral.numbers import ball
+from boundcalc.empirical.spectral.numbers import ball, to_balls
+from boundcalc.precision import working_precision
+
+_REFINED_BITS = 88
 
 
 @dataclass(frozen=True)
@@ -57,9 +60,9 @@ class FloatTraces:
 
     def __init__(self, kernel: SpectralKernel, X: Array) -> None:
         self._gram = cache(lambda power: kernel.power_matrix(X, None, power))
-        self._n = len(X)
+        self._kernel, self._X, self._n = kernel, X, len(X)
         self._share = kernel.entry_error(X.shape[1])
-        self._error = cache(lambda power: self._share * max(1, self._gram(power).diagonal().max()))
+        self._error = cache(lambda p: self._share * max(1, float(self._gram(p).diagonal().max())))
 
     def regularize(self, lam: Fraction) -> bool:
         """Factor K + nλ. False if it is not positive definite at this precision."""
@@ -68,18 +71,48 @@ class FloatTraces:
         self._factor, failure = lapack.dpotrf(shifted.T, lower=True, overwrite_a=True)
         if failure:
             return False
-        inverse = lapack.dpotri(self._factor, lower=True)[0]
-        inverse += np.tril(inverse, -1).T
+        self._inverse = lapack.dpotri(self._factor, lower=True)[0].T
+        self._inverse += np.triu(self._inverse, 1).T
         with np.errstate(over="ignore", invalid="ignore"):
-            self._square = inverse.T @ inverse
+            self._square = self._inverse @ self._inverse.T
         self._size = float(self._square.trace())
-        return math.isfinite(self._size)
+        self._parts: tuple[Array, Array] | None = None
+        return self._size < 1e100
 
-    def variance(self, gamma: Fraction) -> Estimate:
+    def variance(self, gamma: Fraction, tolerance: float) -> Estimate:
         value = float(np.vdot(self._gram(2 - gamma), self._square))
-        through_K = 2 * self._error(ONE) * math.sqrt(self._size) * abs(value)
-        rounding = self._share * abs(value)
-        return Estimate(value, self._error(2 - gamma) * self._size + through_K + rounding)
+        share = 2 * self._error(ONE) * math.sqrt(self._size) + self._share
+        through_G = self._error(2 - gamma) * self._size
+        if through_G > (tolerance - share) * value and share < 0.8 * tolerance:
+            allowed = (tolerance - share) * max(value - through_G, value / 16) / 2
+            value, through_G = self._refined(2 - gamma, allowed) or (value, through_G)
+        return Estimate(value, through_G + share * abs(value))
+
+    def _refined(self, power: Fraction, allowed: float) -> tuple[float, float] | None:
+        """tr(G A²) and its error, with balls for the few entries of G that meet a large one of A².
+
+        Those belong to neighbouring points. None if too many are needed.
+        """
+        self._parts = self._parts or _split_square(self._inverse)
+        (exact, rest), G, error = self._parts, self._gram(power), self._error(power)
+        split_error = error * self._size * 2.0 ** (3 - _leading_bits(self._n))
+        sizes = abs(exact)
+        threshold = allowed / (4 * error)
+        while split_error < allowed:
+            large = sizes > threshold
+            if np.count_nonzero(large) > self._kernel.max_ball_points**2 // 4:
+                break
+            small = np.where(large, 0, exact)
+            left = error * float(2 * np.linalg.norm(small) + abs(small.sum())) + split_error
+            if left <= allowed:
+                i, j = np.nonzero(np.triu(large))
+                with working_precision(_REFINED_BITS):
+                    points = to_balls(self._X)
+                    entries = self._kernel.pairs(points[i], points[j], power)
+                    head = sum(map(mul, entries, (exact[i, j] * (1 + (i != j))).tolist()), arb(0))
+                    return float(head + float(np.vdot(G, small + rest))), left + float(head.rad())
+            threshold /= 4
+        return None
 
     def squared_bias(self, gamma: Fraction, f: Sampled, variance: float) -> Estimate:
         c = lapack.dpotrs(self._factor, f.values, lower=True)[0]
@@ -109,7 +142,7 @@ class BallTraces:
         self._square = (self._inverse * self._inverse).entries()
         return True
 
-    def variance(self, gamma: Fraction) -> Estimate:
+    def variance(self, gamma: Fraction, tolerance: float) -> Estimate:
         trace = sum(map(mul, self._gram(2 - gamma).entries(), self._square))
         return Estimate(float(trace), _radius(trace), self._certified, self._bits)
 
@@ -128,3 +161,16 @@ def _radius(value: arb) -> float:
 
 def _error_from_samples(f: Sampled, total_weight: float, share: float) -> float:
     return share * (2 * total_weight * float(abs(f.smoothed).max()) + f.squared_norm)
+
+
+def _leading_bits(n: int) -> int:
+    """A sum of n products of two numbers of this many bits is exact in float64."""
+    return (52 - n.bit_length()) // 2
+
+
+def _split_square(A: Array) -> tuple[Array, Array]:
+    """A Aᵀ as a part without any rounding, and a rest that is smaller by about 2^-20."""
+    unit = np.ldexp(1.0, np.frexp(abs(A).max(axis=1))[1] - _leading_bits(len(A)))[:, None]
+    leading = np.rint(A / unit) * unit
+    # The rest is not symmetric, but has the same product with every symmetric matrix.
+    return leading @ leading.T, (A + leading) @ (A - leading).T

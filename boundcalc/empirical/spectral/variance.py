@@ -55,7 +55,7 @@ def variance_table(
     tolerance = 10.0 ** -whole(digits, "digits", 1, MAX_DIGITS)
 
     def attempt(traces: Traces, gamma: Fraction) -> Estimate | None:
-        found = traces.variance(gamma)
+        found = traces.variance(gamma, tolerance)
         return found if found.uncertainty <= tolerance * found.value else None
 
     return _with_enough_precision(kernel, _checked_points(kernel, X, cases), cases, attempt)
@@ -106,7 +106,7 @@ def gamma_error_table(
     }
 
     def attempt(traces: Traces, gamma: Fraction) -> GammaError | None:
-        V = traces.variance(gamma)
+        V = traces.variance(gamma, tolerance)
         if not V.uncertainty <= tolerance * V.value:
             return None
         bias, *coarser = (traces.squared_bias(gamma, f, V.value) for f in samples[gamma])

@@ -1,0 +1,63 @@
+"""A spectrum given as a list of eigenvalues."""
+
+from fractions import Fraction
+from functools import lru_cache
+
+import numpy as np
+from flint import arb, ctx
+from numpy.typing import ArrayLike
+
+from boundcalc.catalogue.catalogue import Catalogue, builtin
+from boundcalc.catalogue.reading import located
+from boundcalc.empirical.kernels.base import Array
+from boundcalc.empirical.pointfiles import read_values
+from boundcalc.empirical.spectral.spectra import Spectrum
+from boundcalc.errors import InputError
+from boundcalc.files import PathLike
+
+MAX_EIGENVALUES = 200_000
+_ROUNDING = 1e-10
+
+
+def read_eigenvalues(path: PathLike) -> Array:
+    """The positive eigenvalues in a file of one column or one row, from the largest down."""
+    values = read_values(path)
+    with located(str(path)):
+        return positive_eigenvalues(values)
+
+
+def positive_eigenvalues(eigenvalues: ArrayLike) -> Array:
+    """Validate and sort. Zeros are dropped, as are the tiny negatives of an eigensolver."""
+    try:
+        values = np.asarray(eigenvalues).astype(float, casting="same_kind")
+    except (TypeError, ValueError):
+        raise InputError("the eigenvalues must be real numbers") from None
+    if values.ndim != 1 or not 1 <= len(values) <= MAX_EIGENVALUES:
+        raise InputError(f"expected a list of 1 to {MAX_EIGENVALUES:,} eigenvalues")
+    if not np.isfinite(values).all() or values.max() <= 0:
+        raise InputError("the eigenvalues must be finite, and one at least must be positive")
+    for place in np.flatnonzero(values < -_ROUNDING * values.max())[:1]:
+        raise InputError(f"eigenvalue number {place + 1} is negative: {values[place]}")
+    return np.sort(values[values > 0])[::-1]
+
+
+def listed_spectrum(eigenvalues: ArrayLike, catalogue: Catalogue | None = None) -> Spectrum:
+    """The spectrum that is these decimals and nothing more: no tail is added to the list."""
+    decimals = list(map(repr, positive_eigenvalues(eigenvalues).tolist()))
+
+    @lru_cache(maxsize=2)
+    def balls(bits: int) -> list[arb]:
+        return list(map(arb, decimals))
+
+    def moment(p: arb, q: int, lam: arb) -> arb:
+        return sum(mu**p / (mu + lam) ** q for mu in balls(ctx.prec))
+
+    def eigenvalue(i: int) -> Fraction:
+        return Fraction(decimals[i - 1] if i <= len(decimals) else 0)
+
+    return (
+        Spectrum(f"list of {len(decimals):,} positive eigenvalues", catalogue or builtin())
+        .with_computed_eigenvalues(eigenvalue, "")
+        .with_entry("operator_norm", decimals[0])
+        .with_computed_sums(moment)
+    )

@@ -1,0 +1,132 @@
+"""A spectrum as catalogue entries: mu, operator_norm, effective_dimension, V2 and M_alpha.
+
+Where the eigenvalues are a formula, so are the entries. A list, and the torus, supply their sums
+as parameters instead, as a kernel supplies C_K: decimal bounds on the safe side.
+"""
+
+import dataclasses
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any
+
+from flint import arb
+
+from boundcalc.catalogue.catalogue import Catalogue, Expression, as_tree, builtin
+from boundcalc.catalogue.records import Entry, Requirement, Symbol
+from boundcalc.catalogue.text import to_text
+from boundcalc.catalogue.tree import call, number
+from boundcalc.errors import InputError, UndecidedError, excerpt
+from boundcalc.numeric.balls import exact
+from boundcalc.numeric.certify import bits_for, decide
+from boundcalc.numeric.parameters import Derived, Number
+from boundcalc.numeric.rounding import round_ball
+from boundcalc.precision import working_precision
+
+SUM_DIGITS = 25
+
+Moment = Callable[[arb, int, arb], arb]
+"""(p, q, λ) ↦ Σ μ^p / (μ + λ)^q, at the working precision."""
+
+_FIRST_IS_LARGEST = Requirement(
+    "sum(cases(mu > mu(i = 1): 1, 0), i, 2, oo) == 0", "(the first eigenvalue is the largest)"
+)
+
+
+@dataclass(frozen=True)
+class Spectrum:
+    """Entries for some eigenvalues. Pass `**arguments` to `evaluate`, `sweep` or `latex`."""
+
+    description: str
+    catalogue: Catalogue
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        return {"catalogue": self.catalogue, **self.parameters}
+
+    def with_entry(self, name: str, expr: str, **fields: Any) -> "Spectrum":
+        """Replace an entry; or make an entry of a symbol, which is how M_alpha gets a value."""
+        contents = self.catalogue.contents
+        symbols = dict(contents.symbols)
+        if symbol := symbols.pop(name, None):
+            entry = Entry(name, expr, title=symbol.meaning.capitalize(), latex=symbol.latex)
+            entry = dataclasses.replace(entry, file=f"the {self.description}")
+        else:
+            entry = contents.entries[name]
+            fields = {"file": f"the {self.description}", "replaces": True, "display": ""} | fields
+        entries = {**contents.entries, name: dataclasses.replace(entry, expr=expr, **fields)}
+        return self._with_contents(entries=entries, symbols=symbols)
+
+    def with_computed(self, symbol: Symbol, source: Derived) -> "Spectrum":
+        """Add a parameter that follows others."""
+        extended = self._with_contents(symbols={**self.catalogue.symbols, symbol.name: symbol})
+        return dataclasses.replace(extended, parameters={**self.parameters, symbol.name: source})
+
+    def with_computed_eigenvalues(self, mu: Callable[[int], Number], note: str) -> "Spectrum":
+        symbol = Symbol("mu_computed", "the i-th largest eigenvalue", r"\mu_{i}")
+        extended = self.with_computed(symbol, Derived(("i",), mu, note))
+        return extended.with_entry("mu", symbol.name, title="Eigenvalue")
+
+    def with_computed_sums(self, moment: Moment) -> "Spectrum":
+        @lru_cache(maxsize=256)
+        def dimension(lam: Number) -> Fraction:
+            return _bound(lambda: moment(arb(1), 1, arb(exact(lam))), "up")
+
+        @lru_cache(maxsize=256)
+        def variance_sum(gamma: Number, lam: Number) -> Fraction:
+            return _bound(lambda: moment(arb(exact(2 - gamma)), 2, arb(exact(lam))), "down")
+
+        above = Symbol(
+            "N_summed", "Σ μ/(μ + λ), from above", r"\sum_{i}\frac{\mu_{i}}{\mu_{i}+\lambda}"
+        )
+        below = Symbol(
+            "V_summed",
+            "Σ μ^(2 - γ)/(μ + λ)², from below",
+            r"\sum_{i}\frac{\mu_{i}^{2-\gamma}}{(\mu_{i}+\lambda)^{2}}",
+        )
+        note = f"{{}} is the sum over the {self.description}, rounded {{}} to {SUM_DIGITS} digits"
+        return (
+            self.with_computed(above, Derived(("lam",), dimension, note.format(above.name, "up")))
+            .with_computed(
+                below, Derived(("gamma", "lam"), variance_sum, note.format(below.name, "down"))
+            )
+            .with_entry("effective_dimension", above.name, safe="up")
+            .with_entry("V2", f"1/n*{below.name}", safe="down")
+        )
+
+    def _with_contents(self, **changes: Any) -> "Spectrum":
+        contents = dataclasses.replace(self.catalogue.contents, **changes)
+        return dataclasses.replace(self, catalogue=Catalogue(contents))
+
+
+def formula_spectrum(eigenvalue: Expression, catalogue: Catalogue | None = None) -> Spectrum:
+    """The eigenvalues that an expression in i = 1, 2, ... gives. The first must be the largest."""
+    catalogue, written = catalogue or builtin(), as_tree(eigenvalue)
+    tree = catalogue.statement(written).tree
+    text = to_text(tree)
+    if "i" not in tree.names:
+        raise InputError(f"write the eigenvalues in terms of the index i, not as {excerpt(text)}")
+    for i in range(1, 9) if tree.names == {"i"} else ():
+        try:
+            negative = decide(call("lt", tree, number(0)), {"i": i})
+        except InputError as error:
+            raise InputError(f"the eigenvalue at i = {i} has no value: {error}") from None
+        if negative:
+            raise InputError(f"the eigenvalue {excerpt(text)} is negative at i = {i}")
+    return (
+        Spectrum(f"spectrum {text}", catalogue)
+        .with_entry("mu", text, title="Eigenvalue", assumes=("no eigenvalue is negative",))
+        .with_entry("operator_norm", "mu(i = 1)", requires=(_FIRST_IS_LARGEST,))
+    )
+
+
+def _bound(compute: Callable[[], arb], direction: str) -> Fraction:
+    bits = bits_for(SUM_DIGITS)
+    for extra in (24, 128, 512):
+        with working_precision(bits + extra):
+            value = compute()
+            if value.rel_accuracy_bits() >= bits:
+                return round_ball(value, SUM_DIGITS, direction)[direction == "up"].fraction()
+    raise UndecidedError(f"the sum over the eigenvalues is undecided at {bits + extra} bits")
