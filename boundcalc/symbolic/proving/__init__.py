@@ -1,0 +1,1 @@
+"""Deciding inequalities. Each method of proof has a file of its own."""

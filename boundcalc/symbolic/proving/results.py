@@ -1,0 +1,64 @@
+"""What `prove` returns."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any
+
+from boundcalc.catalogue.text import to_text
+from boundcalc.catalogue.tree import Node, number
+from boundcalc.symbolic.algebra.answer import Answer
+
+
+@dataclass(frozen=True)
+class Step:
+    """One comparison, and in `text` the reason why it holds, given the steps under it."""
+
+    text: str
+    tree: Node | None = None
+    premises: tuple["Step", ...] = ()
+    depth: int = 0  # its level in an outline
+
+    def outline(self, depth: int = 0) -> Iterator["Step"]:
+        """This step and then those that it rests on, as a flat list with depths."""
+        yield replace(self, premises=(), depth=depth)
+        for premise in self.premises:
+            yield from premise.outline(depth + 1)
+
+    def __str__(self) -> str:
+        return f"{to_text(self.tree)}: {self.text}" if self.tree else self.text
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Proof(Answer):
+    """A verdict on a claim: proved, refuted or undecided. `written` is a comparison."""
+
+    claim: str  # in the user's terms, such as "C_tilde increasing in d"
+    verdict: str
+    steps: tuple[Step, ...] = ()  # an outline: a step rests on the deeper ones that follow it
+    witness: Mapping[str, Fraction | int] | None = None
+    domains: tuple[str, ...] = ()  # of the symbols that it speaks of, in words
+
+    @property
+    def tree(self) -> Node:
+        """The comparison, in parameters only."""
+        return self.statement.tree
+
+    def __bool__(self) -> bool:
+        """True only when proved, so that `if prove(...)` is safe."""
+        return self.verdict == "proved"
+
+    def as_dict(self) -> dict[str, Any]:
+        witness = {key: to_text(number(value)) for key, value in (self.witness or {}).items()}
+        return {
+            "claim": self.claim,
+            "verdict": self.verdict,
+            "steps": ["  " * step.depth + str(step) for step in self.steps],
+            "witness": None if self.witness is None else witness,
+            "domains": list(self.domains),
+            **super().as_dict(),
+        }
+
+    def __str__(self) -> str:
+        point = ", ".join(f"{k} = {to_text(number(v))}" for k, v in (self.witness or {}).items())
+        return f"{self.verdict}: {self.claim}" + (f", at {point}" if point else "")

@@ -1,0 +1,64 @@
+"""What `simplify` returns."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from boundcalc.catalogue.text import to_text
+from boundcalc.catalogue.tree import Node
+from boundcalc.symbolic.algebra.answer import Answer
+
+if TYPE_CHECKING:
+    import sympy
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Rewritten(Answer):
+    """An answer that is a formula. `tree` is None where the status is invalid."""
+
+    tree: Node | None
+    status: str  # valid, conditional, asymptotic or invalid, as for `evaluate`
+    provisos: tuple[Node, ...] = ()  # what the input needs in order to be defined
+
+    @cached_property
+    def expr(self) -> "sympy.Expr | None":
+        """`tree` in sympy; None if there is none, or it holds too large a number."""
+        from boundcalc.numeric.exact import readable_form
+
+        return readable_form(self.tree, self.catalogue.symbols) if self.tree else None
+
+    @property
+    def refusal(self) -> str:
+        failing = next(condition for condition in self.conditions if condition.holds is False)
+        return f"{to_text(self.written)} does not apply: {failing}"
+
+    def as_dict(self) -> dict[str, Any]:
+        return {
+            "input": to_text(self.written),
+            "result": self.tree and to_text(self.tree),
+            "status": self.status,
+            "provisos": [to_text(test) for test in self.provisos],
+            **super().as_dict(),
+        }
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Simplified(Rewritten):
+    """`written` equals `tree` under the conditions, the assumptions and the provisos.
+
+    `tree` has every default put in. `short`, if there is one, is the same with the parameters of
+    `statement.defaults` left as symbols.
+    """
+
+    short: Node | None = None
+
+    def as_dict(self) -> dict[str, Any]:
+        return {**super().as_dict(), "short": self.short and to_text(self.short)}
+
+    def __str__(self) -> str:
+        if self.tree is None:
+            return self.refusal
+        if self.short is None:
+            return f"{to_text(self.written)} = {to_text(self.tree)}"
+        defaults = ", ".join(f"{k} = {to_text(v)}" for k, v in self.statement.defaults.items())
+        return f"{to_text(self.written)} = {to_text(self.short)}, with {defaults}"
