@@ -1,0 +1,174 @@
+"""What `solve` and `optimize` return."""
+
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any
+
+from boundcalc.catalogue.text import to_text
+from boundcalc.catalogue.tree import Node, decimal_text, number
+from boundcalc.numeric.parameters import Number
+from boundcalc.numeric.results import CheckedCondition, Result
+from boundcalc.numeric.rounding import Rounded
+
+_LONGEST_PLAIN = 21
+
+
+def number_text(value: Number) -> str:
+    """Every digit of an integer or a decimal; any other rational as a quotient."""
+    if type(value) is int:
+        return decimal_text(value)
+    if 10 ** value.denominator.bit_length() % value.denominator:
+        return to_text(number(value))
+    plain = decimal_text(value)
+    whole, _, decimals = plain.partition(".")
+    if len(plain) <= _LONGEST_PLAIN and not plain.lstrip("-").startswith("0.00000"):
+        return plain
+    return str(Rounded(int(Fraction(value) * 10 ** len(decimals)), -len(decimals), True)) or whole
+
+
+@dataclass(frozen=True)
+class Run:
+    """Consecutive values of a parameter. An end is None at infinity; an open end is left out."""
+
+    first: Number | None
+    last: Number | None
+    first_open: bool = False
+    last_open: bool = False
+
+    def describe(self, name: str) -> str:
+        first, last = (None if end is None else number_text(end) for end in (self.first, self.last))
+        below, above = ("<" if is_open else "≤" for is_open in (self.first_open, self.last_open))
+        if first is None:
+            return f"every {name}" if last is None else f"{name} {above} {last}"
+        if last is None:
+            return f"{name} {'>' if self.first_open else '≥'} {first}"
+        if first == last:
+            return f"{name} = {first}"
+        if type(self.first) is int:
+            return f"{name} = {first} to {last}"
+        return f"{first} {below} {name} {above} {last}"
+
+    def as_dict(self) -> dict[str, Any]:
+        return {
+            "from": None if self.first is None else number_text(self.first),
+            "to": None if self.last is None else number_text(self.last),
+            "from_open": self.first_open,
+            "to_open": self.last_open,
+        }
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Answer:
+    """A value of one parameter. `result` is the bound there, with its hypotheses."""
+
+    unknown: str
+    status: str
+    value: Number | None = None  # an int for an integer parameter, else an exact Fraction
+    result: Result | None = None
+    conditions: tuple[CheckedCondition, ...] = ()
+    binding: tuple[str, ...] = ()  # what stops the value from going further
+    undecided: tuple[Run, ...] = ()  # the values that the search did not cover
+    parameters: dict[str, str] = field(default_factory=dict)
+    reason: str = ""  # why there is no value
+    notes: tuple[str, ...] = ()
+
+    @property
+    def text(self) -> str | None:
+        """The value, with every digit."""
+        return None if self.value is None else number_text(self.value)
+
+    @property
+    def vacuous(self) -> bool | None:
+        return self.result.vacuous if self.result else None
+
+    def as_dict(self) -> dict[str, Any]:
+        """The JSON form, with numbers as strings."""
+        return {
+            "unknown": self.unknown,
+            "status": self.status,
+            "value": self.text,
+            "bound": self.result.quoted() if self.result else None,
+            "binding": list(self.binding),
+            "conditions": [condition.as_dict() for condition in self.conditions],
+            "assumes": list(self.result.statement.assumes) if self.result else [],
+            "vacuous": self.vacuous,
+            "undecided": [run.as_dict() for run in self.undecided],
+            "parameters": self.parameters,
+            "reason": self.reason or None,
+            "notes": list(self.notes),
+        }
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self}>"
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Solution(Answer):
+    """Where a target and the conditions hold.
+
+    `status` is solved, always (every value does, and none is least), formula (parameters are unset,
+    so `tree` is the whole answer), none or undecided.
+    """
+
+    target: Node  # the comparison that was solved, as written
+    extreme: str = "least"  # or greatest
+    holds: tuple[Run, ...] = ()  # proved to meet the target and the conditions
+    neighbour: Number | None = None  # the next value, proved to fail
+    failing: tuple[CheckedCondition, ...] = ()  # what fails there
+    tree: Node | None = None  # the closed form of the value, in parameters and entries
+    sharper: tuple["Solution", ...] = ()  # the same question, of sharper bounds that do better
+    gain: Rounded | None = None  # of a sharper solution: the factor between the two values
+
+    @property
+    def closed_form(self) -> str | None:
+        return to_text(self.tree) if self.tree else None
+
+    def as_dict(self) -> dict[str, Any]:
+        return {
+            "target": to_text(self.target),
+            **super().as_dict(),
+            "extreme": self.extreme,
+            "holds": [run.as_dict() for run in self.holds],
+            "neighbour": None if self.neighbour is None else number_text(self.neighbour),
+            "failing": [condition.as_dict() for condition in self.failing],
+            "closed_form": self.closed_form,
+            "sharper": [
+                {"target": to_text(s.target), "value": s.text, "gain": s.gain and str(s.gain)}
+                for s in self.sharper
+            ],
+        }
+
+    def __str__(self) -> str:
+        if self.status in ("solved", "formula"):
+            return f"{self.unknown} = {self.text or self.closed_form}"
+        if self.status == "always":
+            return f"every {self.unknown} meets {to_text(self.target)}"
+        return f"{'no solution' if self.status == 'none' else 'undecided'}: {self.reason}"
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Optimum(Answer):
+    """The best admissible value of a parameter.
+
+    `status` is solved, none (no value is admissible), unattained (every value is beaten by
+    another) or undecided. Then `best_found` is the best value in the part that was covered.
+    """
+
+    written: Node
+    goal: str = "minimum"  # or maximum
+    admissible: tuple[Run, ...] = ()
+    best_found: Number | None = None
+
+    def as_dict(self) -> dict[str, Any]:
+        return {
+            "name": to_text(self.written),
+            **super().as_dict(),
+            "goal": self.goal,
+            "admissible": [run.as_dict() for run in self.admissible],
+            "best_found": None if self.best_found is None else number_text(self.best_found),
+        }
+
+    def __str__(self) -> str:
+        if self.status == "solved":
+            return f"{self.unknown} = {self.text}"
+        return f"{'undecided' if self.status == 'undecided' else 'no optimum'}: {self.reason}"
