@@ -1,12 +1,14 @@
-"""The one decorator for inner loops, and a way to hear that one is being compiled."""
+"""The one decorator for inner loops, and a way to hear that one is being compiled.
+
+Importing this does not import numba, so a command can listen at no cost.
+"""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
-import numba
-from numba.core import event
+_waiting: list[Callable[[], object]] = []
 
 
 def compiled(function: Callable[..., Any] | None = None, **options: Any) -> Any:
@@ -17,6 +19,9 @@ def compiled(function: Callable[..., Any] | None = None, **options: Any) -> Any:
     """
     if function is None:
         return partial(compiled, **options)
+    import numba
+
+    _listen()
     options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, **options}
     try:
         return numba.njit(function, cache=True, **options)
@@ -24,22 +29,27 @@ def compiled(function: Callable[..., Any] | None = None, **options: Any) -> Any:
         return numba.njit(function, **options)
 
 
-class _FirstCompilation(event.Listener):
-    def __init__(self, announce: Callable[[], object]) -> None:
-        self._announce = announce
-        self._announced = False
+@cache
+def _listen() -> None:
+    from numba.core import event
 
-    def on_start(self, _: event.Event) -> None:
-        if not self._announced:
-            self._announced = True
-            self._announce()
+    class Announcer(event.Listener):
+        def on_start(self, _: event.Event) -> None:
+            while _waiting:
+                _waiting.pop()()
 
-    def on_end(self, _: event.Event) -> None:
-        pass
+        def on_end(self, _: event.Event) -> None:
+            pass
+
+    event.register("numba:compile", Announcer())
 
 
 @contextmanager
 def on_first_compilation(announce: Callable[[], object]) -> Iterator[None]:
     """Call `announce` once if the block compiles anything. Loading from the cache is silent."""
-    with event.install_listener("numba:compile", _FirstCompilation(announce)):
+    _waiting.append(announce)
+    try:
         yield
+    finally:
+        if announce in _waiting:
+            _waiting.remove(announce)

@@ -42,13 +42,17 @@ def read_samples(path: PathLike, *, sorted: bool = False) -> tuple[Array, Array]
     return _points(table, table.values[:, :-1], True, sorted), _finite(table)[:, -1].copy()
 
 
+def check_points_path(path: PathLike) -> str:
+    """The file's ending, which must name a format."""
+    ending = Path(path).suffix.lower()
+    if ending != ".npy" and ending not in _SEPARATORS:
+        raise InputError(f"cannot write {path}: its name must end in .csv, .tsv, .txt or .npy")
+    return ending
+
+
 def write_points(path: PathLike, X: ArrayLike) -> None:
     """Write every digit, in the format that the file's ending names."""
-    points, ending = cube_points(X), Path(path).suffix.lower()
-    if ending != ".npy" and ending not in _SEPARATORS:
-        raise InputError(
-            f"cannot write {path}: the name must end in .csv, .tsv, .txt, .dat or .npy"
-        )
+    points, ending = cube_points(X), check_points_path(path)
     with replacing(path) as scratch, scratch.open("wb") as file:
         if ending == ".npy":
             np.save(file, points)

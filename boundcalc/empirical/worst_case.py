@@ -83,7 +83,7 @@ def largest_value(
 def mean_square(
     power: PowerAbove, d: int, density: Density, nodes: int, rng: np.random.Generator
 ) -> tuple[float, float, Array]:
-    """An estimate of ∫ P² ρ, three times its standard error, and the node where P is largest.
+    """An estimate of ∫ P² ρ, three times its standard error, and the node where P²ρ peaks.
 
     The nodes x = sin²(πt/2) crowd at the faces, where P can have a narrow and dominant peak.
     """
@@ -91,8 +91,8 @@ def mean_square(
     Z, weights = angles / np.pi, np.ones(len(angles))
     if d <= 3:  # In more dimensions the weights would vary more than P does.
         Z, weights = np.sin(angles / 2) ** 2, (np.pi / 2 * np.sin(angles)).prod(axis=1)
-    values = power(Z)
-    means = (values**2 * weights * density(Z)).reshape(8, -1).mean(axis=1)
+    values = power(Z) ** 2 * density(Z)
+    means = (values * weights).reshape(8, -1).mean(axis=1)
     mean = float(means.mean())
     return mean, 3 * math.hypot(*means - mean) / math.sqrt(8 * 7), Z[values.argmax()]
 

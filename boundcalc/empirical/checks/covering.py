@@ -14,7 +14,7 @@ from boundcalc.catalogue.catalogue import builtin
 from boundcalc.catalogue.grammar import parse
 from boundcalc.catalogue.tree import Node, substitute
 from boundcalc.empirical.checks.experiment import Case, Experiment
-from boundcalc.empirical.checks.placed import Placed, design_note, trial_count
+from boundcalc.empirical.checks.placed import Placed, design_note, distinct_designs, trial_count
 from boundcalc.empirical.checks.results import INCONCLUSIVE, CheckResult, Row
 from boundcalc.empirical.checks.verdicts import Exact, bracket, ends_of, tree_of
 from boundcalc.empirical.designs import MAX_GREEDY_POINTS, grid_side
@@ -55,7 +55,7 @@ def _covering_row(experiment: Experiment, case: Case, _: np.random.Generator) ->
 def check_fill_distance(experiment: Experiment) -> CheckResult:
     cases, trials = experiment.cases("n", "d"), trial_count(experiment)
     if experiment.setting["design"] != "covering":
-        rows = experiment.run(_given_design_row, cases, trials)
+        rows = experiment.run(_given_design_row, distinct_designs(experiment), trials)
         return experiment.result(rows, design_note(experiment))
     chosen = experiment.design or experiment.points is not None
     note = design_note(experiment) if chosen else "design: a grid, or else farthest points"
@@ -70,11 +70,10 @@ def _given_design_row(experiment: Experiment, case: Case, rng: np.random.Generat
 def _best_design_row(experiment: Experiment, case: Case, rng: np.random.Generator) -> Row:
     """The claim is that some n points are this good, which no one design can refute."""
     n, d, sorted = case["n"], case["d"], experiment.sorted
-    side = grid_side(
-        n, d, sorted
-    )  # One more value on each axis, 1/side apart, gives over n points.
-    least = f"max(({_volume(sorted)}/(omega*n))^(1/d), sqrt(d)/(2*n), 1/(2*{side}))"
     placed = Placed.draw(experiment, n, d, rng)
+    # A lattice with one more value on each axis has over n points, 1/side apart.
+    side = grid_side(n, d, sorted)
+    least = f"max(({_volume(sorted)}/(omega*n))^(1/d), sqrt(d)/(2*n), 1/(2*{side}))"
     best = ends_of((replace(placed, width=0.02) if d > 8 else placed).fill)[1]
     method = f"the best n points: from above by this design, from below by {_BELOW}"
     row = experiment.judge(case, bracket(_exactly(least, n=n, d=d), best, method))

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from boundcalc.empirical.checks.experiment import Case, Experiment, Trial, as_float
-from boundcalc.empirical.checks.placed import Placed, design_note, trial_count
+from boundcalc.empirical.checks.placed import Placed, design_note, distinct_designs, trial_count
 from boundcalc.empirical.checks.results import (
     INCONCLUSIVE,
     NOT_APPLICABLE,
@@ -40,7 +40,7 @@ def _over_designs(trial: Trial, experiment: Experiment, *notes: str) -> CheckRes
         read_points(experiment.source, distinct=True, sorted=experiment.sorted)
     elif experiment.points is not None:
         distinct_rows(kernel, kernel.points(experiment.points))
-    rows = experiment.run(trial, experiment.cases("n", "d"), trial_count(experiment))
+    rows = experiment.run(trial, distinct_designs(experiment), trial_count(experiment))
     return experiment.result(rows, f"kernel: {kernel}", design_note(experiment), *notes)
 
 
@@ -70,7 +70,7 @@ def _pointwise_trial(experiment: Experiment, case: Case, rng: Generator) -> Row:
     if (row := placed.judge(case, observed)).verdict != INCONCLUSIVE:
         return row
     lower = norm * power_bounds(kernel, placed.points, point[None], max_work=30).lower
-    method += f"; the lower limit is certified, at x = {np.round(point, 6).tolist()}"
+    method += f"; the lower limit is certified, at x = {point.round(6).tolist()}" * (lower > 0)
     return placed.judge(case, replace(observed, lower=lower * (1 - 1e-15), method=method))
 
 

@@ -31,7 +31,7 @@ Trial = Callable[["Experiment", Case, np.random.Generator], Row]
 MAX_ROWS = 2000
 
 _MEASURED = ("h", "h_sort")
-_SUPPLIED = ("C_K", "C_K0", "f_norm", "rho_min", "rho_max")
+SUPPLIED = ("C_K", "C_K0", "f_norm", "rho_min", "rho_max")
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,7 +99,7 @@ class Experiment:
         if wanted & {"C_K", "C_K0"} - self.parameters.keys():
             self.interpolating_kernel()
             wanted |= {"d", "nu"} if "C_K" in wanted else {"d"}
-        if missing := sorted(wanted - {*_SUPPLIED} - self.parameters.keys()):
+        if missing := sorted(wanted - {*SUPPLIED} - self.parameters.keys()):
             raise InputError(f"checking {self.formula.name} needs a value for {', '.join(missing)}")
         given = {key: values for key, values in self.parameters.items() if key in wanted}
         if math.prod(map(len, given.values())) > MAX_ROWS:

@@ -9,7 +9,7 @@ from boundcalc.catalogue.formula import Formula
 from boundcalc.empirical.checks.experiment import Case, Experiment
 from boundcalc.empirical.checks.results import INCONCLUSIVE, NOT_APPLICABLE, Observation, Row
 from boundcalc.empirical.checks.verdicts import at_most, ends_of
-from boundcalc.empirical.cube import Array
+from boundcalc.empirical.cube import Array, require_size
 from boundcalc.empirical.densities import DENSITIES, Density
 from boundcalc.empirical.designs import GRIDS, design, grid_fill_distance, grid_side
 from boundcalc.empirical.fill.distance import WIDTH, FillDistance, fill_distance
@@ -29,6 +29,18 @@ def is_random(name: str | Density | None) -> bool:
 def trial_count(experiment: Experiment) -> int:
     """Grids and the user's own points are the same in every trial."""
     return 1 if design_name(experiment) in (None, *GRIDS) else experiment.trials or 1
+
+
+def distinct_designs(experiment: Experiment) -> list[Case]:
+    """The cases in n and d, with one only of those that lead to the same grid."""
+    cases = experiment.cases("n", "d")
+    if design_name(experiment) not in GRIDS:
+        return cases
+    for case in cases:
+        require_size(case["n"], case["d"])
+    sides = (grid_side(case["n"], case["d"], _in_simplex(experiment)) for case in cases)
+    keys = (tuple((case | {"n": q}).values()) for case, q in zip(cases, sides, strict=True))
+    return list(dict(zip(keys, cases, strict=True)).values())
 
 
 def design_note(experiment: Experiment) -> str:

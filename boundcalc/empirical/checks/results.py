@@ -3,20 +3,18 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from fractions import Fraction
 from typing import Any
 
 import mpmath
 
-from boundcalc.catalogue.tree import Node
+from boundcalc.catalogue.tree import Node, number
+from boundcalc.numeric.certify import enclose
 
 Real = Any  # A float, or an mpmath number where a float could overflow.
 
-HOLDS, VIOLATED, INCONCLUSIVE, NOT_APPLICABLE = VERDICTS = (
-    "holds",
-    "violated",
-    "inconclusive",
-    "not applicable",
-)
+HOLDS, VIOLATED, INCONCLUSIVE = "holds", "violated", "inconclusive"
+NOT_APPLICABLE = "not applicable"
 _GRAVITY = {VIOLATED: 0, INCONCLUSIVE: 1, HOLDS: 2, NOT_APPLICABLE: 3}
 
 
@@ -49,6 +47,19 @@ class Observation:
     def is_estimate(self) -> bool:
         return self.kind not in ("exact", "bracket")
 
+    def limits(self, digits: int) -> tuple[str | None, str | None]:
+        """`lower` and `upper` as decimals, rounded outwards. None stands for no limit."""
+        lower, upper = self.ends or (self.lower, self.upper)
+        return _rounded(lower, "down", digits), _rounded(upper, "up", digits)
+
+
+def _rounded(value: Real | Node, direction: str, digits: int) -> str | None:
+    if not isinstance(value, Node):
+        if not math.isfinite(value):
+            return None
+        value = number(Fraction(float(value)))
+    return str(enclose(value, {}).rounded(direction, digits))
+
 
 @dataclass(frozen=True)
 class Row:
@@ -67,6 +78,7 @@ class Row:
     reason: str = ""
     conditions: tuple[Mapping[str, Any], ...] = ()
     trend: float | None = field(default=None, repr=False)
+    quoted: str = field(default="", repr=False)  # The bound, rounded to its safe side.
 
     @property
     def gravity(self) -> tuple[int, Real]:
@@ -75,6 +87,7 @@ class Row:
 
     def as_dict(self) -> dict[str, Any]:
         seen = self.observed
+        lower, upper = seen.limits(12) if seen else (None, None)
         return {
             "verdict": self.verdict,
             "bound": decimal(self.bound),
@@ -83,8 +96,8 @@ class Row:
             "vacuous": self.vacuous,
             "observed_kind": seen and seen.kind,
             "observed_is_estimate": seen and seen.is_estimate,
-            "observed_lower": seen and decimal(seen.lower, 17),
-            "observed_upper": decimal(seen.upper, 17) if seen and seen.upper < math.inf else None,
+            "observed_lower": lower,
+            "observed_upper": upper,
             "observed_error": decimal(seen.error, 3) if seen and seen.error else None,
             "method": seen and seen.method,
             "reason": self.reason,

@@ -92,6 +92,7 @@ def judge(
     truth = observed.lower if observed.kind == "bracket" and not is_upper else observed.value
     large, small = (shown.value, truth) if is_upper else (truth, shown.value)
     slack = mpmath.mpf(large) / small if small > 0 else None
+    row = replace(row, quoted=str(shown.safe(4)))
     return replace(
         row, verdict=verdict, bound=shown.value, slack=slack, vacuous=shown.vacuous, reason=reason
     )
