@@ -78,10 +78,14 @@ def rounding_share(kernel: Kernel, n: int, d: int) -> float:
 
 def precise_upper(fit: PreciseFit, Z: Array) -> Array:
     """Upper bounds from ball arithmetic, or infinity where that is past the fit's limit on work."""
+    upper = np.zeros(len(Z))
+    new = ~(Z[:, None] == fit.X).all(axis=2).any(axis=1)
     try:
-        return np.array([float_bounds(ball)[1] for ball in fit.power(Z, 1e-9)])
+        if new.any():
+            upper[new] = [float_bounds(ball)[1] for ball in fit.power(Z[new], 1e-6)]
     except UndecidedError:
-        return np.full(len(Z), np.inf)
+        upper[new] = np.inf
+    return upper
 
 
 def power_fit(kernel: Kernel, points: Array, max_work: float) -> PreciseFit:
@@ -101,12 +105,13 @@ def nearby_power(
     count = min(len(points), neighbours or min(100, 16 * points.shape[1]))
     tree = KDTree(kernel.orbit_labels(points))
     nearest = tree.query(kernel.orbit_labels(Z), k=count)[1].reshape(len(Z), count)
-    bounds, rounding = np.empty((2, len(Z)))
-    for row in slices(len(Z), 1):
+    bounds, rounding = np.full((2, len(Z)), np.inf)
+    for row in [] if kernel.entry_error_is_sampled else slices(len(Z), 1):
         bounds[row], rounding[row] = SubsetPower(kernel, points[nearest[row.start]])(Z[row])
     blurred = np.flatnonzero(rounding > 0.01)
     for i in blurred:
-        fit = power_fit(kernel, points[nearest[i]], 2 * _QUICK_WORK / len(blurred))
+        work = 2 * _QUICK_WORK / (len(blurred) if bounds[i] < np.inf else 1)
+        fit = power_fit(kernel, points[nearest[i]], work)
         bounds[i] = min(bounds[i], precise_upper(fit, Z[i : i + 1])[0])
     return bounds
 
@@ -136,11 +141,11 @@ def power_bounds(
     lower, upper = 0.0, float(nearby_power(kernel, points, z, 100)[0])
     if len(points) > MAX_POINTS_FOR_LOWER_BOUND:
         return PowerBounds(lower, upper)
-    upper = min(upper, float(SubsetPower(kernel, points)(z)[0][0]))
-    lower = _lower_by_shift(kernel, points, z)
-    if upper > ratio * lower and isinstance(kernel, Matern):
-        lower = max(lower, _lower_by_minorants(kernel, points, z, upper / ratio))
-    if upper > ratio * lower and points.shape[1] == 1:
+    close = min(ratio, 1.005)  # The next two steps are quick, so they are asked for more.
+    if not kernel.entry_error_is_sampled:
+        upper = min(upper, float(SubsetPower(kernel, points)(z)[0][0]))
+        lower = _lower_in_float(kernel, points, z, upper / close)
+    if upper > close * lower and points.shape[1] == 1:
         lower = max(lower, _lower_by_window(kernel, points, z, max_work))
     if upper > ratio * lower:
         with suppress(UndecidedError):
@@ -152,31 +157,57 @@ def _by_balls(kernel: Kernel, points: Array, z: Array, max_work: float) -> Power
     return PowerBounds(*float_bounds(power_fit(kernel, points, max_work).power(z, EPSILON)[0]))
 
 
-def _lower_by_shift(kernel: Kernel, points: Array, z: Array) -> float:
-    """The last pivot of the matrix on the points and z, less a shift that outweighs all rounding.
+def _lower_in_float(kernel: Kernel, points: Array, z: Array, goal: float) -> float:
+    """The best lower bound from the kernel itself, then from Matérn kernels of shorter scale.
 
-    The computed factor has LLᵀ = K − δI + E, with |E_ij| ≤ γ_{n+1}·max K (Higham, Accuracy and
-    Stability of Numerical Algorithms, Theorem 10.3). So K ⪰ LLᵀ once δ ≥ ‖E‖, and Schur
+    K ⪰ c·K' gives P ≥ √c·P', and eigenvalues of K at least c times those of K', which is far
+    better conditioned.
+    """
+    best, floor, shrink = 0.0, 0.0, Fraction(1)
+    shorter, factor = kernel, 1.0
+    while True:
+        pivot, smallest = _shifted_pivot(shorter, points, z)
+        lower = pivot * math.sqrt(factor) * (1 - 2 * EPSILON)
+        if smallest and not floor and lower < goal:
+            floor = factor * smallest
+            best = _lower_by_residual(kernel, points, z, floor)
+        spent = 0 < lower < best
+        best, shrink = max(best, lower), 2 * shrink
+        if best >= goal or spent or not isinstance(kernel, Matern):
+            return best
+        if kernel.scale / shrink < len(points) ** (-1 / z.size) / 4:
+            return best
+        with working_precision(64):
+            ball, shorter = kernel.minorant(shrink)
+            factor = float_bounds(ball)[0]
+
+
+def _shifted_pivot(kernel: Kernel, points: Array, z: Array) -> tuple[float, float]:
+    """Lower bounds on P(z) and on the eigenvalues, from the matrix on the points and z, less 2δ.
+
+    The computed factor has LLᵀ = K − 2δI + E, with |E_ij| ≤ γ_{n+1}·max K (Higham, Accuracy and
+    Stability of Numerical Algorithms, Theorem 10.3). So K ⪰ LLᵀ + δI once δ ≥ ‖E‖, and Schur
     complements keep that order.
     """
     joined = np.vstack([points, z])
-    shift = len(joined) * rounding_share(kernel, *joined.shape) * kernel.variances(joined).max()
-    factor = cholesky(kernel.matrix(joined, joined), -shift)
-    return 0.0 if factor is None else float(factor[-1, -1])
+    delta = len(joined) * rounding_share(kernel, *joined.shape) * kernel.variances(joined).max()
+    factor = cholesky(kernel.matrix(joined, joined), -2 * delta)
+    return (0.0, 0.0) if factor is None else (float(factor[-1, -1]), float(delta))
 
 
-def _lower_by_minorants(kernel: Matern, points: Array, z: Array, goal: float) -> float:
-    """K ⪰ c·K' gives P ≥ √c·P', and a shorter length scale makes K' far better conditioned."""
-    best, shrink = 0.0, Fraction(2)
-    spacing = len(points) ** (-1 / points.shape[1])
-    while best < goal and kernel.scale / shrink > spacing:
-        with working_precision(64):
-            factor, shorter = kernel.minorant(shrink)
-            lower = float_bounds(factor.sqrt() * _lower_by_shift(shorter, points, z))[0]
-        if lower < best:
-            break
-        best, shrink = lower, 2 * shrink
-    return best
+def _lower_by_residual(kernel: Kernel, points: Array, z: Array, floor: float) -> float:
+    """P² ≥ q(u) − |r|²/λ, for the computed weights u and their residual r = k − Ku."""
+    joined = np.vstack([points, z])
+    matrix = kernel.matrix(joined, joined)
+    if (factor := cholesky(matrix[:-1, :-1], 0.0)) is None:
+        return 0.0
+    weights = np.append(-lapack.dpotrs(factor, matrix[:-1, -1], lower=1)[0], 1)
+    residual = np.array([math.fsum((row * weights).tolist()) for row in matrix])
+    total = np.abs(weights).sum()
+    doubt = (kernel.entry_error(z.size) + EPSILON) * matrix.diagonal().max() * total
+    square = math.fsum(weights * residual) - 2 * doubt * total
+    square -= 1.001 * np.sum((np.abs(residual[:-1]) + doubt) ** 2) / floor
+    return math.sqrt(max(square, 0)) * (1 - 2 * EPSILON)
 
 
 def _lower_by_window(kernel: Kernel, points: Array, z: Array, max_work: float) -> float:

@@ -201,7 +201,7 @@ class PreciseFit:
         probe = np.random.default_rng(0).standard_normal(len(self.X))
         bits = 128
         while True:
-            self._require_affordable(0, False, bits)
+            self._require_affordable(0, False, 3 * bits // 2)
             with working_precision(bits):
                 matrix = self._matrix()
                 size = length_above(matrix.solve(_column(probe), algorithm="approx", nonstop=True))
@@ -235,6 +235,8 @@ def around_zero(size: arb) -> arb:
 
 def float_bounds(ball: arb) -> tuple[float, float]:
     """Floats below and above a ball that encloses a nonnegative number."""
+    if not ball.is_finite():
+        return 0.0, math.inf
     with working_precision(64):
         lower, upper = float(ball.lower()), float(ball.upper())
     return max(0.0, math.nextafter(lower, -math.inf)), math.nextafter(upper, math.inf)

@@ -109,6 +109,11 @@ class Kernel(ABC):
         """An allowance for the error of an entry of `matrix`, as a share of the largest K(x, x)."""
         return (8 + d) * EPSILON
 
+    @property
+    def entry_error_is_sampled(self) -> bool:
+        """Whether `entry_error` was only measured, so that no guarantee may rest on float64."""
+        return False
+
     def points(self, X: ArrayLike, d: int | None = None) -> Array:
         """The points, validated and canonicalised, as a C-ordered array of shape (n, d).
 

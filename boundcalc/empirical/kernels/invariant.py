@@ -42,6 +42,10 @@ class InvariantKernel(Kernel):
     def max_nu(self) -> int | None:
         return self.base.max_nu
 
+    @property
+    def entry_error_is_sampled(self) -> bool:
+        return self.base.entry_error_is_sampled
+
     def check_domain(self, X: Array) -> None:
         super().check_domain(X)
         self.base.check_domain(X)

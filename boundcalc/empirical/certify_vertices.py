@@ -1,0 +1,153 @@
+"""Upper bounds on the power function at many points, each no sharper than it needs to be."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from boundcalc.empirical.interpolation import bounds
+from boundcalc.empirical.interpolation.precise import PreciseFit
+from boundcalc.empirical.kernels.base import Array, Kernel
+
+# A bound within this factor of the largest value so far is left as it is.
+SLACK = 1.03
+
+_MAX_FLOAT_POINTS = 3000
+_MAX_BALL_POINTS = 300
+_MAX_KEPT_ENTRIES = 2**25
+
+
+@dataclass
+class _Stage:
+    """Bounds P on each patch of the cube from the `size` points nearest to its centre."""
+
+    kernel: Kernel
+    tree: KDTree
+    size: int
+    patches_a_side: int
+    precise: bool
+    _bits: int = 192  # The most that a patch has needed.
+    _refused: bool = False
+    _solvers: dict[bytes, bounds.SubsetPower | PreciseFit] = field(default_factory=dict)
+
+    def work(self, count: int) -> float:
+        """The cost of that many points, in the units of `precise.MAX_WORK`."""
+        k = self.size
+        patches = min(count, self.patches_a_side**self.tree.m)
+        fresh = min(patches, max(0, self.patches_a_side**self.tree.m - len(self._solvers)))
+        if self.precise:
+            entry = 3e-6 * self.kernel.ball_cost(self.tree.m)
+            products = (fresh * k + count) * k * (entry + 2e-8 * k) * (self._bits / 192) ** 1.2
+            return products + 2e-4 * patches + 3e-5 * count
+        entry = 4e-9 * self.kernel.ball_cost(self.tree.m)
+        return (fresh * k / 4 + count) * k * (entry + 1e-10 * k) + 1e-4 * patches + 1e-6 * count
+
+    def __call__(self, Z: Array) -> tuple[Array, float]:
+        """The bounds, and the largest share of a square that only allows for rounding."""
+        patches = np.minimum(Z * self.patches_a_side, self.patches_a_side - 1).astype(np.int64)
+        order = np.lexsort(patches.T)
+        starts = np.flatnonzero(np.diff(patches[order], axis=0).any(axis=1)) + 1
+        upper, rounding = np.full(len(Z), np.inf), np.zeros(len(Z))
+        for rows in np.split(order, starts):
+            if self._refused:
+                break
+            solver = self._solver(patches[rows[0]])
+            if isinstance(solver, PreciseFit):
+                upper[rows] = bounds.precise_upper(solver, Z[rows])
+                self._bits = max(self._bits, solver.bits)
+                self._refused = bool(np.isinf(upper[rows]).any())
+            else:
+                upper[rows], rounding[rows] = solver(Z[rows])
+        return upper, rounding[upper.argmax()]
+
+    def _solver(self, patch: np.ndarray) -> bounds.SubsetPower | PreciseFit:
+        if (key := patch.tobytes()) not in self._solvers:
+            if len(self._solvers) * self.size**2 * (8 if self.precise else 1) > _MAX_KEPT_ENTRIES:
+                self._solvers.clear()
+            nearest = self.tree.query((patch + 0.5) / self.patches_a_side, k=self.size)[1]
+            points = self.tree.data[np.atleast_1d(nearest)]
+            self._solvers[key] = (
+                bounds.power_fit(self.kernel, points, max_work=60)
+                if self.precise
+                else bounds.SubsetPower(self.kernel, points)
+            )
+        return self._solvers[key]
+
+
+class VertexBounds:
+    """Bounds P from few points in float64, then from more points, then in ball arithmetic.
+
+    Only a bound above `largest`, the best estimate so far of the maximum, goes on to the next
+    stage. `volume` is that of the domain, which holds the points.
+    """
+
+    def __init__(self, kernel: Kernel, points: Array, volume: float) -> None:
+        n, d = points.shape
+        tree = KDTree(points)
+
+        def stages(first: int, most: int, precise: bool) -> list[_Stage]:
+            sizes = {min(first * 4**step, most, n) for step in range(5)}
+            # A patch holds a share of its points that leaves a margin on every side.
+            sides = {k: (n / max(volume, 1e-12) * (1 + d * d) / k) ** (1 / d) for k in sizes}
+            return [
+                _Stage(kernel, tree, k, 1 if k == n else max(1, round(sides[k])), precise)
+                for k in sorted(sizes)
+            ]
+
+        first = {1: 16, 2: 40}.get(d, 80)
+        self._rounded = (
+            [] if kernel.entry_error_is_sampled else stages(first, _MAX_FLOAT_POINTS, False)
+        )
+        self._precise = stages(first // 2, _MAX_BALL_POINTS, True)
+        self._floor = 2 * np.sqrt(
+            bounds.rounding_share(kernel, min(first, n), d) * kernel.variances(points[:1])[0]
+        )
+        self.insists_on_precision = not self._rounded
+        self._blurred = False  # Whether float64's rounding spoils the bound at the best point.
+        self.largest, self.point = 0.0, points[0]
+        self.work = 0.0
+
+    def least_work(self, count: int, enough: float) -> float:
+        """What that many points cost if the first stage settles them all."""
+        return self._stages(enough)[0].work(count)
+
+    def __call__(self, Z: Array, inside: np.ndarray, enough: float, max_work: float) -> Array:
+        """Bounds at Z, refined while above `enough`. Only a point `inside` can be the best."""
+        upper = np.full(len(Z), np.inf)
+        doubtful = np.arange(len(Z))
+        done: list[_Stage] = []
+        while len(doubtful):
+            waiting = [stage for stage in self._stages(enough) if not any(stage is s for s in done)]
+            if not waiting:
+                break
+            done.append(stage := waiting[0])
+            if len(done) > 1 and self.work + stage.work(len(doubtful)) > max_work:
+                continue
+            self.work += stage.work(len(doubtful))
+            upper[doubtful] = np.minimum(upper[doubtful], stage(Z[doubtful])[0])
+            top = np.where(inside, upper, 0).argmax()
+            if inside[top] and upper[top] > self.largest:
+                upper[top] = min(upper[top], self.examine(Z[top]))
+            doubtful = np.flatnonzero(upper > max(SLACK * self.largest, enough))
+        return upper
+
+    def examine(self, z: Array) -> float:
+        """The sharpest quick bound at a point of the domain, which is taken to be P there."""
+        best, blurred = np.inf, True
+        if self._rounded:
+            upper, rounding = self._rounded[-1](z[None])
+            best, blurred = upper[0], rounding > 0.1
+            self.work += self._rounded[-1].work(1)
+        for stage in self._precise if blurred or self.insists_on_precision else ():
+            if best > self.largest and stage.work(1) < (3 if stage.patches_a_side == 1 else 0.1):
+                self.work += stage.work(1)
+                best = min(best, stage(z[None])[0][0])
+        if self.largest < best < np.inf:
+            self.largest, self.point, self._blurred = float(best), z.copy(), blurred
+        return float(best)
+
+    def _stages(self, enough: float) -> list[_Stage]:
+        if not (self._blurred or self.insists_on_precision):
+            return self._rounded
+        hopeless = self._floor > max(self.largest, enough) / 2
+        return self._precise if hopeless else self._rounded[:2] + self._precise
