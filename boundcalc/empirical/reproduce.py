@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -158,7 +159,7 @@ def figure2(
         largest = max(other.values.max() for other in samples if other.d == sample.d)
         eps = np.arange(1, math.ceil(210 * max(largest, 0.5))) / 200
         name = "fill_tail_sort" if sample.sorted else "fill_tail"
-        fixed = {"d": sample.d, "n": sample.n, "rho_min": 1, "rho_max": 1}
+        fixed: dict[str, Any] = {"d": sample.d, "n": sample.n, "rho_min": 1, "rho_max": 1}
         values = [evaluate(name, eps=radius, catalogue=catalogue, **fixed).value for radius in eps]
         bound = np.array([math.nan if value is None else float(value) for value in values])
         tails.append(Tail(sample, eps, (sample.values > eps[:, None]).mean(axis=1), bound))

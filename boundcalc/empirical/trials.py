@@ -1,5 +1,7 @@
 """Seeded trials, run here, in worker processes or on a dask cluster, always with one result."""
 
+import signal
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -105,11 +107,26 @@ def _running(workers: Workers, batches: list[tuple[Any, ...]]) -> Iterator[Itera
         from joblib import Parallel, delayed
 
         parallel = Parallel(n_jobs=workers.jobs, return_as="generator")
-        outcomes = parallel(delayed(_run_batch)(*batch) for batch in batches)
+        with _deaf_to_ctrl_c():
+            outcomes = parallel(delayed(_run_batch)(*batch) for batch in batches)
         try:
             yield outcomes
         except BaseException as interruption:
             outcomes.throw(interruption)  # joblib ends its workers, and raises this again.
+
+
+@contextmanager
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    """Workers started in this block ignore Ctrl-C, so that only their parent reports it."""
+    previous = signal.getsignal(signal.SIGINT)
+    if previous is None or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, previous)
 
 
 def _client(address: str) -> Any:

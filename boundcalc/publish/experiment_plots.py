@@ -79,7 +79,7 @@ def figure2_figure(tails: Sequence["Tail"]) -> "Figure":
     panels = {d: figure.add_subplot(rows, columns, i + 1) for i, d in enumerate(dimensions)}
     for tail in tails:
         sample, axes = tail.sample, panels[tail.sample.d]
-        style = {
+        style: dict[str, Any] = {
             "color": f"C{sizes.index(sample.n) % 10}",
             "linewidth": 2.5 if sample.sorted else 1,
         }

@@ -58,8 +58,8 @@ def command(
         design, points = None, design
     if plot is not None:
         check_plot_path(plot)
-    values = {key: listed_values(key, text) for key, text in parameters.items()}
-    for key in values:
+    values: dict[str, Any] = {key: listed_values(key, text) for key, text in parameters.items()}
+    for key in values:  # Or else --set seed=1 would reach the check as an option.
         experiment["catalogue"].symbol(key)
     if unit:
         values = _other_scale_constants(experiment["catalogue"]) | values

@@ -125,7 +125,8 @@ class Experiment:
 
     def evaluate(self, case: Case, name: str | None = None) -> Result:
         """The entry, or another, with the kernel's constants, the density's, and ‖f‖ = 1."""
-        supplied = {"f_norm": 1, "rho_min": self.density.rho_min, "rho_max": self.density.rho_max}
+        density = self.density
+        supplied: Case = {"f_norm": 1, "rho_min": density.rho_min, "rho_max": density.rho_max}
         catalogue = self.formula.catalogue
         return evaluate(
             name or self.formula.name, catalogue=catalogue, kernel=self.kernel, **(supplied | case)

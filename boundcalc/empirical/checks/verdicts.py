@@ -91,7 +91,7 @@ def judge(
         verdict, reason = INCONCLUSIVE, "it fails at these values, but is only asymptotic"
     truth = observed.lower if observed.kind == "bracket" and not is_upper else observed.value
     large, small = (shown.value, truth) if is_upper else (truth, shown.value)
-    slack = mpmath.mpf(large) / small if small > 0 else None
+    slack = mpmath.mpf(large) / small if small and small > 0 else None
     row = replace(row, quoted=str(shown.safe(4)))
     return replace(
         row, verdict=verdict, bound=shown.value, slack=slack, vacuous=shown.vacuous, reason=reason
@@ -100,8 +100,8 @@ def judge(
 
 def _verdict(bound: Result, is_upper: bool, seen: Observation) -> str:
     def kept_by(truth: Exact) -> bool | None:
-        sides = (truth, bound.statement.tree) if is_upper else (bound.statement.tree, truth)
-        return at_most(*sides, bound.numbers)
+        tree, numbers = bound.statement.tree, bound.numbers
+        return at_most(truth, tree, numbers) if is_upper else at_most(tree, truth, numbers)
 
     lower, upper = seen.ends or (seen.lower, seen.upper)
     if kept_by(lower if is_upper else upper) is False:

@@ -14,7 +14,9 @@ from boundcalc.empirical.cube import Array
 
 # No sum is reordered, so the usual bounds on rounding hold. Nothing here allocates, so numba's
 # reference counting (`_nrt`) is switched off.
-inner_loop = compiled(fastmath={"contract", "nnan", "nsz"}, no_cpython_wrapper=True, _nrt=False)
+inner_loop = compiled(
+    forceinline=True, fastmath={"contract", "nnan", "nsz"}, no_cpython_wrapper=True, _nrt=False
+)
 
 
 class Box(NamedTuple):

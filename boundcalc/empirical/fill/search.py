@@ -143,7 +143,8 @@ def advance(search: Search, depth: int, ordered: bool, factor: float, work: floa
             continue
 
         optimal = False
-        if d > 4 or count <= 40:  # In few dimensions, halving a crowded box is cheaper.
+        # In few dimensions it is cheaper to halve a crowded box, until it is small beside its hole.
+        if d > 4 or count <= 40 or box.radius[0] * box.radius[0] < 0.01 * bound:
             work -= 4 * d * (count + 40 * d)
             enough = factor * search.largest[0]
             optimal = relaxation.solve(
@@ -154,9 +155,8 @@ def advance(search: Search, depth: int, ordered: bool, factor: float, work: floa
                 continue
             bound = np.fmin(bound, relaxed)
             _move_inside(program, box, ordered)
-            if optimal:
-                place = nearest(sites, start, count, program.point, squares)
-                _record(search, program.point, squares[place])
+            place = nearest(sites, start, count, program.point, squares)
+            _record(search, program.point, squares[place])
             enough = factor * search.largest[0]
             if bound <= enough:
                 continue
@@ -168,9 +168,7 @@ def advance(search: Search, depth: int, ordered: bool, factor: float, work: floa
             for k in range(d):
                 program.point[k] = box.centre[k]
 
-        leader = nearest(sites, start, count, box.centre, squares)
-        _record(search, box.centre, squares[leader])
-        start, count = _keep_contenders(search, start, count, leader, bound)
+        start, count = _keep_contenders(search, start, count, cover, bound)
         axis, cut = _choose_cut(box, program.point, optimal)
         if not box.low[axis] < cut < box.high[axis]:
             axis, cut = _choose_cut(box, box.centre, False)
