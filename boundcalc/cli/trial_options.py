@@ -9,8 +9,6 @@ from boundcalc.errors import InputError, excerpt
 
 Callback = Callable[..., Any]
 
-_MAX_VALUES = 2000
-
 seed_option = click.option(
     "--seed",
     type=click.IntRange(min=0),
@@ -35,23 +33,11 @@ def trial_options(callback: Callback) -> Callback:
     return callback
 
 
-def listed_values(key: str, text: str) -> list[Any]:
-    """The values of "1,2,4" or "1..20"."""
-    values: list[Any] = []
-    for part in text.split(","):
-        first, dots, last = part.partition("..")
-        values += (
-            range(whole(key, first), whole(key, last) + 1)[: _MAX_VALUES + 1] if dots else [part]
-        )
-    if not 1 <= len(values) <= _MAX_VALUES:
-        raise InputError(f"{key} needs from 1 to {_MAX_VALUES:,} values")
-    return values
+def whole_numbers(key: str, text: str) -> list[int]:
+    """A number, a list or a range, such as 1e4 or 16..1024:*2."""
+    from boundcalc.numeric.ranges import read_values
 
-
-def whole(key: str, value: Any) -> int:
-    """A whole number, which may be written as 1e4 or 2^10."""
-    from boundcalc.numeric.parameters import read_value
-
-    if type(number := read_value(value)) is not int:
-        raise InputError(f"{key} must be a whole number, not {excerpt(value)}")
-    return number
+    values = read_values(text)
+    if any(value.denominator != 1 for value in values):
+        raise InputError(f"{key} must be a whole number, not {excerpt(text)}")
+    return [int(value) for value in values]

@@ -60,7 +60,7 @@ def test_the_verdicts_and_their_exit_statuses(run, tmp_path):
 
 
 def test_a_range_gives_rows_a_rate_and_a_plot(run, tmp_path):
-    outcome = run(f"{EXAMPLE} --n 32,2^6,128 --plot rate.svg --format json")
+    outcome = run(f"{EXAMPLE} --n 32..128:*2 --plot rate.svg --format json")
     assert float(outcome.json["rate"]["fitted"]) == pytest.approx(-1.5, abs=0.05)
     assert "<svg" in (tmp_path / "rate.svg").read_text()
     rows = list(

@@ -6,7 +6,7 @@ import click
 from boundcalc.cli import options
 from boundcalc.cli.kernel_options import kernel_options
 from boundcalc.cli.output import ANSWERED, NEGATIVE, UNDECIDED, emit
-from boundcalc.cli.trial_options import listed_values, trial_options
+from boundcalc.cli.trial_options import trial_options
 from boundcalc.errors import InputError
 
 _STATUS = {"holds": ANSWERED, "inconclusive": UNDECIDED}
@@ -43,9 +43,10 @@ def command(
 ) -> int:
     """Test the bound NAME against the truth that it bounds.
 
-    A parameter may be a list (64,128,256) or a range (1..8). The check measures h, takes C_K from
-    the kernel, and considers the worst function of norm f_norm, which is 1 unless you set it.
-    The verdict is holds (exit status 0), violated or not applicable (1), or inconclusive (3).
+    A parameter may be a list (64,128,256) or a range (1..8, 16..1024:*2). The check measures h,
+    takes C_K from the kernel, and considers the worst function of norm f_norm, which is 1 unless
+    you set it. The verdict is holds (exit status 0), violated or not applicable (1), or
+    inconclusive (3).
     """
     from boundcalc.cli.check_view import show_check
     from boundcalc.cli.progress import progress_bar
@@ -58,7 +59,7 @@ def command(
         design, points = None, design
     if plot is not None:
         check_plot_path(plot)
-    values: dict[str, Any] = {key: listed_values(key, text) for key, text in parameters.items()}
+    values: dict[str, Any] = dict(parameters)
     for key in values:  # Or else --set seed=1 would reach the check as an option.
         experiment["catalogue"].symbol(key)
     if unit:
@@ -76,8 +77,8 @@ def command(
     return _STATUS.get(result.verdict, NEGATIVE)
 
 
-def _other_scale_constants(catalogue: Any) -> dict[str, list[Any]]:
+def _other_scale_constants(catalogue: Any) -> dict[str, int]:
     """--unit must not overrule the constants that the kernel and the density really have."""
     from boundcalc.empirical.checks.experiment import SUPPLIED
 
-    return {key: [1] for key, s in catalogue.symbols.items() if s.scale and key not in SUPPLIED}
+    return {key: 1 for key, s in catalogue.symbols.items() if s.scale and key not in SUPPLIED}

@@ -5,7 +5,7 @@ import click
 from boundcalc.cli import options
 from boundcalc.cli.kernel_options import kernel_options
 from boundcalc.cli.output import emit
-from boundcalc.cli.trial_options import seed_option, whole
+from boundcalc.cli.trial_options import seed_option, whole_numbers
 from boundcalc.errors import InputError
 
 
@@ -52,7 +52,9 @@ def command(
         raise InputError(f"name one design: {', '.join(DESIGNS)}")
     if output is not None:
         check_points_path(output)
-    name, count = name or flagged or "", whole("n", n)
+    name, (count, *more) = name or flagged or "", whole_numbers("n", n)
+    if more:
+        raise InputError("a design has one value of n")
     with progress_bar(name):
         points = design(name, count, d, sorted=sort, seed=seed, kernel=kernel)
     if len(points) < count:

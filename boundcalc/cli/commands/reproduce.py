@@ -6,7 +6,7 @@ import click
 from boundcalc.cli import options
 from boundcalc.cli.kernel_options import kernel_options
 from boundcalc.cli.output import emit
-from boundcalc.cli.trial_options import listed_values, trial_options, whole
+from boundcalc.cli.trial_options import trial_options, whole_numbers
 from boundcalc.errors import InputError
 
 _TAKES = {
@@ -64,7 +64,7 @@ def command(
     if extra := sorted(given.keys() - _TAKES[what]):
         raise InputError(f"{what} takes no --{extra[0]}")
     for key in given.keys() & {"d", "n"}:
-        given[key] = [whole(key, value) for value in listed_values(key, given[key])]
+        given[key] = whole_numbers(key, given[key])
     if plot := given.pop("plot", None) or _default_plot(what):
         check_plot_path(plot)
 

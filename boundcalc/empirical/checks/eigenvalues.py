@@ -8,16 +8,16 @@ import numpy as np
 from boundcalc.empirical.checks.experiment import Case, Experiment
 from boundcalc.empirical.checks.placed import Placed, design_note, trial_count
 from boundcalc.empirical.checks.results import INCONCLUSIVE, CheckResult, Observation, Row
+from boundcalc.empirical.cube import require_size
 from boundcalc.empirical.densities import UNIFORM
 from boundcalc.empirical.interpolation.eigenvalues import (
-    MAX_NODES,
     Eigenvalues,
     operator_eigenvalues,
 )
 from boundcalc.empirical.worst_case import WITNESS_RISK, least_eigenvalue
 from boundcalc.errors import InputError
 
-MAX_RANK = MAX_NODES // 4
+MAX_RANK = 1024
 
 
 def check_eigenvalue(experiment: Experiment) -> CheckResult:
@@ -34,11 +34,15 @@ def check_eigenvalue(experiment: Experiment) -> CheckResult:
         size = 1 if experiment.points is None else len(experiment.points)
         if min(ranks) <= size:
             raise InputError(f"the design has at most j - 1 points, so j must be above {size}")
+        require_size(max(ranks) - 1, max(experiment.parameters["d"]))
         notes.append(design_note(experiment))
     density = None if experiment.density == UNIFORM else experiment.density
     count = min(max(ranks), MAX_RANK)
+    nodes = 4 * MAX_RANK if 2 * count > MAX_RANK else None
     spectra = {
-        d: operator_eigenvalues(kernel, d, count, density=density, seed=experiment.seed)
+        d: operator_eigenvalues(
+            kernel, d, count, density=density, nodes=nodes, seed=experiment.seed
+        )
         for d in experiment.parameters["d"]
     }
     trials = trial_count(experiment) if has_design else 1

@@ -1,11 +1,12 @@
 """Checks of pointwise and L² errors, against the worst function of the unit ball."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
-from boundcalc.empirical.checks.experiment import Case, Experiment, Trial, as_float
+from boundcalc.empirical.checks.experiment import Case, Experiment, Trial, norm_of
 from boundcalc.empirical.checks.placed import Placed, design_note, distinct_designs, trial_count
 from boundcalc.empirical.checks.results import (
     INCONCLUSIVE,
@@ -31,6 +32,7 @@ from boundcalc.numeric.evaluation import evaluate
 Generator = np.random.Generator
 
 _GUESSES = 384
+_UNDERFLOW = 1e-300
 _NEARBY = ", from nearby points only"
 
 
@@ -56,7 +58,7 @@ def check_pointwise_error(experiment: Experiment) -> CheckResult:
 
 def _pointwise_trial(experiment: Experiment, case: Case, rng: Generator) -> Row:
     """sup |f(x) − s_f(x)| over ‖f‖ ≤ 1 is the power function P(x)."""
-    kernel, norm = experiment.interpolating_kernel(), as_float(case.get("f_norm", 1))
+    kernel, norm = experiment.interpolating_kernel(), norm_of(case)
     placed = Placed.draw(experiment, case["n"], case["d"], rng)
     admissible = _cell_filter(experiment, case, placed)
     if not len(guesses := admissible(_guesses(experiment, placed, rng))):
@@ -66,7 +68,9 @@ def _pointwise_trial(experiment: Experiment, case: Case, rng: Generator) -> Row:
     power = PowerAbove(kernel, placed.points)
     value, point = largest_value(power, guesses, placed.fill.upper, admissible, rng)
     method = "the largest value found of the power function" + _NEARBY * power.nearby
-    observed = Observation(norm * value, "upper estimate" if power.nearby else "estimate", method)
+    observed = Observation(
+        max(norm * value, math.ulp(0)), "upper estimate" if power.nearby else "estimate", method
+    )
     if (row := placed.judge(case, observed)).verdict != INCONCLUSIVE:
         return row
     lower = norm * power_bounds(kernel, placed.points, point[None], max_work=30).lower
@@ -107,13 +111,15 @@ def check_squared_l2_error(experiment: Experiment) -> CheckResult:
 
 def _l2_trial(experiment: Experiment, case: Case, rng: Generator) -> Row:
     """∫ (f − s_f)² ρ ≤ ‖f‖² ∫ P² ρ for every f, and one witness bounds the worst from below."""
-    kernel, square = experiment.interpolating_kernel(), as_float(case.get("f_norm", 1)) ** 2
+    kernel, square = experiment.interpolating_kernel(), norm_of(case) ** 2
     placed = Placed.draw(experiment, case["n"], case["d"], rng)
     power = PowerAbove(kernel, placed.points)
     mean, error, peak = mean_square(power, case["d"], experiment.density, 1024, rng)
     method = "the mean squared power function, which bounds the worst error"
     method += _NEARBY * power.nearby
-    observed = Observation(square * mean, "upper estimate", method, error=square * error)
+    observed = Observation(
+        square * mean, "upper estimate", method, error=square * error + max(square, 1) * _UNDERFLOW
+    )
     if (row := placed.judge(case, observed)).verdict != INCONCLUSIVE:
         return row
     lower = square * least_l2_error(kernel, placed.points, peak, experiment.density, rng)

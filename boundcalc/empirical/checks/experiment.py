@@ -192,5 +192,12 @@ def as_float(value: Exact) -> float:
     return float(enclose(tree_of(value), {}))
 
 
+def norm_of(case: Case) -> float:
+    """‖f‖, kept to where the errors that it scales cannot overflow."""
+    if not 1e-50 <= (norm := as_float(case.get("f_norm", 1))) <= 1e50:
+        raise InputError("a check needs f_norm from 1e-50 to 1e50")
+    return norm
+
+
 def as_inputs(case: Case) -> dict[str, Real]:
     return {key: as_real(value) for key, value in case.items()}

@@ -3,7 +3,7 @@
 import importlib
 import os
 import pkgutil
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import cache
 from itertools import islice
 from pathlib import Path
@@ -24,6 +24,7 @@ from boundcalc.empirical.trials import Progress, Workers
 from boundcalc.errors import InputError, excerpt, unknown
 from boundcalc.files import PathLike
 from boundcalc.numeric.parameters import bind, read_value
+from boundcalc.numeric.ranges import is_range, read_values
 
 Check = Callable[[Experiment], CheckResult]
 
@@ -109,8 +110,10 @@ def _find(name: str) -> Check | None:
 
 def _values(catalogue: Catalogue, key: str, given: Any) -> tuple[Any, ...]:
     """One value or several, each read exactly and inside the parameter's domain."""
-    several = isinstance(given, Iterable) and not isinstance(given, str)
-    values = list(islice(given, MAX_ROWS + 1)) if several else [given]
+    if not is_range(given):
+        values = [given]
+    else:
+        values = read_values(given) if isinstance(given, str) else list(islice(given, MAX_ROWS + 1))
     if not 1 <= len(values) <= MAX_ROWS:
         raise InputError(f"{key} needs from 1 to {MAX_ROWS:,} values")
     for value in values:

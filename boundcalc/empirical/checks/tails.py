@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from boundcalc.empirical.checks.experiment import Case, Experiment, as_float, as_inputs
+from boundcalc.empirical.checks.experiment import Case, Experiment, as_float, as_inputs, norm_of
 from boundcalc.empirical.checks.placed import Placed, design_name, is_random
 from boundcalc.empirical.checks.results import NOT_APPLICABLE, CheckResult, Observation, Row
 from boundcalc.empirical.confidence import binomial_limits
@@ -36,7 +36,7 @@ def check_error_probability(experiment: Experiment) -> CheckResult:
 def _error_trial(experiment: Experiment, case: Case, rng: np.random.Generator) -> tuple[float, ...]:
     """Limits on the worst squared L² error, refined only until they clear tol."""
     kernel, density = experiment.interpolating_kernel(), experiment.density
-    square, tol = as_float(case.get("f_norm", 1)) ** 2, as_float(case["tol"])
+    square, tol = norm_of(case) ** 2, as_float(case["tol"])
     X = Placed.draw(experiment, case["n"], case["d"], rng).points
     for count in sorted({min(_FEW_POINTS, len(X)), len(X)}):
         power = PowerAbove(kernel, X[:count], enough=tol / square / 2)

@@ -186,6 +186,8 @@ def test_one_seed_gives_one_result_whatever_the_workers():
         ("l2_error", {"nu": 1, "d": 1, "n": 9}, "needs a kernel"),
         ("l2_error", LINE, "needs a value for n"),
         ("l2_error", {**LINE, "n": 9, "nu": 3}, "largest nu is 2"),
+        ("l2_error", {**LINE, "n": 9, "f_norm": "1e400"}, "f_norm from"),
+        ("eigenvalue_fill", {**LINE, "j": 10**9}, "at most"),
         ("l2_error", {**LINE, "n": 9, "h": 0.1}, "measures h"),
         ("l2_error", {**LINE, "n": 9, "C_K": 0.1}, "leave it unset"),
         ("l2_error", {**LINE, "n": 9, "kernel": Sorted(Gaussian())}, "plain kernel"),
