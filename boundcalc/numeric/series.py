@@ -15,13 +15,13 @@ from flint import arb, arb_series, ctx, fmpq
 from boundcalc.catalogue.text import to_text
 from boundcalc.catalogue.tree import Node
 from boundcalc.errors import InputError, UndecidedError, excerpt
-from boundcalc.numeric.balls import OPERATIONS
+from boundcalc.numeric.balls import OPERATIONS, Value
 from boundcalc.numeric.program import Program
 from boundcalc.numeric.series_arithmetics import BALLS, SECTORS, TAYLOR, germ_arithmetic
 from boundcalc.numeric.series_germs import ONE, Divergent, Germ, Germs
 from boundcalc.numeric.series_powers import closed_integral
 from boundcalc.numeric.series_sectors import ZERO, Sector, Unenclosed
-from boundcalc.numeric.series_terms import Constant, Term, residue_classes
+from boundcalc.numeric.series_terms import Term, residue_classes
 from boundcalc.precision import working_precision
 
 MAX_BITS = 4096
@@ -35,7 +35,7 @@ class DivergentSum(InputError):
     """The sum provably has no finite value."""
 
 
-def infinite_sum(node: Node, values: Mapping[str, Constant], first: int) -> arb:
+def infinite_sum(node: Node, values: Mapping[str, Value], first: int) -> arb:
     """An enclosure of a sum from `first` to infinity, whose term's free names have these values.
 
     It is about as precise as the working precision, less some bits that rounding may use up.
@@ -44,7 +44,7 @@ def infinite_sum(node: Node, values: Mapping[str, Constant], first: int) -> arb:
         raise UndecidedError("an infinite sum is limited to 1,000 digits")
     term, index = node.args[0], node.value
 
-    def constants(part: Node) -> Constant:
+    def constants(part: Node) -> Value:
         return _exactly(part, values)
 
     classes = residue_classes(term, index, constants) or [term]
@@ -79,7 +79,7 @@ def _program(node: Node) -> Program:
     return Program([node], sorted(node.names), OPERATIONS)
 
 
-def _exactly(node: Node, values: Mapping[str, Constant]) -> Constant:
+def _exactly(node: Node, values: Mapping[str, Value]) -> Value:
     program = _program(node)
     return program(*[values[name] for name in program.inputs])[0]
 
@@ -91,7 +91,7 @@ class _UndefinedTerm(ArithmeticError):
 
 
 class _Summation:
-    def __init__(self, term: Node, index: str, values: Mapping[str, Constant]) -> None:
+    def __init__(self, term: Node, index: str, values: Mapping[str, Value]) -> None:
         self._exact_term = lambda i: _exactly(term, {**values, index: fmpq(i)})
         self._has_exact_values = all(isinstance(value, fmpq) for value in values.values())
         self._term = Term(term, index, lambda part: _exactly(part, values))
@@ -103,10 +103,10 @@ class _Summation:
     def from_index(self, first: int) -> arb:
         start = max(first, 0) + self._head
         terms = self._terms(first, start)
-        head = sum(terms)
+        head = sum(terms, arb(0))
         if not head.is_finite():
             return head
-        scale = max(sum(map(abs, terms)).mid(), self._bulk(start))
+        scale = max(sum(map(abs, terms), arb(0)).mid(), self._bulk(start))
         self._tolerance = (scale if scale > 0 else arb(2) ** -self._bits) * arb(2) ** -self._bits
         self._log_tolerance = float(self._tolerance.log())
         end, tail = self._cutoff(start)

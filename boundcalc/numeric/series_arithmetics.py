@@ -7,10 +7,10 @@ from typing import Any
 from flint import arb, arb_series, ctx, fmpq
 
 from boundcalc.numeric import series_sectors as sectors
-from boundcalc.numeric.balls import OPERATIONS
+from boundcalc.numeric.balls import OPERATIONS, Value
 from boundcalc.numeric.series_germs import Germ, Germs
 from boundcalc.numeric.series_sectors import Unenclosed
-from boundcalc.numeric.series_terms import Arithmetic, Constant, Function, ball_sign
+from boundcalc.numeric.series_terms import Arithmetic, Function, ball_sign
 from boundcalc.precision import working_precision
 
 
@@ -19,12 +19,12 @@ def _ball_function(name: str) -> Callable[..., arb]:
     return lambda *arguments: arb(function(*arguments))
 
 
-def _ball_power(k: Constant) -> Function:
+def _ball_power(k: Value) -> Function:
     exponent = arb(k)
     return lambda z: z**exponent
 
 
-def _ball_rising(k: Constant) -> Function:
+def _ball_rising(k: Value) -> Function:
     """Γ(z + k)/Γ(z). For a large z, the two gamma functions would lose log(z) bits."""
     order = arb(k)
     if order.is_integer():
@@ -43,7 +43,7 @@ def _ball_rising(k: Constant) -> Function:
     return rising
 
 
-def _rising_spread(k: Constant) -> arb:
+def _rising_spread(k: Value) -> arb:
     """Γ(z + k)/Γ(z) = z^k exp(w), with |w| ≤ spread / Re z if Re z ≥ 2|k|.
 
     This follows from Binet's bound |ψ(z) - log z| ≤ 1 / Re z.
@@ -76,7 +76,7 @@ BALLS = Arithmetic(
 )
 
 
-def _series_power(k: Constant) -> Function:
+def _series_power(k: Value) -> Function:
     exponent = arb(k)
 
     def power(z: arb_series) -> arb_series:
@@ -90,7 +90,7 @@ def _series_power(k: Constant) -> Function:
     return power
 
 
-def _series_rising(k: Constant) -> Function:
+def _series_rising(k: Value) -> Function:
     def rising(z: arb_series) -> arb_series:
         # Arb's error in each coefficient of log Γ is absolute, and z's scale then multiplies it.
         with working_precision(ctx.prec + ctx.cap * 2 * round(float(abs(z[0]).log1p()))):
@@ -125,7 +125,7 @@ TAYLOR = Arithmetic(
 
 
 def _enclosing_operations(
-    field: Any, constant: Callable[[Constant], Any], exponent: Callable[[Constant], Any]
+    field: Any, constant: Callable[[Value], Any], exponent: Callable[[Value], Any]
 ) -> dict[str, Callable[..., Any]]:
     """The operations of sectors or of germs, which get the gamma function from Stirling's bound."""
     add, multiply = field.add, field.multiply
@@ -139,11 +139,11 @@ def _enclosing_operations(
         root = field.power(multiply(z, constant(1 / (2 * arb.pi()))), exponent(fmpq(-1, 2)))
         return multiply(multiply(root, error), raised(multiply(z, constant(arb(-1).exp())), z))
 
-    def power(k: Constant) -> Function:
+    def power(k: Value) -> Function:
         p = exponent(k)
         return lambda z: field.power(z, p)
 
-    def rising(k: Constant) -> Function:
+    def rising(k: Value) -> Function:
         leading, spread, least = power(k), _rising_spread(k), 2 * abs(arb(k))
         return lambda z: multiply(leading(z), field.error_factor(z, spread, least))
 
@@ -160,7 +160,7 @@ def _enclosing_operations(
     }
 
 
-def _sector_constant(value: Constant) -> sectors.Sector:
+def _sector_constant(value: Value) -> sectors.Sector:
     return sectors.constant(arb(value))
 
 
@@ -172,7 +172,7 @@ SECTORS = Arithmetic(
 
 
 def germ_arithmetic(germs: Germs) -> Arithmetic:
-    def constant(value: Constant) -> Germ:
+    def constant(value: Value) -> Germ:
         return Germ(arb(value))
 
     def other(name: str) -> Callable[..., Germ]:

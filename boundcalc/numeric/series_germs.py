@@ -8,16 +8,16 @@ from typing import NamedTuple
 
 from flint import arb, fmpq
 
+from boundcalc.numeric.balls import Value
 from boundcalc.numeric.series_sectors import Unenclosed
 
-Exponent = fmpq | arb
 ZERO, ONE = fmpq(0), fmpq(1)
 
 
 class Germ(NamedTuple):
     c: arb
-    a: Exponent = ZERO
-    b: Exponent = ZERO
+    a: Value = ZERO
+    b: Value = ZERO
     E: "Germ | None" = None
 
 
@@ -45,7 +45,7 @@ class Germs:
             return product
         return self.multiply(product._replace(E=None), self.exp(self.add(f.E, g.E)))
 
-    def power(self, f: Germ, p: Exponent) -> Germ:
+    def power(self, f: Germ, p: Value) -> Germ:
         c = f.c ** arb(p)
         if not c.is_finite():
             raise Unenclosed

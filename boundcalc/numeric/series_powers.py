@@ -1,19 +1,20 @@
 """Summands of the form c·x^a·(1 + r·x^b)^q, such as a pure power law's, have a closed integral."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from flint import arb, fmpq
 
+from boundcalc.numeric.balls import Value
 from boundcalc.numeric.series_sectors import Unenclosed
-from boundcalc.numeric.series_terms import Arithmetic, Constant, Function, Term, ball_sign
+from boundcalc.numeric.series_terms import Arithmetic, Function, Term, ball_sign
 
 
 class _Form(NamedTuple):
     c: arb
-    a: Constant = fmpq(0)
-    q: Constant = fmpq(0)
+    a: Value = fmpq(0)
+    q: Value = fmpq(0)
     r: arb = arb(0)
-    b: Constant = fmpq(-1)  # Never positive.
+    b: Value = fmpq(-1)  # Never positive.
 
     def at(self, x: int) -> arb:
         return self.c * arb(x) ** self.a * (1 + self.r * arb(x) ** self.b) ** self.q
@@ -27,7 +28,7 @@ class _Form(NamedTuple):
 
 def closed_integral(term: Term, first: int, last: int) -> arb | None:
     """∫ over a range on which the term keeps to one branch; None if it is not of this form."""
-    operations = {"add": _add, "mul": _multiply, "power": _power}
+    operations: dict[str, Any] = {"add": _add, "mul": _multiply, "power": _power}
     forms = Arithmetic(lambda c: _Form(arb(c)), operations, lambda f: ball_sign(f.at(first)))
     try:
         form = term.compiled(forms)(_Form(arb(1), fmpq(1)))
@@ -50,5 +51,5 @@ def _multiply(f: _Form, g: _Form) -> _Form:
     return _Form(f.c * g.c, f.a + g.a, f.q, f.r, f.b)
 
 
-def _power(p: Constant) -> Function:
+def _power(p: Value) -> Function:
     return lambda f: _Form(f.c**p, f.a * p, f.q * p, f.r, f.b)

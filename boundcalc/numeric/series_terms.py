@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import reduce
 from typing import Any
 
-from flint import arb, fmpq
+from flint import fmpq
 
 from boundcalc.catalogue.tree import (
     COMPARISONS,
@@ -23,10 +23,10 @@ from boundcalc.catalogue.tree import (
     substitute,
     subtrees,
 )
+from boundcalc.numeric.balls import Value
 from boundcalc.numeric.series_sectors import Unenclosed
 
-Constant = fmpq | arb
-Constants = Callable[[Node], Constant]
+Constants = Callable[[Node], Value]
 Function = Callable[[Any], Any]
 
 _INDEX = Node("index")
@@ -42,7 +42,7 @@ class Arithmetic:
     `sign` is -1, 0 or 1, or None if it is not certain; `either` then encloses two values.
     """
 
-    constant: Callable[[Constant], Any]
+    constant: Callable[[Value], Any]
     operations: Mapping[str, Callable[..., Any]]
     sign: Callable[[Any], int | None]
     either: Callable[[Any, Any], Any] | None = None
@@ -58,7 +58,7 @@ class Term:
 
     def __init__(self, term: Node, index: str, constants: Constants) -> None:
         self._index, self._evaluate = index, constants
-        self._constants: list[Constant] = []
+        self._constants: list[Value] = []
         self._lowered: dict[Node, Node] = {}
         self._root = self._lower(term)
 
@@ -129,7 +129,7 @@ class Term:
         start = difference(call("add", top, number(1)), bottom)
         return call("div", call("rising", start, bottom), call("factorial", bottom))
 
-    def _constant(self, value: Constant) -> Node:
+    def _constant(self, value: Value) -> Node:
         self._constants.append(value)
         return Node("constant", value=len(self._constants) - 1)
 
@@ -224,7 +224,7 @@ class Term:
         return run
 
 
-def ball_sign(value: Constant) -> int | None:
+def ball_sign(value: Value) -> int | None:
     return 1 if value > 0 else -1 if value < 0 else 0 if value == 0 else None
 
 
@@ -242,7 +242,7 @@ def _straight_part(root: Node) -> list[Node]:
     return list(seen)
 
 
-def slope(node: Node, index: str, constants: Constants) -> Constant | None:
+def slope(node: Node, index: str, constants: Constants) -> Value | None:
     """The s for which the node is s·index + a constant, or None if there is none."""
     if index not in node.names:
         return fmpq(0)

@@ -89,7 +89,8 @@ def _slopes(experiment: Experiment, exponent: Callable[[Study, Case], float | No
         half_width = (first.interval[1] - first.interval[0]) / 2
         theorem = None if rows[0].bound is None else float(rows[0].bound)
         rate = Rate("n", first.slope, half_width / 1.96, theorem)
-    return replace(result, rate=rate, curves=_error_curves(study, cases, rows), variable="n")
+    curves, quantity = _error_curves(study, cases, rows), "growth of the error in the γ-norm"
+    return replace(result, quantity=quantity, rate=rate, curves=curves, variable="n")
 
 
 def _slope_row(study: Study, case: Case, growth: Growth, theorem: float | None, trials: int) -> Row:
@@ -162,18 +163,17 @@ def _sum_row(study: Study, case: Case) -> Row:
     total = study.evaluate(case | {"n": 1}, "V2")
     if total.enclosure is None:
         return Row(as_inputs(case), NOT_APPLICABLE, reason=str(total))
-    ends = (total.enclosure.rounded(way).fraction() for way in ("down", "up"))
-    return study.judge(case, bracket(*ends, "the certified sum"))
+    low, high = (total.enclosure.rounded(way).fraction() for way in ("down", "up"))
+    return study.judge(case, bracket(low, high, "the certified sum"))
 
 
 def _by_drift(rows: list[Row]) -> list[Row]:
     """One verdict for all the rows, from the two with the smallest λ."""
-    usable = sorted((row for row in rows if row.slack), key=lambda row: row.inputs["lam"])[:2]
+    usable = sorted((row.inputs["lam"], row.slack) for row in rows if row.slack)[:2]
     verdict, reason = INCONCLUSIVE, "a rate needs two or more values of lam"
     if len(usable) == 2:
-        last, before = usable
-        ratio, span = last.slack / before.slack, last.inputs["lam"] / before.inputs["lam"]
-        drift = float(mpmath.log(ratio) / mpmath.log(span))
+        (least, ratio), (next_least, next_ratio) = usable
+        drift = float(mpmath.log(ratio / next_ratio) / mpmath.log(least / next_least))
         verdict = HOLDS if drift <= _DRIFT else INCONCLUSIVE
         reason = f"at the smallest lam the ratio moves like lam^{round(drift, 3) + 0:g}"
     return [

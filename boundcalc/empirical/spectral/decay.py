@@ -9,7 +9,7 @@ from boundcalc.empirical.kernels.base import Array
 from boundcalc.empirical.spectral.numbers import Real, exact
 from boundcalc.errors import InputError
 
-_LEAST_POINTS = 8
+LEAST_RANKS = 8
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,8 @@ class DecayFit:
     """A least-squares estimate of β over the ranks `first` to `last`. It proves nothing.
 
     The eigenvalues are not noisy but curved, so a standard error alone would be far too small. The
-    uncertainty is two standard errors plus twice the gap between the fits to the range's `halves`.
+    uncertainty is two standard errors, plus twice the gap between the fits to the range's `halves`,
+    plus β|ζ|/(log i)², which is what reading log i as 1 + log i would do to the slope.
     """
 
     beta: float
@@ -43,9 +44,9 @@ def estimate_beta(
     count = int((values > 0).sum())
     last = count if last is None else last
     first = max(2, last // 16) if first is None else first
-    if not (first >= 2 and first + _LEAST_POINTS - 1 <= last <= count):
+    if not (first >= 2 and first + LEAST_RANKS - 1 <= last <= count):
         raise InputError(
-            f"the fit needs {_LEAST_POINTS} or more ranks, from 2 to the number of positive "
+            f"the fit needs {LEAST_RANKS} or more ranks, from 2 to the number of positive "
             f"eigenvalues ({count:,}), not {first} to {last}"
         )
     ranks, log_power = np.arange(first, last + 1), float(exact(zeta, "zeta"))
@@ -54,7 +55,9 @@ def estimate_beta(
     beta, error = _slope(x, y, weights)
     middle = min(max(round(np.sqrt(first * last)) - first, 3), len(ranks) - 3)
     early, late = (_slope(x[s], y[s], weights[s])[0] for s in (slice(middle), slice(middle, None)))
-    uncertainty = 2 * error + 2 * abs(late - early)
+    uncertainty = (
+        2 * error + 2 * abs(late - early) + abs(beta * log_power) / np.log(first * last) ** 2 * 4
+    )
     return DecayFit(beta, uncertainty, first, last, log_power, (early, late))
 
 

@@ -1,6 +1,7 @@
 """Certified sums Σ μ^p / (μ + λ)^q over the torus, whose eigenvalues are no formula in an index."""
 
 import math
+from functools import lru_cache
 
 from flint import acb, arb, ctx
 
@@ -19,7 +20,8 @@ def torus_moment(beta: arb, d: int, p: arb, q: int, lam: arb) -> arb:
     """
     bits, top, logarithm = ctx.prec, p - 1 / beta, lam.log()
     # Near this c the integrand is least, so the least is lost to cancellation.
-    share = 0.5 / max(1, float(top) * abs(float(logarithm)) / (2 * d))
+    # It takes few values, so that nearby λ share their values of ζ.
+    share = 0.5 / 2 ** int(math.log2(max(1, float(top) * abs(float(logarithm)) / (2 * d))))
     c = (top * (1 - share if logarithm < 0 else share)).mid()
     if abs(c - 1) < 1 / 64 and q == 2:  # (1 - s)/sin(πs) is 0/0 at s = 1.
         c = (c * 15 / 16).mid()
@@ -42,4 +44,10 @@ def _zeta(s: acb) -> acb:
     if s.rad() > 1e-3 and s.real > 1:
         bound = arb(0, s.real.lower().zeta())
         return acb(bound, bound)
-    return s.zeta()
+    key = tuple(part.man_exp() for x in (s.real, s.imag) for part in (x.mid(), x.rad()))
+    return _remembered_zeta(key, ctx.prec)
+
+
+@lru_cache(maxsize=1 << 15)
+def _remembered_zeta(key: tuple[tuple[int, int], ...], bits: int) -> acb:
+    return acb(arb(key[0], key[1]), arb(key[2], key[3])).zeta()

@@ -93,7 +93,9 @@ def _on_leading_modes(
     enough = (size for size in _MODES if size >= len(mu) or mu[size] < lam / 1000)
     mu = mu[: next(enough)]
     count = len(mu)
-    S = sum(block.T @ block for block in _blocks(kernel, points, count)) / len(points)
+    S = np.zeros((count, count))
+    for block in _blocks(kernel, points, count):
+        S += block.T @ block / len(points)
     value, half = quantity(mu, S), max(1, count // 2)
     whole = kernel.decay is None and count < _MODES[0]
     change = 0 if whole else abs(value - quantity(mu[:half], S[:half, :half]))

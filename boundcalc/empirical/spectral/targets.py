@@ -6,12 +6,18 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
+from flint import arb
 from numpy.typing import ArrayLike
 
+from boundcalc.catalogue.catalogue import Expression, as_tree
+from boundcalc.catalogue.tree import name, substitute
 from boundcalc.empirical.kernels.base import Array
 from boundcalc.empirical.spectral.base import SpectralKernel
 from boundcalc.empirical.spectral.numbers import Real, exact
-from boundcalc.errors import InputError, UndecidedError
+from boundcalc.errors import InputError, UndecidedError, excerpt
+from boundcalc.numeric.balls import OPERATIONS
+from boundcalc.numeric.program import Program
+from boundcalc.precision import working_precision
 
 MAX_MODES = 4096
 _FIT_SIZES = (32, 128, 1024)
@@ -136,11 +142,27 @@ class Expansion(Target):
         return Expansion(self.kernel, self.coefficients * (np.arange(count) < count // 4))
 
 
-def _finite_vector(values: ArrayLike, name: str) -> Array:
+def _finite_vector(values: ArrayLike, what: str) -> Array:
     try:
         vector = np.asarray(values, dtype=float).ravel()
     except (TypeError, ValueError):
-        raise InputError(f"{name} must be real numbers") from None
+        raise InputError(f"{what} must be real numbers") from None
     if len(vector) == 0 or not np.isfinite(vector).all():
-        raise InputError(f"{name} must be one or more finite numbers")
+        raise InputError(f"{what} must be finite numbers, one at least")
     return vector
+
+
+def formula_function(expression: Expression, coordinates: int) -> Callable[[Array], Array]:
+    """An expression in the coordinates x1, x2, ... as a function of points. x is x1."""
+    tree = substitute(as_tree(expression), {"x": name("x1")})
+    names = [f"x{k + 1}" for k in range(coordinates)]
+    for stranger in sorted(tree.names - {*names}):
+        known = "x" if coordinates == 1 else f"x1 to {names[-1]}"
+        raise InputError(f"the function may use only {known}, not {excerpt(stranger)}")
+    program = Program([tree], names, OPERATIONS)
+
+    def function(X: Array) -> Array:
+        with working_precision(128):
+            return np.array([float(arb(program(*map(arb, x))[0])) for x in X.tolist()])
+
+    return function

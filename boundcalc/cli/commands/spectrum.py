@@ -1,0 +1,137 @@
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from boundcalc.cli import options
+from boundcalc.cli.output import ANSWERED, NEGATIVE, emit, say
+from boundcalc.cli.spectrum_options import names_a_file, own_kernel_options, spectrum_flag
+from boundcalc.errors import InputError
+
+if TYPE_CHECKING:
+    from boundcalc.empirical.spectral.summary import SpectrumSummary
+
+
+@options.command(
+    "spectrum",
+    example="boundcalc spectrum --kernel ntk --d 2 --lam 1e-4\n"
+    "boundcalc spectrum --kernel brownian --n 1e12 --gamma 1/2 --tau 3 --alpha-embed 0.6\n"
+    "boundcalc spectrum --spectrum eigenvalues.csv --lam 1e-3 --plot decay.pdf",
+)
+@spectrum_flag
+@click.option("--count", type=int, help="How many of the largest eigenvalues to compute.")
+@click.option("--ranks", metavar="FIRST..LAST", help="The eigenvalues to which beta is fitted.")
+@click.option("--plot", type=click.Path(), metavar="FILE", help="Plot them: .pdf, .png or .svg.")
+@options.digits_option()
+@options.format_option
+@options.parameter_options
+@options.catalogue_option
+@own_kernel_options
+def command(
+    spectrum: str | None,
+    count: int | None,
+    ranks: str | None,
+    plot: str | None,
+    digits: int,
+    output_format: str,
+    parameters: dict[str, str],
+    unit: bool,
+    catalogue: Any,
+    kernel: Any,
+) -> int:
+    """Sums over eigenvalues, the lower bound that they give, and their decay.
+
+    The eigenvalues are a kernel's, your own, or the power law of --beta and --zeta. Without --lam,
+    the lower bound on the variance is optimised over it.
+    """
+    from boundcalc.empirical.spectral import summary as library
+    from boundcalc.empirical.spectral.listed import read_eigenvalues
+    from boundcalc.publish.plotting import check_plot_path, save_figure
+    from boundcalc.publish.results import reading_table, record_table
+    from boundcalc.publish.variance_plots import spectrum_figure
+
+    if kernel is not None and spectrum is not None:
+        raise InputError("give --kernel or --spectrum, not both")
+    if plot is not None:
+        check_plot_path(plot)
+    for key in parameters:  # Or else --set count=1 would arrive as an option.
+        catalogue.symbol(key)
+    source = read_eigenvalues(spectrum) if spectrum and names_a_file(spectrum) else spectrum
+    summary = library.spectrum(
+        source if kernel is None else kernel,
+        count=count,
+        ranks=None if ranks is None else _ends(ranks),
+        digits=digits,
+        catalogue=catalogue,
+        **parameters,
+    )
+    for result in summary.results:
+        result.exact, result.safe()
+    if plot is not None:
+        save_figure(spectrum_figure(summary), plot)
+
+    def table() -> Any:
+        if output_format == "csv":
+            return record_table(summary.results)
+        plain = reading_table(summary.results)
+        return replace(plain, title=summary.description, notes=[*plain.notes, *_notes(summary)])
+
+    emit(output_format, lambda: _record(summary), table, lambda: _show(summary))
+    return NEGATIVE if any(r.status == "invalid" for r in summary.results) else ANSWERED
+
+
+def _ends(text: str) -> tuple[int, int]:
+    from boundcalc.empirical.spectral.numbers import whole
+
+    first, dots, last = text.partition("..")
+    if not dots:
+        raise InputError("--ranks takes FIRST..LAST, such as 10..200")
+    return whole(first, "a rank", 2, 10**6), whole(last, "a rank", 2, 10**6)
+
+
+def _notes(summary: "SpectrumSummary") -> list[str]:
+    leading = ", ".join(f"{value:.4g}" for value in summary.eigenvalues[:6])
+    notes = [f"largest eigenvalues: {leading}"]
+    if (fit := summary.fit) and fit.is_power_law:
+        notes.append(
+            f"estimated beta: {fit.beta:.3f} ± {fit.uncertainty:.2g}, "
+            f"from ranks {fit.first} to {fit.last} with zeta = {fit.zeta:g}"
+        )
+    elif fit:
+        slopes = " to ".join(f"{slope:.3g}" for slope in fit.halves)
+        notes.append(f"no power law in ranks {fit.first} to {fit.last}: beta moves from {slopes}")
+    notes += [
+        f"{result.name} is vacuous: it is not above 0"
+        for result in summary.results
+        if result.rounding == "down" and result.value is not None and result.value <= 0
+    ]
+    return [*notes, *summary.notes]
+
+
+def _show(summary: "SpectrumSummary") -> None:
+    from boundcalc.cli.results_view import show_conditions
+    from boundcalc.publish.results import verdict_text
+
+    say(summary.description, bold=True)
+    for result in summary.results:
+        say(f"{result.name} {verdict_text(result)}")
+        if result.status == "invalid" or (result.entry and result.entry.kind != "constant"):
+            show_conditions(result.conditions)
+    for assumption in dict.fromkeys(a for r in summary.results for a in r.statement.assumes):
+        say(f"assumes  {assumption}", indent=2)
+    for note in _notes(summary):
+        say(note)
+
+
+def _record(summary: "SpectrumSummary") -> dict[str, Any]:
+    fit, numbers = summary.fit, summary.results[0].numbers if summary.results else {}
+    return {
+        "spectrum": summary.description,
+        "lam": str(numbers["lam"]) if "lam" in numbers else None,
+        "results": [result.as_dict() for result in summary.results],
+        "fit": fit
+        and {key: f"{getattr(fit, key):.6g}" for key in ("beta", "uncertainty", "zeta")}
+        | {"first": str(fit.first), "last": str(fit.last), "is_power_law": fit.is_power_law},
+        "eigenvalues": [f"{value:.12g}" for value in summary.eigenvalues],
+        "notes": _notes(summary),
+    }

@@ -1,0 +1,136 @@
+"""Everything that a spectrum determines at given parameters, with an estimate of its decay."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from boundcalc.catalogue.catalogue import Catalogue, builtin
+from boundcalc.empirical.kernels.base import Array, Kernel
+from boundcalc.empirical.spectral.base import SpectralKernel
+from boundcalc.empirical.spectral.decay import LEAST_RANKS, DecayFit, estimate_beta
+from boundcalc.empirical.spectral.kernel_spectra import kernel_spectrum, require_agreement
+from boundcalc.empirical.spectral.listed import listed_spectrum, positive_eigenvalues
+from boundcalc.empirical.spectral.lower_bound import best_lower_bound
+from boundcalc.empirical.spectral.numbers import whole
+from boundcalc.empirical.spectral.spectra import Spectrum, formula_spectrum
+from boundcalc.errors import InputError
+from boundcalc.numeric.certify import DEFAULT_DIGITS
+from boundcalc.numeric.evaluation import evaluate, evaluate_bound
+from boundcalc.numeric.parameters import bind
+from boundcalc.numeric.results import Result
+
+MAX_COUNT = 100_000
+_BOUND = "variance_lower_bound"
+_ENTRIES = ("operator_norm", "M_alpha", "effective_dimension", "B_lambda", "V2", _BOUND)
+_TRUSTED = 0.05
+
+
+@dataclass(frozen=True)
+class SpectrumSummary:
+    """`results` are certified. `eigenvalues`, the leading ones, and their `fit` are estimates."""
+
+    description: str
+    results: tuple[Result, ...]
+    eigenvalues: Array = field(repr=False)
+    fit: DecayFit | None
+    notes: tuple[str, ...] = ()
+
+
+def spectrum_of(source: Any = None, catalogue: Catalogue | None = None) -> Spectrum:
+    """The entries of a kernel, an expression in i, a list of eigenvalues, or the power law."""
+    if source is None:
+        return Spectrum("power law", catalogue or builtin())
+    if isinstance(source, Kernel):
+        return kernel_spectrum(source, catalogue)
+    is_formula = isinstance(source, str) or hasattr(source, "free_symbols")
+    return (formula_spectrum if is_formula else listed_spectrum)(source, catalogue)
+
+
+def spectrum(
+    source: Any = None,
+    /,
+    *,
+    count: int | None = None,
+    ranks: tuple[int, int] | None = None,
+    digits: int = DEFAULT_DIGITS,
+    catalogue: Catalogue | None = None,
+    **parameters: Any,
+) -> SpectrumSummary:
+    """Each spectral entry that the parameters determine, and β fitted to `count` eigenvalues.
+
+    If lam is unset and the lower bound on the variance has all else that it needs, lam is the one
+    that makes that bound largest. `ranks` are the first and last eigenvalue to fit.
+    """
+    count = None if count is None else whole(count, "count", 1, MAX_COUNT)
+    count = count or (ranks and min(ranks[1], MAX_COUNT))
+    if isinstance(source, Kernel) and not isinstance(source, SpectralKernel):
+        return _computed(source, count or 128, ranks, parameters)
+    chosen = spectrum_of(source, catalogue)
+    if isinstance(source, SpectralKernel):
+        for key, value in parameters.items():
+            require_agreement(source, key, value)
+    parameters, notes = {**parameters, **chosen.parameters}, []
+    unset = _unset(_BOUND, chosen.catalogue, parameters)
+    if unset == {"lam"}:
+        best = best_lower_bound(catalogue=chosen.catalogue, digits=digits, **parameters)
+        parameters["lam"] = best.numbers["lam"]
+        how = "none is better" if best.status == "invalid" else "a search found none better"
+        notes.append(f"lam = {float(parameters['lam']):g}: for the lower bound, {how}")
+    elif unset:
+        notes.append(f"{_BOUND} also needs {', '.join(sorted(unset - {'lam'}))}")
+    bindings = bind(chosen.catalogue, parameters)
+    names = [key for key in _ENTRIES if key in chosen.catalogue]
+    ready = [key for key in names if not _unset(key, chosen.catalogue, parameters)]
+    if not ready:
+        needs = ", ".join(sorted(_unset(names[0], chosen.catalogue, parameters)))
+        raise InputError(f"the {chosen.description} needs {needs}; or name a kernel or a spectrum")
+    results = tuple(evaluate_bound(key, bindings, digits) for key in ready)
+    values = _leading(source, chosen, count, parameters)
+    fit = _fit(values, ranks, bindings.numbers.get("zeta", 0))
+    return SpectrumSummary(chosen.description, results, values, fit, tuple(notes))
+
+
+def _unset(entry: str, catalogue: Catalogue, parameters: dict[str, Any]) -> frozenset[str]:
+    bindings = bind(catalogue, parameters)
+    used = bindings.statement(entry).parameters
+    followed = [source.needs for key, source in bindings.derived.items() if key in used]
+    return used.union(*followed) - bindings.given
+
+
+def _leading(source: Any, chosen: Spectrum, count: int | None, parameters: dict[str, Any]) -> Array:
+    if isinstance(source, SpectralKernel):
+        return source.eigenvalues(count or 4096)
+    if "mu_computed" in chosen.parameters:
+        return positive_eigenvalues(source)[:count]
+    parameters = {key: value for key, value in parameters.items() if key != "i"}
+    values = (
+        evaluate("mu", catalogue=chosen.catalogue, **parameters, i=i).value or 0
+        for i in range(1, (count or 256) + 1)
+    )
+    floats = np.sort([float(value) for value in values])[::-1]
+    return floats[np.isfinite(floats) & (floats > 0)]
+
+
+def _fit(values: Array, ranks: tuple[int, int] | None, zeta: Any) -> DecayFit | None:
+    if ranks is None and len(values) <= LEAST_RANKS:
+        return None
+    return estimate_beta(values, zeta, *ranks or ())
+
+
+def _computed(
+    kernel: Kernel, count: int, ranks: tuple[int, int] | None, parameters: dict[str, Any]
+) -> SpectrumSummary:
+    """A kernel on the cube with no known expansion: only its decay can be estimated."""
+    from boundcalc.empirical.interpolation.eigenvalues import operator_eigenvalues
+
+    if parameters.get("d") is None:
+        raise InputError(f"the eigenvalues of the {kernel} need the dimension d")
+    found = operator_eigenvalues(kernel, whole(parameters["d"], "d", 1, 1000), count)
+    values = found.values[np.logical_and.accumulate(found.errors < _TRUSTED * found.values)]
+    notes = (
+        f"of {count} eigenvalues by Nyström's method, the first {len(values)} are good to 5%",
+        "the sums need every eigenvalue, so none is given; a spectrum of your own supplies them",
+    )
+    fit = _fit(values, ranks, parameters.get("zeta") or 0)
+    return SpectrumSummary(kernel.description, (), values, fit, notes)

@@ -1,0 +1,84 @@
+"""Plots of eigenvalues, and of the variance and error in the γ-norm."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from boundcalc.errors import InputError
+from boundcalc.publish.plotting import new_figure, plain_label
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from boundcalc.empirical.spectral.growth import ErrorGrowth
+    from boundcalc.empirical.spectral.summary import SpectrumSummary
+    from boundcalc.empirical.spectral.survey import VarianceRow
+
+_LEGEND_ENTRIES = 16
+
+
+def spectrum_figure(summary: "SpectrumSummary") -> "Figure":
+    """The leading eigenvalues, and the fitted power law over its range."""
+    figure, values, fit = new_figure(), summary.eigenvalues, summary.fit
+    axes = figure.subplots()
+    axes.loglog(np.arange(1, len(values) + 1), values, ".", markersize=3, label="eigenvalues")
+    if fit:
+        ranks = np.arange(fit.first, fit.last + 1)
+        shape = -fit.beta * (np.log(ranks) + fit.zeta * np.log(np.log(ranks)))
+        level = np.average(np.log(values[ranks - 1]) - shape, weights=1 / ranks)
+        label = f"fit: β = {fit.beta:.3g} ± {fit.uncertainty:.2g}"
+        axes.loglog(ranks, np.exp(shape + level), "--", label=label)
+    axes.set(title=plain_label(summary.description), xlabel="i", ylabel=r"$\mu_i$")
+    axes.legend()
+    return figure
+
+
+def variance_figure(rows: Sequence["VarianceRow"]) -> "Figure":
+    """The error, or else V: against n if that varies, and otherwise against λ."""
+    by_size = len({row.n for row in rows}) > 1
+    lines: dict[tuple[Fraction, Fraction | None], list[tuple[float, float]]] = {}
+    for row in rows:
+        key = row.gamma, row.lam if by_size or row.lam == 0 else None
+        place = row.n if by_size else float(row.lam)
+        lines.setdefault(key, []).append((place, (row.error or row.V).value))
+    if all(len(line) == 1 for line in lines.values()):
+        raise InputError("a plot needs several values of n, or of lam above 0")
+    figure, gammas = new_figure(), list(dict.fromkeys(row.gamma for row in rows))
+    axes = figure.subplots()
+    for (gamma, lam), line in lines.items():
+        ridge = "" if lam is None else f", λ = {float(lam):g}" if lam else ", interpolation"
+        style: dict[str, Any] = {
+            "label": f"γ = {gamma}{ridge}",
+            "linestyle": "--" if lam == 0 else "-",
+        }
+        if not by_size:
+            style["color"] = f"C{gammas.index(gamma) % 10}"
+        if lam == 0 and not by_size:
+            axes.axhline(line[0][1], **style)
+        else:
+            axes.plot(*zip(*sorted(line), strict=True), marker="o", markersize=3, **style)
+    quantity = "expected squared error" if rows[0].error else "variance V"
+    axes.set(xscale="log", yscale="log", xlabel="n" if by_size else "λ")
+    axes.set_ylabel(f"{quantity} in the γ-norm")
+    if len(lines) <= _LEGEND_ENTRIES:
+        axes.legend(fontsize="small")
+    return figure
+
+
+def error_growth_figure(growths: Sequence["ErrorGrowth"]) -> "Figure":
+    """Interpolation beside tuned ridge regression: medians, with the quartiles shaded."""
+    figure = new_figure(8, 3.7)
+    panels = figure.subplots(1, 2, sharey=True)
+    for growth in growths:
+        for axes, curve in zip(panels, (growth.interpolation, growth.ridge), strict=True):
+            label = f"γ = {curve.gamma}: slope {curve.slope:.2f}"
+            [line] = axes.loglog(curve.sizes, curve.medians, "o-", markersize=3, label=label)
+            band = np.transpose(curve.quartiles)
+            axes.fill_between(curve.sizes, *band, color=line.get_color(), alpha=0.2, linewidth=0)
+    for axes, title in zip(panels, ("interpolation", "tuned ridge regression"), strict=True):
+        axes.set(title=title, xlabel="n")
+        axes.legend(fontsize="small")
+    panels[0].set_ylabel("median squared error in the γ-norm")
+    return figure

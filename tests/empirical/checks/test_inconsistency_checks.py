@@ -1,0 +1,114 @@
+import pytest
+
+from boundcalc.catalogue.catalogue import builtin
+from boundcalc.empirical.checks import check, checkable
+from boundcalc.empirical.kernels.classical import Gaussian
+from boundcalc.empirical.spectral.brownian import Brownian
+from boundcalc.empirical.spectral.neural_tangent import NeuralTangent
+from boundcalc.empirical.spectral.periodic import PeriodicSobolev
+from boundcalc.errors import InputError
+
+SMALL = {"n": [16, 32, 64], "trials": 16}
+
+
+def test_the_slopes_on_the_circle_are_the_theorems():
+    result = check("inconsistency_exponent", beta=2, gamma=[0, "1/4", "1/2"], **SMALL)
+    assert [float(row.bound) for row in result.rows] == [0, 0.5, 1]
+    for row in result.rows:
+        assert row.observed.lower <= row.observed.value <= row.observed.upper
+        assert row.observed.value == pytest.approx(float(row.bound), abs=0.05)
+        assert row.verdict in ("holds", "inconclusive")
+    curves = {curve.label: curve.y for curve in result.curves}
+    interpolation, ridge = curves["interpolation, γ = 1/2"], curves["tuned ridge, γ = 1/2"]
+    assert interpolation[-1] > 3 * interpolation[0] and ridge[-1] < ridge[0] < interpolation[0]
+
+
+def test_a_smoother_kernel_outgrows_the_theorem():
+    result = check("inconsistency_exponent", beta=4, gamma="1/4", n=[8, 64], trials=60)
+    assert result.verdict == "holds" and result.rate.theorem == 1 < result.rate.fitted
+
+
+def test_a_slope_below_the_theorems_is_inconclusive():
+    result = check("inconsistency_exponent", kernel=NeuralTangent(2), gamma=0, n=[8, 32], trials=8)
+    assert result.verdict == "inconclusive" and result.gravest.observed.upper < result.bound
+    too_steep = builtin().replace("inconsistency_exponent", "7")
+    result = check("inconsistency_exponent", catalogue=too_steep, gamma=0, **SMALL)
+    assert result.verdict == "inconclusive"
+
+
+def test_the_bound_itself_has_its_slack_in_the_exponent():
+    result = check("inconsistency_bound", gamma="1/2", eps_rate="1/5", **SMALL)
+    assert result.verdict == "holds" and result.bound == pytest.approx(0.8)
+    assert check("inconsistency_bound_log", gamma=0, **SMALL).verdict == "not applicable"
+
+
+LEMMAS = [
+    ("error_from_variance", {"n": 12, "trials": 2, "lam": "1e-3"}, "2*sigma^2*V_lam"),
+    ("variance_monotone", {"n": 12, "trials": 2}, "V_lam/2"),
+    ("operator_gap", {"n": 2000, "tau": 2}, "1e-9"),
+    ("sampling_gap", {"n": 50, "tau": 2}, "1e-9"),
+    ("operator_deviation", {"n": 200, "tau": 2, "kernel": NeuralTangent(2), "lam": 3}, "1e-3"),
+]
+
+
+@pytest.mark.parametrize(("name", "options", "false"), LEMMAS, ids=[case[0] for case in LEMMAS])
+def test_each_lemma_holds_and_a_false_version_is_violated(name, options, false):
+    assert name in checkable()
+    assert check(name, **options).verdict == "holds"
+    wrong = builtin().replace(name, false, requires=[], defaults={})
+    assert check(name, catalogue=wrong, **options).verdict == "violated"
+
+
+def test_the_explicit_lower_bound():
+    result = check("variance_lower_bound", n=2000, tau=2, lam="0.4", trials=20)
+    assert (result.verdict, result.vacuous) == ("holds", True)
+    assert check("variance_lower_bound", n=100).verdict == "not applicable"
+    # The Brownian V(0) at γ = 0 is about 2/3.
+    for bound, verdict in ("0.6", "holds"), ("0.7", "violated"):
+        mine = builtin().replace("variance_lower_bound", bound)
+        assert check("variance_lower_bound", catalogue=mine, n=50, gamma=0).verdict == verdict
+    # V(λ) is only below V(0), so it can refute nothing.
+    mine = builtin().replace("variance_lower_bound", "lam")
+    result = check("variance_lower_bound", catalogue=mine, n=1100, lam="0.4", trials=8)
+    assert result.verdict == "inconclusive"
+
+
+def test_few_trials_or_failed_conditions_give_no_verdict():
+    assert check("operator_deviation", n=100, trials=5).verdict == "inconclusive"
+    assert check("operator_gap", n=100).verdict == "not applicable"
+
+
+@pytest.mark.parametrize(
+    "options", [{"beta": "1.5", "zeta": 2}, {"beta": 3, "zeta": -1}, {"kernel": Brownian()}]
+)
+def test_lemma_3_6(options):
+    assert check("variance_sum_rate", **options).verdict == "holds"
+    steeper = "lam^(-gamma - 1/beta - 1/10)*log(1/lam)^(-zeta)"
+    for asymptotic, verdict in (True, "inconclusive"), (False, "violated"):
+        mine = builtin().replace("variance_sum_rate", steeper, asymptotic=asymptotic)
+        assert check("variance_sum_rate", catalogue=mine, **options).verdict == verdict
+
+
+def test_one_seed_gives_one_result_whatever_the_workers():
+    options = {"kernel": PeriodicSobolev(2, d=2), "n": 10, "gamma": 0, "trials": 4}
+    steps = []
+    alone = check("variance_monotone", progress=lambda *step: steps.append(step), **options)
+    assert steps[-1] == (4, 4)
+    assert check("variance_monotone", jobs=2, **options).as_dict() == alone.as_dict()
+    assert check("variance_monotone", seed=1, **options).observed != alone.observed
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"kernel": Gaussian()}, "not known in closed form"),
+        ({"kernel": Brownian(), "beta": 3}, "has beta = 2, not 3"),
+        ({"n": 64}, "two or more values of n"),
+        ({"trials": 2}, "at least 8 trials"),
+        ({"gamma": 1}, "below 1"),
+        ({"design": "grid"}, "uniform random points"),
+    ],
+)
+def test_bad_input(options, message):
+    with pytest.raises(InputError, match=message):
+        check("inconsistency_exponent", **options)
