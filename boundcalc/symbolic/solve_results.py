@@ -1,16 +1,19 @@
 """What `solve` and `optimize` return."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from fractions import Fraction
 from typing import Any
 
 from boundcalc.catalogue.text import to_text
 from boundcalc.catalogue.tree import Node, decimal_text, number
+from boundcalc.numeric.balls import exact
 from boundcalc.numeric.parameters import Number
 from boundcalc.numeric.results import CheckedCondition, Result
-from boundcalc.numeric.rounding import Rounded
+from boundcalc.numeric.rounding import Rounded, round_rational
 
 _LONGEST_PLAIN = 21
+_LONGEST_IN_PROSE = 50
+_RUNS_IN_PROSE = 5
 
 
 def number_text(value: Number) -> str:
@@ -20,10 +23,20 @@ def number_text(value: Number) -> str:
     if 10 ** value.denominator.bit_length() % value.denominator:
         return to_text(number(value))
     plain = decimal_text(value)
-    whole, _, decimals = plain.partition(".")
+    decimals = plain.partition(".")[2]
     if len(plain) <= _LONGEST_PLAIN and not plain.lstrip("-").startswith("0.00000"):
         return plain
-    return str(Rounded(int(Fraction(value) * 10 ** len(decimals)), -len(decimals), True)) or whole
+    digits = plain.replace(".", "")
+    zeros = len(digits) - len(digits.rstrip("0"))
+    return str(Rounded(int(value * 10 ** len(decimals)) // 10**zeros, zeros - len(decimals), True))
+
+
+def short_text(value: Number) -> str:
+    """As `number_text`, but 1e30 for a round number, and six digits of a long integer."""
+    text, rounded = number_text(value), round_rational(exact(value), 6, "nearest")
+    if rounded.is_exact and len(text) > len(str(rounded)) + 4:
+        return str(rounded)
+    return text if len(text) <= _LONGEST_IN_PROSE or type(value) is not int else f"about {rounded}"
 
 
 @dataclass(frozen=True)
@@ -36,13 +49,13 @@ class Run:
     last_open: bool = False
 
     def describe(self, name: str) -> str:
-        first, last = (None if end is None else number_text(end) for end in (self.first, self.last))
+        first, last = (None if end is None else short_text(end) for end in (self.first, self.last))
         below, above = ("<" if is_open else "≤" for is_open in (self.first_open, self.last_open))
         if first is None:
             return f"every {name}" if last is None else f"{name} {above} {last}"
         if last is None:
             return f"{name} {'>' if self.first_open else '≥'} {first}"
-        if first == last:
+        if self.first == self.last:
             return f"{name} = {first}"
         if type(self.first) is int:
             return f"{name} = {first} to {last}"
@@ -106,12 +119,12 @@ class Answer:
 class Solution(Answer):
     """Where a target and the conditions hold.
 
-    `status` is solved, always (every value does, and none is least), formula (parameters are unset,
-    so `tree` is the whole answer), none or undecided.
+    `status` is solved, unbounded (they hold up to an open end, so no value is the extreme one),
+    formula (parameters are unset, so `tree` is the whole answer), none or undecided.
     """
 
     target: Node  # the comparison that was solved, as written
-    extreme: str = "least"  # or greatest
+    extreme: str = "least"  # or greatest; or edge, of a real unknown that has neither
     holds: tuple[Run, ...] = ()  # proved to meet the target and the conditions
     neighbour: Number | None = None  # the next value, proved to fail
     failing: tuple[CheckedCondition, ...] = ()  # what fails there
@@ -141,8 +154,8 @@ class Solution(Answer):
     def __str__(self) -> str:
         if self.status in ("solved", "formula"):
             return f"{self.unknown} = {self.text or self.closed_form}"
-        if self.status == "always":
-            return f"every {self.unknown} meets {to_text(self.target)}"
+        if self.status == "unbounded":
+            return f"no {self.extreme} {self.unknown}: {self.reason}"
         return f"{'no solution' if self.status == 'none' else 'undecided'}: {self.reason}"
 
 
@@ -172,3 +185,15 @@ class Optimum(Answer):
         if self.status == "solved":
             return f"{self.unknown} = {self.text}"
         return f"{'undecided' if self.status == 'undecided' else 'no optimum'}: {self.reason}"
+
+
+def describe(runs: Sequence[Run], name: str) -> str:
+    """Such as "nu = 1 and nu = 46 to 50". Many runs are cut short."""
+    texts = [run.describe(name) for run in runs]
+    if len(texts) > _RUNS_IN_PROSE:
+        texts[_RUNS_IN_PROSE - 2 : -1] = [f"{len(texts) - _RUNS_IN_PROSE + 1} more ranges"]
+    return ", ".join(texts[:-1]) + " and " * (len(texts) > 1) + "".join(texts[-1:])
+
+
+def undecided_text(runs: Sequence[Run], name: str, obstacle: str) -> str:
+    return f"nothing is proved for {describe(runs, name)}{obstacle and ': '}{obstacle}"

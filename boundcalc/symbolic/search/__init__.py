@@ -1,0 +1,1 @@
+"""Where, along one parameter's whole domain, a comparison holds: proved range by range."""

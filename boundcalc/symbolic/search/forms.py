@@ -1,0 +1,116 @@
+"""Rewriting a tree into the form that is best for enclosing it over a range."""
+
+from collections import Counter
+from collections.abc import Container
+from fractions import Fraction
+from functools import lru_cache
+
+from boundcalc.catalogue.tree import (
+    COMPARISONS,
+    Node,
+    as_fraction,
+    call,
+    joined,
+    number,
+    rewrite,
+    substitute,
+)
+
+_OPPOSITES = {"lt": "ge", "le": "gt", "gt": "le", "ge": "lt", "eq": "ne", "ne": "eq"}
+_MAX_WRITTEN_TERMS = 50
+_ONE = number(1)
+
+
+def positive_form(test: Node, negated: bool = False) -> Node:
+    """The test as `and` and `or` of inequalities, so that what is undefined simply fails."""
+    op, args = test.op, test.args
+    if op == "not":
+        return positive_form(args[0], not negated)
+    if op not in COMPARISONS:
+        joiner = "or" if (op == "and") == negated else "and"
+        return call(joiner, *(positive_form(arg, negated) for arg in args))
+    op = _OPPOSITES[op] if negated else op
+    if op == "eq":
+        return call("and", call("ge", *args), call("le", *args))
+    if op == "ne":
+        return call("or", call("lt", *args), call("gt", *args))
+    return call(op, *args)
+
+
+def _gather(node: Node, weight: Fraction, terms: Counter[Node]) -> None:
+    if (value := as_fraction(node)) is not None:
+        terms[_ONE] += weight * value  # type: ignore[assignment]
+    elif node.op in ("add", "neg"):
+        for arg in node.args:
+            _gather(arg, weight if node.op == "add" else -weight, terms)
+    elif node.op == "mul" and (value := as_fraction(node.args[0])) is not None:
+        _gather(joined("mul", list(node.args[1:])), weight * value, terms)
+    else:
+        terms[node] += weight  # type: ignore[assignment]
+
+
+def cancelled_difference(left: Node, right: Node) -> Node:
+    """left - right with like terms cancelled, which interval arithmetic cannot do."""
+    terms: Counter[Node] = Counter()
+    _gather(left, Fraction(1), terms)
+    _gather(right, Fraction(-1), terms)
+    parts = [
+        number(weight)
+        if term is _ONE
+        else term
+        if weight == 1
+        else call("mul", number(weight), term)
+        for term, weight in terms.items()
+        if weight
+    ]
+    return joined("add", parts or [number(0)])
+
+
+def is_whole(node: Node, integers: Container[str] = ()) -> bool:
+    """Whether its form shows a tree to be an integer, given the names that are."""
+    if node.op in ("add", "neg", "mul", "min", "max", "abs", "factorial", "binomial", "cases"):
+        values = (*node.args[1::2], node.args[-1]) if node.op == "cases" else node.args
+        return all(is_whole(arg, integers) for arg in values)
+    if node.op in ("name", "number"):
+        return node.value in integers if node.op == "name" else node.value.denominator == 1
+    return node.op in ("floor", "ceil")
+
+
+def without_idle_rounding(tree: Node, integers: Container[str]) -> Node:
+    """floor(x) as x where x is an integer. No enclosure could show the two to be equal."""
+
+    def rule(node: Node) -> Node:
+        idle = node.op in ("floor", "ceil") and is_whole(node.args[0], integers)
+        return node.args[0] if idle else node
+
+    return rewrite(tree, rule)
+
+
+def _written_out(node: Node) -> Node:
+    term, *limits = node.args
+    first, last = map(as_fraction, limits)
+    if first is None or last is None or (first.denominator, last.denominator) != (1, 1):
+        return node
+    indices = range(int(first), int(last) + 1)
+    if not 0 < last - first + 1 <= _MAX_WRITTEN_TERMS or len(indices) * term.size > 2000:
+        return node
+    return joined("add", [substitute(term, {node.value: number(i)}) for i in indices])
+
+
+@lru_cache(maxsize=256)
+def range_form(tree: Node, name: str) -> Node:
+    """Factorials as gamma, binomials by their two parts, and short sums written out."""
+
+    def rule(node: Node) -> Node:
+        if name not in node.names:
+            return node
+        if node.op == "factorial":
+            return call("gamma", call("add", node.args[0], _ONE))
+        if node.op == "binomial":
+            return call("choose", node.args[1], cancelled_difference(*node.args))
+        return node
+
+    def without_sums(node: Node) -> Node:
+        return _written_out(node) if node.op == "sum" and name in node.names else node
+
+    return rewrite(rewrite(tree, without_sums), rule)

@@ -1,0 +1,196 @@
+"""Cutting a parameter's domain into the pieces where a test holds and where it fails.
+
+A piece is settled in one of three ways: the two sides have separate ranges on it; they are proved
+to cross at most once, and both ends are evaluated; or it is a single value. Otherwise it is cut.
+"""
+
+import time
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from functools import lru_cache
+
+from boundcalc.catalogue.tree import Node, subtrees
+from boundcalc.errors import BoundcalcError, InputError
+from boundcalc.numeric.balls import Truth, exact
+from boundcalc.numeric.certify import Numbers, refine
+from boundcalc.numeric.parameters import Number
+from boundcalc.precision import working_precision
+from boundcalc.symbolic.search.forms import positive_form, range_form
+from boundcalc.symbolic.search.line import MAX_BITS, End, Line, Piece, magnitude
+from boundcalc.symbolic.search.points import Probe, crossing, curve
+from boundcalc.symbolic.search.spans import Span, Undefined, Unenclosed
+from boundcalc.symbolic.search.stretch import Stretch, constant_truth
+from boundcalc.symbolic.search.tails import Tail
+
+_LEAST_BITS = 96
+
+
+class Stopped(Exception):
+    """The search can go no further. `Search.obstacle` says why."""
+
+
+@lru_cache(maxsize=256)
+def _traits(tree: Node) -> tuple[int, bool]:
+    """The bits of the longest number in a tree, and whether its name is only ever a base."""
+    nodes = subtrees(tree)
+    sizes = (abs(magnitude(node.value)) for node in nodes if node.op == "number")
+    exponents = (
+        node.args[1:] if node.op == "pow" else node.args
+        for node in nodes
+        if node.op in ("pow", "exp", "gamma", "factorial")
+    )
+    return min(max(sizes, default=0), 4096), not any(a.names for args in exponents for a in args)
+
+
+class Search:
+    """Proofs along one line. `numbers(x)` gives the parameter, and those that follow it.
+
+    A name that follows the parameter is known at single values only, so it forces a scan.
+    """
+
+    def __init__(self, line: Line, numbers: Callable[[Number], Numbers], deadline: float) -> None:
+        self.line, self._numbers, self._deadline = line, numbers, deadline
+        self.steps_left: int | None = None
+        self.obstacle = ""
+
+    def resume(self, steps: int | None = None) -> None:
+        """Begin another question, with at most this many steps."""
+        self.steps_left, self.obstacle = steps, ""
+
+    def step(self, cost: int = 1) -> None:
+        if self.steps_left is not None:
+            self.steps_left -= cost
+            if self.steps_left < 0:
+                self.obstacle = self.obstacle or "the search was not taken further"
+        if time.monotonic() > self._deadline:
+            self.obstacle = self.obstacle or "the time limit ran out"
+        if self.obstacle:
+            raise Stopped
+
+    def bits(self, tree: Node, *ends: End) -> int:
+        """Enough to tell the ends apart twice over, since a minimum is flat to second order."""
+        finite = [end for end in ends if end is not None]
+        size = max((abs(magnitude(end)) for end in finite), default=0)
+        if len(finite) == 2 and finite[0] != finite[1]:
+            largest = max(map(magnitude, finite))
+            fineness = 2 * max(0, largest - magnitude(finite[1] - finite[0]))
+        else:
+            fineness = 0 if self.line.integer else 4 * self.line.digits
+        needed = _LEAST_BITS + _traits(tree)[0] + max(size, fineness)
+        grain = 1 << max(6, needed.bit_length() - 2)  # so that constants can be kept
+        return -(-needed // grain) * grain
+
+    def view(self, tree: Node, low: End, high: End) -> Stretch | Tail:
+        """The enclosures over a range. Use it under `working_precision`."""
+        if low is None or high is None or self.line.open_below(low) or self.line.open_above(high):
+            return Tail(self.line, low, high)
+        return Stretch(self.line.name, Span(exact(low), exact(high)), _traits(tree)[1])
+
+    def numbers(self, tree: Node, x: Number) -> Numbers:
+        if tree.names <= {self.line.name}:
+            return {self.line.name: x}
+        self.step(10)
+        try:
+            return self._numbers(x)
+        except BoundcalcError as error:
+            self.obstacle = str(error)
+            raise Stopped from None
+
+    def probe(self, test: Node, x: Number) -> Probe:
+        """A comparison at one value, for certain. It fails where it is undefined."""
+        self.step(0)
+        numbers, bits, compiled = self.numbers(test, x), self.bits(test, x), curve(test)
+        with working_precision(bits):
+            values = compiled.trace(numbers)
+            if (holds := values[compiled.tree]) is not None:
+                return Probe(x, holds, values)
+            if self._enclosed_truth(test, x, x)[0] is False:
+                return Probe(x, False, values)
+        try:
+            return Probe(x, refine(test, numbers, 2 * bits, lambda t: t is not None), values)
+        except BoundcalcError as error:
+            self.obstacle = str(error)
+            raise Stopped from None
+
+    def _enclosed_truth(self, test: Node, low: End, high: End) -> tuple[Truth, bool]:
+        """The truth throughout a range, and whether the two sides cross at most once on it."""
+        form = range_form(test, self.line.name)
+        try:
+            view = self.view(test, low, high)
+            if (truth := view.truth(form)) is not None or isinstance(view, Tail):
+                return truth, False
+            return None, view.gap_trend(*form.args) is not None
+        except Undefined:
+            return False, False
+        except Unenclosed:
+            return None, False
+
+    def pieces(self, test: Node, backwards: bool = False) -> Iterator[Piece]:
+        """The whole line in order. Once the search has stopped, what is left is undecided."""
+        return self._within(positive_form(test), self.line.lower, self.line.upper, backwards)
+
+    def _within(self, test: Node, low: End, high: End, backwards: bool) -> Iterator[Piece]:
+        if test.op not in ("and", "or"):
+            yield from self._comparison(test, low, high, backwards)
+            return
+        first, *others = test.args
+        rest, decisive = others[0] if len(others) == 1 else test.with_args(others), test.op == "or"
+        for piece in self._within(first, low, high, backwards):
+            if piece.truth is decisive:
+                yield piece
+                continue
+            for part in self._within(rest, piece.low, piece.high, backwards):
+                unsure = piece.truth is None and part.truth is not decisive
+                yield part._replace(truth=None) if unsure else part
+
+    def _comparison(self, test: Node, low: End, high: End, backwards: bool) -> Iterator[Piece]:
+        if test.args[0] is test.args[1]:
+            yield Piece(low, high, test.op in ("le", "ge"))
+            return
+        if not test.names:
+            yield Piece(low, high, constant_truth(test))
+            return
+        way = -1 if backwards else 1
+        waiting = [(low, high)]
+        while waiting:
+            start, end = waiting.pop()
+            try:
+                self.step()
+                settled = self._settled(test, start, end)
+                if settled is None and (halves := self.line.halves(start, end)):
+                    waiting += halves[::-way]
+                    continue
+                settled = settled or self._sliver(test, start, end)
+            except Stopped:
+                yield Piece(low, end, None) if backwards else Piece(start, high, None)
+                return
+            yield from settled[::way]
+
+    def _settled(self, test: Node, low: End, high: End) -> list[Piece] | None:
+        if low is not None and low == high:
+            return [Piece(low, low, self.probe(test, low).holds)]
+        if not self.line.integer and test.names != {self.line.name}:
+            raise InputError(f"{min(test.names - {self.line.name})} cannot follow a real unknown")
+        with working_precision(self.bits(test, low, high)):
+            truth, monotone = self._enclosed_truth(test, low, high)
+        if truth is not None:
+            return [Piece(low, high, truth)]
+        if not monotone or low is None or high is None:
+            return None
+        first, last = self.probe(test, low), self.probe(test, high)
+        if first.holds == last.holds:
+            return [Piece(low, high, first.holds)]
+        with working_precision(max(self.bits(test, low), self.bits(test, high))):
+            before, after = crossing(self.line, test, lambda x: self.probe(test, x), first, last)
+        gap = [] if self.line.integer else [Piece(before, after, None)]
+        return [Piece(low, before, first.holds), *gap, Piece(after, high, last.holds)]
+
+    def _sliver(self, test: Node, low: End, high: End) -> list[Piece]:
+        """A range that cannot be cut: only its closed ends can be settled."""
+        if low is None or high is None or abs(magnitude(Fraction(high - low))) > MAX_BITS:
+            return [Piece(low, high, None)]
+        first, last = (
+            [] if is_open else [Piece(x, x, self.probe(test, x).holds)]
+            for x, is_open in ((low, self.line.open_below(low)), (high, self.line.open_above(high)))
+        )
+        return [*first, Piece(low, high, None), *last]

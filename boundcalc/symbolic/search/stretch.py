@@ -1,0 +1,311 @@
+"""What can be proved of an expression over one bounded range: its values and its direction."""
+
+from collections.abc import Callable, Iterable
+from functools import lru_cache, reduce
+
+from flint import ctx
+
+from boundcalc.catalogue.grammar import parse
+from boundcalc.catalogue.tree import COMPARISONS, Node, as_fraction
+from boundcalc.errors import InputError, UndecidedError
+from boundcalc.numeric.balls import OPERATIONS, Truth, Value
+from boundcalc.numeric.certify import GUARD_BITS, decide, is_accurate, refine
+from boundcalc.symbolic.search import spans
+from boundcalc.symbolic.search.forms import cancelled_difference, is_whole
+from boundcalc.symbolic.search.spans import ONE, ZERO, Span, Undefined, Unenclosed, point
+
+Trend = int | None  # 1 never falls, -1 never rises, 0 is constant, and None is not known
+
+DERIVATIVES = {
+    "sqrt": "1/(2*sqrt(x))",
+    "exp": "exp(x)",
+    "log": "1/x",
+    "sin": "cos(x)",
+    "cos": "-sin(x)",
+    "tan": "1 + tan(x)^2",
+    "cot": "-1 - cot(x)^2",
+    "asin": "1/sqrt(1 - x^2)",
+    "acos": "-1/sqrt(1 - x^2)",
+    "atan": "1/(1 + x^2)",
+    "sinh": "cosh(x)",
+    "cosh": "sinh(x)",
+    "tanh": "1/cosh(x)^2",
+    "asinh": "1/sqrt(1 + x^2)",
+    "acosh": "1/sqrt(x^2 - 1)",
+    "atanh": "1/(1 - x^2)",
+    "gamma": "gamma(x)*digamma(x)",
+    "loggamma": "digamma(x)",
+    "erf": "2*exp(-x^2)/sqrt(pi)",
+    "erfc": "-2*exp(-x^2)/sqrt(pi)",
+    "lambertw": "exp(-lambertw(x))/(1 + lambertw(x))",
+}
+_digamma = OPERATIONS["digamma"]
+
+
+@lru_cache(maxsize=4096)
+def constant(tree: Node, bits: int) -> Value:
+    """A tree with no names, at this working precision."""
+    wanted = max(bits - GUARD_BITS, 16)
+    return refine(tree, {}, wanted, lambda value: is_accurate(value, wanted))
+
+
+@lru_cache(maxsize=1024)
+def constant_truth(test: Node) -> bool:
+    return decide(test, {})
+
+
+def derivative(op: str, x: Span) -> Span:
+    if op not in DERIVATIVES:
+        raise Unenclosed
+    return Stretch("x", x).value(parse(DERIVATIVES[op]))
+
+
+def common(trends: Iterable[Trend]) -> Trend:
+    """The direction that all share, if they do."""
+    found = set(trends) - {0}
+    return found.pop() if len(found) == 1 else None if found else 0
+
+
+def times(trend: Trend, sign: Trend) -> Trend:
+    return 0 if 0 in (trend, sign) else None if trend is None or sign is None else trend * sign
+
+
+def open_branches(node: Node, truth: Callable[[Node], Truth]) -> list[Node]:
+    """The values of `cases` that may be taken."""
+    found: list[Node] = []
+    for test, value in zip(node.args[::2], node.args[1::2], strict=False):
+        try:
+            holds = truth(test)
+        except (Undefined, InputError):
+            if found:  # This test may not be reached.
+                raise Unenclosed from None
+            raise
+        if holds is not False:
+            found.append(value)
+        if holds:
+            return found
+    return [*found, node.args[-1]]
+
+
+def combined(test: Node, truth: Callable[[Node], Truth]) -> Truth:
+    """An `and`, `or` or `not`, from the truth of its parts."""
+    parts = [truth(arg) for arg in test.args]
+    return OPERATIONS["not"](*parts) if test.op == "not" else reduce(OPERATIONS[test.op], parts)
+
+
+class Stretch:
+    """One name over one span. A method raises `Unenclosed` where it has nothing to say.
+
+    With `logarithmic`, slopes are taken in log x, in which a power of x has a constant rate.
+    """
+
+    def __init__(self, name: str, span: Span, logarithmic: bool = False) -> None:
+        self._name, self._span = name, span
+        self._logarithmic = logarithmic and span.low > 0
+        self._values: dict[Node, Span] = {}
+        self._trends: dict[Node, Trend] = {}
+        self._slopes: dict[Node, Span] = {}
+        self._rates: dict[Node, Span] = {}
+
+    def value(self, node: Node) -> Span:
+        """Success also proves that the node is defined throughout."""
+        if (known := self._values.get(node)) is None:
+            known = self._values[node] = self._value(node)
+        return known
+
+    def _value(self, node: Node) -> Span:
+        if not node.names:
+            try:
+                return point(constant(node, ctx.prec))
+            except UndecidedError:
+                raise Unenclosed from None
+        if node.op == "name" and node.value == self._name:
+            return self._span
+        if node.op in ("name", "sum"):
+            raise Unenclosed
+        if node.op != "cases":
+            return spans.apply(node.op, [self.value(arg) for arg in node.args])
+        first, *others = open_branches(node, self.truth)
+        if not others:
+            return self.value(first)
+        try:
+            return reduce(Span.hull, map(self.value, others), self.value(first))
+        except (Undefined, InputError):  # That branch may not be reached.
+            raise Unenclosed from None
+
+    def truth(self, test: Node) -> Truth:
+        if not test.names:
+            return constant_truth(test)
+        if test.op not in COMPARISONS:
+            try:
+                return combined(test, self.truth)
+            except Undefined:  # Another part may settle it.
+                raise Unenclosed from None
+        return spans.compared(test.op, *map(self.value, test.args))
+
+    def gap_trend(self, left: Node, right: Node) -> Trend:
+        """The direction of left - right, or of left/right: either way, they cross at most once."""
+        x, y = self.value(left), self.value(right)
+        if (found := common([self.trend(left), times(self.trend(right), -1)])) is not None:
+            return found
+        try:
+            if x.sign == y.sign == 1:
+                found = (self.rate(left) - self.rate(right)).weak_sign
+            return (self.slope(left) - self.slope(right)).weak_sign if found is None else found
+        except Unenclosed:
+            return None
+
+    def trend(self, node: Node) -> Trend:
+        """By the rules for monotone functions, and failing those by the sign of the slope."""
+        if node not in self._trends:
+            if not node.names or self.value(node).rational is not None:
+                found: Trend = 0
+            elif (found := self._trend(node)) is None:
+                try:
+                    sign = self.value(node).sign
+                    found = times((self.rate if sign else self.slope)(node).weak_sign, sign or 1)
+                except Unenclosed:
+                    found = None
+            self._trends[node] = found
+        return self._trends[node]
+
+    def _trend(self, node: Node) -> Trend:
+        op, args = node.op, node.args
+        if op == "name":
+            return 1
+        if op == "cases":
+            first, *others = open_branches(node, self.truth)
+            return self._staircase_trend(node) if others else self.trend(first)
+        trends, values = [self.trend(arg) for arg in args], [self.value(arg) for arg in args]
+        signs = [value.weak_sign for value in values]
+        if op in ("add", "min", "max") or (op == "choose" and spans.is_regular_choice(*values)):
+            return common(trends)
+        if op == "neg":
+            return times(trends[0], -1)
+        if op in ("mul", "div"):
+            if op == "div":
+                trends[1] = times(trends[1], -1)
+            others = (signs[:i] + signs[i + 1 :] for i in range(len(args)))
+            return common(
+                reduce(times, rest, own) for own, rest in zip(trends, others, strict=True)
+            )
+        if op == "pow" and values[0].low >= 0:
+            growth = (values[0] - ONE).weak_sign
+            return common([times(trends[0], signs[1]), times(trends[1], growth)])
+        if len(args) == 1:
+            return times(trends[0], spans.direction(op, values[0]))
+        return 0 if common(trends) == 0 else None
+
+    def _staircase_trend(self, node: Node) -> Trend:
+        """cases(test: s + 1, s) follows a whole number s, if the test does so while s stands still.
+
+        Where s moves it moves by at least 1, which no change of the test can undo.
+        """
+        if len(node.args) != 3 or node.args[0].op not in ("lt", "le", "gt", "ge"):
+            return None
+        test, taken, otherwise = node.args
+        step = as_fraction(cancelled_difference(taken, otherwise))
+        stairs = next((s for s in (otherwise, taken) if is_whole(s)), None)
+        if step not in (1, -1) or stairs is None:
+            return None
+        still = Stretch(self._name, self._span, self._logarithmic)
+        still._values, still._trends[stairs] = self._values, 0
+        still._slopes[stairs] = still._rates[stairs] = ZERO
+        turning_true = times(still.gap_trend(*test.args), 1 if test.op[0] == "g" else -1)
+        return common([self.trend(stairs), times(turning_true, 1 if step == 1 else -1)])
+
+    def slope(self, node: Node) -> Span:
+        """The derivative; at a corner, both of its one-sided values."""
+        if node not in self._slopes:
+            self._slopes[node] = self._slope(node) if node.names else ZERO
+        return self._slopes[node]
+
+    def _slope(self, node: Node) -> Span:
+        op, args, value = node.op, node.args, self.value(node)
+        if value.rational is not None:
+            return ZERO
+        if op == "name":
+            return value if self._logarithmic else ONE
+        if op in ("min", "max", "cases"):
+            return reduce(Span.hull, map(self.slope, self._contenders(node)))
+        if op in ("add", "neg"):
+            return spans.apply(op, [self.slope(arg) for arg in args])
+        values = [self.value(arg) for arg in args]
+        if op == "mul":
+            terms = (
+                spans.apply("mul", [*values[:i], self.slope(arg), *values[i + 1 :]])
+                for i, arg in enumerate(args)
+                if arg.names
+            )
+            return reduce(Span.__add__, terms)
+        if op == "div":
+            return (self.slope(args[0]) - value * self.slope(args[1])) / values[1]
+        if op == "pow" and not args[1].names:
+            return values[1] * values[0] ** (values[1] - ONE) * self.slope(args[0])
+        if op in ("pow", "choose") and (rate := self._own_rate(node)):
+            return value * rate
+        if op == "abs":
+            sign = values[0].weak_sign
+            return self.slope(args[0]) * (point(sign) if sign else ONE.hull(-ONE))
+        if len(args) > 1:
+            raise Unenclosed
+        return derivative(op, values[0]) * self.slope(args[0])
+
+    def _contenders(self, node: Node) -> list[Node]:
+        """The arguments that a continuous choice may follow."""
+        if node.op == "cases":
+            if len(found := open_branches(node, self.truth)) > 1:
+                raise Unenclosed
+            return found
+        beaten, chosen = "gt" if node.op == "min" else "lt", self.value(node)
+        return [arg for arg in node.args if not spans.compared(beaten, self.value(arg), chosen)]
+
+    def rate(self, node: Node) -> Span:
+        """The slope of log |node|. Factors add here, so it stays tight where values are vast."""
+        if node not in self._rates:
+            if not (value := self.value(node)).sign:
+                raise Unenclosed
+            if not node.names or value.rational is not None:
+                return ZERO
+            self._rates[node] = self._own_rate(node) or self.slope(node) / value
+        return self._rates[node]
+
+    def _own_rate(self, node: Node) -> Span | None:
+        op, args = node.op, node.args
+        if op == "name":
+            return ONE if self._logarithmic else None
+        if op in ("min", "max", "cases"):
+            return reduce(Span.hull, map(self.rate, self._contenders(node)))
+        values = [self.value(arg) for arg in args]
+        if op in ("mul", "neg", "abs"):
+            return reduce(Span.__add__, map(self.rate, args))
+        if op == "div":
+            return self.rate(args[0]) - self.rate(args[1])
+        if op == "sqrt":
+            return self.rate(args[0]) / point(2)
+        if op == "exp":
+            return self.slope(args[0])
+        if op == "gamma":
+            return spans.apply("digamma", values) * self.slope(args[0])
+        if op == "pow":
+            rate = values[1] * self.rate(args[0])
+            if args[1].names:
+                rate += self.slope(args[1]) * spans.apply("log", values[:1])
+            return rate
+        if op == "add" and abs(sum(value.sign for value in values)) == len(args):
+            # The rate of a sum of one sign is a weighted mean of the rates of its terms.
+            mean = reduce(Span.hull, map(self.rate, args))
+            return mean.meet(self.slope(node) / self.value(node))
+        if op == "choose" and spans.is_regular_choice(*values):
+            parts = zip(args, values, values[::-1], strict=True)
+            terms = [
+                self.slope(arg) * _choice_rate(x, other) for arg, x, other in parts if arg.names
+            ]
+            return reduce(Span.__add__, terms, ZERO)
+        return None
+
+
+def _choice_rate(x: Span, other: Span) -> Span:
+    """psi(x + other + 1) - psi(x + 1), which falls with x and rises with the other."""
+    ends = ((x.high, other.low), (x.low, other.high))
+    return Span(*(_digamma(a + b + 1) - _digamma(a + 1) for a, b in ends))

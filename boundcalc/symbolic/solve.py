@@ -1,0 +1,249 @@
+"""Solving a target for one parameter, within the conditions of everything that it names."""
+
+import time
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any
+
+from boundcalc.catalogue.catalogue import Catalogue, Expression, as_tree, builtin
+from boundcalc.catalogue.statement import Condition
+from boundcalc.catalogue.tree import COMPARISONS, TRUTH_OPS, Node, name, substitute, subtrees
+from boundcalc.errors import BoundcalcError, InputError
+from boundcalc.numeric.balls import exact
+from boundcalc.numeric.certify import DEFAULT_DIGITS
+from boundcalc.numeric.evaluation import evaluate_bound
+from boundcalc.numeric.parameters import Bindings, ParameterSource
+from boundcalc.numeric.results import Result
+from boundcalc.numeric.rounding import round_rational
+from boundcalc.symbolic.search.extremes import (
+    STEPS_TO_DESCRIBE,
+    Extreme,
+    find_extreme,
+    inadmissible_text,
+    why_inadmissible,
+)
+from boundcalc.symbolic.search.line import Line, Piece
+from boundcalc.symbolic.search.problem import Problem, free_one, needing_values, only_unset
+from boundcalc.symbolic.search.regions import Search
+from boundcalc.symbolic.solve_closed_form import agrees, closed_form
+from boundcalc.symbolic.solve_random import tail_target
+from boundcalc.symbolic.solve_results import Solution, describe, undecided_text
+from boundcalc.timelimit import DEFAULT_SECONDS, OutOfTimeError
+
+_SHARPER_SECONDS = 2.0
+
+
+@dataclass(frozen=True)
+class Question:
+    """Everything about a `solve` but its target. With `brief`, only the value is wanted."""
+
+    bindings: Bindings
+    line: Line
+    extreme: str | None = None
+    confidence: Any = None
+    kernel: Any = None
+    brief: bool = False
+
+
+def solve(
+    target: Expression,
+    /,
+    unknown: str | None = None,
+    *,
+    extreme: str | None = None,
+    confidence: Any = None,
+    digits: int = DEFAULT_DIGITS,
+    time_limit: float = DEFAULT_SECONDS,
+    unit: bool = False,
+    kernel: ParameterSource | None = None,
+    catalogue: Catalogue | None = None,
+    **parameters: Any,
+) -> Solution:
+    """The least integer at which a target such as "l2_rate <= 1e-3" and its conditions hold.
+
+    For a real unknown it is the boundary, rounded to `digits` on the side where they hold.
+    `extreme` asks for the "least" or the "greatest". `confidence` asks for random designs. A range
+    such as nu="1..20", given to the unknown itself, limits the search.
+    """
+    started, catalogue = time.monotonic(), catalogue or builtin()
+    if extreme not in (None, "least", "greatest"):
+        raise InputError('extreme must be "least" or "greatest"')
+    written = _read_target(target, bare=confidence is not None)
+    if unknown is None:
+        unknown = "n" if confidence is not None else only_unset(written, catalogue, parameters)
+    bindings, line = free_one(catalogue, unknown, parameters, digits, unit, kernel)
+    question = Question(bindings, line, extreme, confidence, kernel)
+    solution = answer(written, question, time_limit)
+    return _with_sharper(solution, written, question, started + time_limit)
+
+
+def _read_target(target: Expression, bare: bool) -> Node:
+    try:
+        return as_tree(target, test=True)
+    except InputError:
+        if bare and not (isinstance(target, str) and set(target) & set("<>=≤≥")):
+            return as_tree(target)
+        raise
+
+
+def _bound_of(target: Node, catalogue: Catalogue) -> Node:
+    """The side of a target that its reader thinks of as the bound."""
+    sides = [arg for node in subtrees(target) if node.op in COMPARISONS for arg in node.args]
+    while target.op in TRUTH_OPS:
+        sides, target = list(target.args), target.args[0]
+    return min(sides, key=lambda side: (side.names.isdisjoint(catalogue.entries), not side.names))
+
+
+def answer(target: Node, question: Question, seconds: float) -> Solution:
+    """`solve`, for a target and parameters that are already read, and with no sharper bound."""
+    bindings, notes, started = question.bindings, [], time.monotonic()
+    if question.confidence is not None:
+        tail = tail_target(target, question.confidence, bindings, seconds)
+        target, bindings, notes = tail.written, tail.bindings, list(tail.notes)
+        seconds = max(seconds - (time.monotonic() - started), seconds / 10)
+    if target.op == "eq" and not question.line.integer:
+        raise InputError("an equation has no safe side: write <= or >= for a real unknown")
+    problem = Problem(target, bindings, question.line, question.kernel)
+    notes += [*problem.notes, *_wrong_side(target, problem.catalogue)]
+    blank = Solution(
+        unknown=problem.unknown, status="undecided", target=target, parameters=problem.parameters
+    )
+    if problem.unset and not question.brief:
+        return _formula(problem, question.extreme, replace(blank, notes=tuple(notes)))
+    try:
+        found, reason, tree = problem.limited(_search, question, seconds=seconds)
+    except OutOfTimeError as error:
+        whole = Piece(problem.line.lower, problem.line.upper, None)
+        return replace(blank, undecided=problem.runs([whole], None), reason=str(error))
+    solution = replace(
+        blank,
+        status=found.status,
+        extreme=found.extreme,
+        holds=problem.runs(found.pieces, True),
+        undecided=problem.runs(found.pieces, None),
+        reason=reason,
+        tree=tree,
+        notes=tuple(notes),
+    )
+    if found.value is None:
+        return _without_value(problem, solution)
+    return _at_value(problem, found, solution, question.brief)
+
+
+def _search(
+    problem: Problem, search: Search, question: Question
+) -> tuple[Extreme, str, Node | None]:
+    """The search, why it found no value, and the closed form of the one that it found."""
+    test, steps = (
+        problem.admissible(problem.statement.tree),
+        0 if question.brief else STEPS_TO_DESCRIBE,
+    )
+    found = find_extreme(search, test, question.extreme, steps)
+    key = problem.unknown
+    if found.value is not None:
+        form = None if question.brief else closed_form(problem, found.extreme)
+        is_right = form and agrees(problem, form[0], found.value, found.neighbour)
+        return found, "", form[0] if form and is_right else None
+    if found.status == "unbounded":
+        return (
+            found,
+            f"the target holds for {describe(problem.runs(found.pieces, True), key)}",
+            None,
+        )
+    if found.status == "undecided":
+        return found, undecided_text(problem.runs(found.pieces, None), key, found.obstacle), None
+    pieces, never = why_inadmissible(problem, search)
+    if all(piece.truth is False for piece in pieces):
+        return found, inadmissible_text(key, never), None
+    known = not problem.runs(pieces, None)
+    where = f", that is for {describe(problem.runs(pieces, True), key)}" if known else ""
+    return found, f"the target fails wherever the conditions hold{where}", None
+
+
+def _wrong_side(target: Node, catalogue: Catalogue) -> list[str]:
+    """An upper bound that is large says nothing of its quantity, nor a lower one that is small."""
+    if target.op not in ("lt", "le", "gt", "ge"):
+        return []
+    small, large = map(
+        catalogue.entry_of, target.args if target.op[0] == "l" else target.args[::-1]
+    )
+    return [
+        f"{entry.name} is only {article} {kind} bound, so this says nothing of what it bounds"
+        for entry, other, article, kind in (
+            (small, large, "a", "lower"),
+            (large, small, "an", "upper"),
+        )
+        if entry and entry.kind == kind and not other
+    ]
+
+
+def _notes(result: Result, solution: Solution) -> tuple[str, ...]:
+    """Sharper bounds are solved too, so their values at this one point are left out."""
+    return (*solution.notes, *(note for note in result.notes if not note.startswith("sharper")))
+
+
+def _formula(problem: Problem, extreme: str | None, solution: Solution) -> Solution:
+    if (form := closed_form(problem, extreme)) is None:
+        raise needing_values(problem.unset, problem.catalogue)
+    solution = _without_value(problem, solution)
+    if failed := [c for c in solution.conditions if c.holds is False]:
+        return replace(solution, status="none", reason=str(failed[0]))
+    note = (
+        f"{', '.join(sorted(problem.unset))} unset: this is the {form[1]} {problem.unknown} "
+        "provided that the conditions hold there"
+    )
+    return replace(
+        solution, status="formula", tree=form[0], extreme=form[1], notes=(note, *solution.notes)
+    )
+
+
+def _without_value(problem: Problem, solution: Solution) -> Solution:
+    result = evaluate_bound(_bound_of(problem.written, problem.catalogue), problem.bindings)
+    return replace(solution, conditions=result.conditions, notes=_notes(result, solution))
+
+
+def _at_value(problem: Problem, found: Extreme, solution: Solution, brief: bool) -> Solution:
+    kind: Any = int if problem.line.integer else Fraction
+    value = kind(found.value)
+    bound = _bound_of(problem.written, problem.catalogue)
+    result = evaluate_bound(bound, problem.at(value))
+    solution = replace(solution, value=value, result=result, notes=_notes(result, solution))
+    if brief:
+        return solution
+    solution = replace(solution, conditions=problem.met(value))
+    if found.neighbour is None:
+        return replace(solution, binding=(problem.end_label(value),))
+    target = Condition(problem.statement.tree, problem.written, label="the target")
+    failing = problem.failing(found.neighbour, target)
+    binding = tuple("the target" if c.condition is target else str(c.condition) for c in failing)
+    return replace(solution, neighbour=kind(found.neighbour), failing=failing, binding=binding)
+
+
+def _with_sharper(
+    solution: Solution, target: Node, question: Question, deadline: float
+) -> Solution:
+    """Ask the same of each sharper bound, and keep the answers that are better."""
+    catalogue = question.bindings.catalogue
+    bound = _bound_of(target, catalogue) if target.op in TRUTH_OPS else target
+    if bound.op != "name" or solution.status not in ("solved", "none"):
+        return solution
+    better = []
+    for other in catalogue.sharper(bound.value):
+        if (seconds := min(deadline - time.monotonic(), _SHARPER_SECONDS)) <= 0:
+            break
+        extreme = solution.extreme if solution.value is not None else question.extreme
+        asked = replace(question, brief=True, extreme=None if extreme == "edge" else extreme)
+        try:
+            found = answer(substitute(target, {bound.value: name(other)}), asked, seconds)
+        except BoundcalcError:  # It may need a parameter that the user's own bound does not.
+            continue
+        if found.value is None:
+            continue
+        if solution.value is None:
+            better.append(found)
+            continue
+        small, large = (found.value, solution.value)[:: 1 if solution.extreme == "least" else -1]
+        if small < large:
+            gain = round_rational(exact(Fraction(large) / small), 3, "down") if small > 0 else None
+            better.append(replace(found, gain=gain))
+    return replace(solution, sharper=tuple(better))
