@@ -19,9 +19,10 @@ from boundcalc.numeric.balls import OPERATIONS, Value
 from boundcalc.numeric.program import Program
 from boundcalc.numeric.series_arithmetics import BALLS, SECTORS, TAYLOR, germ_arithmetic
 from boundcalc.numeric.series_germs import ONE, Divergent, Germ, Germs
+from boundcalc.numeric.series_periods import residue_classes
 from boundcalc.numeric.series_powers import closed_integral
 from boundcalc.numeric.series_sectors import ZERO, Sector, Unenclosed
-from boundcalc.numeric.series_terms import Term, residue_classes
+from boundcalc.numeric.series_terms import Term
 from boundcalc.precision import working_precision
 
 MAX_BITS = 4096
@@ -47,7 +48,7 @@ def infinite_sum(node: Node, values: Mapping[str, Value], first: int) -> arb:
     def constants(part: Node) -> Value:
         return _exactly(part, values)
 
-    classes = residue_classes(term, index, constants) or [term]
+    classes = residue_classes(term, index, constants)
     total, signs = arb(0), set()
     try:
         for r, part in enumerate(classes):
@@ -62,8 +63,8 @@ def infinite_sum(node: Node, values: Mapping[str, Value], first: int) -> arb:
         signs = {-1, 1}
     if len(signs) == 2:
         raise UndecidedError(
-            f"cannot enclose the sum of {_quoted(term)}: its terms must settle, without "
-            "cancelling, to a product of powers, logarithms and exponentials"
+            f"cannot enclose the sum of {_quoted(term)}: its terms must settle by 10^9000, "
+            "without cancelling, to a product of powers, logarithms and exponentials"
         )
     if signs:
         raise DivergentSum(f"the sum of {_quoted(term)} diverges to {'-' * (-1 in signs)}infinity")

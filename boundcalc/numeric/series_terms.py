@@ -4,7 +4,6 @@ The parts that do not depend on the index become constants, exact where they are
 the exponent of i^(-α·β) can be told from -1.
 """
 
-import math
 import operator
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -18,19 +17,16 @@ from boundcalc.catalogue.tree import (
     Node,
     call,
     difference,
-    name,
     number,
     substitute,
-    subtrees,
 )
 from boundcalc.numeric.balls import Value
+from boundcalc.numeric.series_periods import Constants, slope
 from boundcalc.numeric.series_sectors import Unenclosed
 
-Constants = Callable[[Node], Value]
 Function = Callable[[Any], Any]
 
 _INDEX = Node("index")
-_MAX_PERIOD = 64
 
 
 @dataclass(frozen=True)
@@ -240,58 +236,3 @@ def _straight_part(root: Node) -> list[Node]:
 
     visit(root)
     return list(seen)
-
-
-def slope(node: Node, index: str, constants: Constants) -> Value | None:
-    """The s for which the node is s·index + a constant, or None if there is none."""
-    if index not in node.names:
-        return fmpq(0)
-    if node.op == "name":
-        return fmpq(1)
-    if node.op in ("add", "neg"):
-        parts: list[Any] = [slope(arg, index, constants) for arg in node.args]
-        if any(part is None for part in parts):
-            return None
-        return -parts[0] if node.op == "neg" else sum(parts)
-    varying = [arg for arg in node.args if index in arg.names]
-    if len(varying) == 1 and (
-        node.op == "mul" or (node.op == "div" and varying[0] is node.args[0])
-    ):
-        inner = slope(varying[0], index, constants)
-        factor = node.with_args([number(1) if arg in varying else arg for arg in node.args])
-        return None if inner is None else inner * constants(factor)
-    return None
-
-
-def residue_classes(term: Node, index: str, constants: Constants) -> list[Node] | None:
-    """Terms t_r with t_r(m) = term(qm + r), free of the floors and signs that have period q.
-
-    floor(s(qm + r) + c) = sqm + floor(sr + c) where sq is whole, and (-1)^i goes the same way.
-    """
-    periods: dict[Node, fmpq] = {}
-    for node in subtrees(term):
-        if node.op in ("floor", "ceil") and index in node.names:
-            step = slope(node.args[0], index, constants)
-        elif node.op == "pow" and node.args[0] is number(-1) and index in node.names:
-            step = slope(call("div", node.args[1], number(2)), index, constants)
-        else:
-            continue
-        if isinstance(step, fmpq):
-            periods[node] = step
-    period = math.lcm(*(int(step.q) for step in periods.values()))
-    if not periods or period > _MAX_PERIOD:
-        return None
-
-    def shifted(node: Node, r: int) -> Node:
-        if index not in node.names:
-            return node
-        if node.op == "name":
-            return call("add", call("mul", number(period), node), number(r))
-        if node not in periods:
-            return node.with_args([shifted(arg, r) for arg in node.args])
-        first = substitute(node, {index: number(r)})
-        if node.op == "pow":
-            return first
-        return call("add", call("mul", number(int(periods[node] * period)), name(index)), first)
-
-    return [shifted(term, r) for r in range(period)]

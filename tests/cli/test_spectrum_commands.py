@@ -127,7 +127,7 @@ def test_interpolation_is_drawn_beside_ridge_regression():
         ("variance --n 8", "name a kernel"),
         ("variance --kernel gaussian --n 8", "not known in closed form"),
         ("variance --kernel brownian", "number of points"),
-        ("variance --kernel brownian --n 1e6", "from 1 to 8,192"),
+        ("variance --kernel brownian --n 1e6", "from 1 to 4,096"),
         ("variance --kernel brownian --n 8 --nu 2", "does not depend on nu"),
         ("variance --kernel brownian --n 8 --function x", "--sigma"),
         ("variance --kernel brownian --n 8 --function y --unit", "only x"),

@@ -49,6 +49,8 @@ def test_the_effective_dimension_of_a_power_law(beta, lam, expected):
         ("i^2/2^i", "6"),
         ("sin(i)/2^i", "2*sin(1)/(5 - 4*cos(1))"),
         ("exp(-pi*i^2)", "(pi^(1/4)/gamma(3/4) - 1)/2"),
+        ("(-3)^i/i!", "exp(-3) - 1"),
+        ("0^(i - 1)", "1"),
         ("100^i/i!", "exp(100) - 1"),
         ("1/binomial(i + 3, i)", "1/2"),
         ("beta(i, 5/2)", "2/3"),

@@ -7,9 +7,10 @@ import numpy as np
 from flint import arb
 
 from boundcalc.empirical.kernels.base import Array
+from boundcalc.empirical.kernels.rationals import ball_of
 from boundcalc.empirical.spectral.base import SpectralKernel
 from boundcalc.empirical.spectral.clausen import clausen
-from boundcalc.empirical.spectral.numbers import Numbers, ball, bits_of, like
+from boundcalc.empirical.spectral.numbers import Numbers, bits_of, like
 from boundcalc.precision import working_precision
 
 
@@ -43,7 +44,7 @@ class Brownian(SpectralKernel):
             return low * (high * (6 - 3 * high) - low * low) / 6
         s = 2 * power
         with working_precision(bits_of(X)):
-            scale, halving = like(X, [(arb.pi() / 2) ** -ball(s), arb(2) ** -ball(s)])
+            scale, halving = like(X, [(arb.pi() / 2) ** -ball_of(s), arb(2) ** -ball_of(s)])
 
         def odd_harmonics(t: Numbers) -> Numbers:
             return clausen(s, t / 4) - clausen(s, t / 2) * halving

@@ -19,7 +19,8 @@ from functools import lru_cache
 import numpy as np
 from flint import arb, arb_poly
 
-from boundcalc.empirical.spectral.numbers import Numbers, ball, bits_of, holds_balls, like
+from boundcalc.empirical.kernels.rationals import ball_of
+from boundcalc.empirical.spectral.numbers import Numbers, bits_of, holds_balls, like
 from boundcalc.precision import working_precision
 
 
@@ -75,7 +76,7 @@ def _expansion(s: Fraction, bits: int) -> _Expansion:
     m = round((s - 1) / 2)
     terms = m + 2 if s % 2 == 0 else m + 3 + bits * 10 // 19
     with working_precision(bits + 2 * s.denominator.bit_length() + 32):
-        order, epsilon, pi = ball(s), ball(s - 1 - 2 * m), arb.pi()
+        order, epsilon, pi = ball_of(s), ball_of(s - 1 - 2 * m), arb.pi()
         coefficients = [
             (-1) ** j * (order - 2 * j).zeta() / arb.fac_ui(2 * j) for j in range(terms)
         ]

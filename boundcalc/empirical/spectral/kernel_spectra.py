@@ -12,11 +12,11 @@ from boundcalc.catalogue.grammar import parse
 from boundcalc.catalogue.text import to_text
 from boundcalc.catalogue.tree import Node, call, joined, name, number, substitute
 from boundcalc.empirical.kernels.base import Kernel
+from boundcalc.empirical.kernels.rationals import ball_of
 from boundcalc.empirical.spectral.base import SpectralKernel
 from boundcalc.empirical.spectral.brownian import Brownian
 from boundcalc.empirical.spectral.moments import torus_moment
 from boundcalc.empirical.spectral.neural_tangent import NeuralTangent
-from boundcalc.empirical.spectral.numbers import ball
 from boundcalc.empirical.spectral.periodic import PeriodicSobolev
 from boundcalc.empirical.spectral.spectra import Spectrum
 from boundcalc.empirical.spectral.sphere import DotProduct, SphereSobolev
@@ -84,13 +84,13 @@ def _periodic(spectrum: Spectrum, kernel: PeriodicSobolev) -> Spectrum:
     beta, d = kernel.beta, kernel.d
     line = f"1 + 2*sum(i^(-{beta}*alpha_embed), i, 1, oo)"
     spectrum = spectrum.with_entry("operator_norm", "1").with_entry(
-        "M_alpha", f"sqrt({line})" if d == 1 else f"({line})^({Fraction(d, 2)})"
+        "M_alpha", {1: f"sqrt({line})", 2: line}.get(d, f"({line})^({Fraction(d, 2)})")
     )
     if d == 1:
         return spectrum.with_entry("mu", f"max(1, floor(i/2))^(-{beta})", title="Eigenvalue")
 
     def moment(p: arb, q: int, lam: arb) -> arb:
-        return torus_moment(ball(beta), d, p, q, lam)
+        return torus_moment(ball_of(beta), d, p, q, lam)
 
     return _with_ranked_eigenvalues(spectrum, kernel).with_computed_sums(moment)
 

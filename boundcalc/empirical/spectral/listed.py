@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from boundcalc.catalogue.catalogue import Catalogue, builtin
 from boundcalc.catalogue.reading import located
 from boundcalc.empirical.kernels.base import Array
-from boundcalc.empirical.pointfiles import read_values
+from boundcalc.empirical.pointfiles import _table, read_values
 from boundcalc.empirical.spectral.spectra import Spectrum
 from boundcalc.errors import InputError
 from boundcalc.files import PathLike
@@ -20,8 +20,14 @@ _ROUNDING = 1e-10
 
 
 def read_eigenvalues(path: PathLike) -> Array:
-    """The positive eigenvalues in a file of one column or one row, from the largest down."""
-    values = read_values(path)
+    """The positive eigenvalues in a file of one column or one row, from the largest down.
+
+    A column of ranks may come first.
+    """
+    table = _table(path, in_cube=False).values
+    numbered = table.shape[1] == 2 and len(table) > 1 and (np.diff(table[:, 0]) == 1).all()
+    # Whole numbers in the second column could be the decimals of "1,5" and "2,25".
+    values = table[:, 1] if numbered and (table[:, 1] % 1 != 0).any() else read_values(path)
     with located(str(path)):
         return positive_eigenvalues(values)
 

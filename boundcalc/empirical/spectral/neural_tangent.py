@@ -10,8 +10,9 @@ from itertools import count as count_from
 import numpy as np
 from flint import arb
 
+from boundcalc.empirical.kernels.rationals import ball_of
 from boundcalc.empirical.spectral.base import ONE
-from boundcalc.empirical.spectral.numbers import Numbers, ball, holds_balls
+from boundcalc.empirical.spectral.numbers import Numbers, holds_balls
 from boundcalc.empirical.spectral.sphere import SphereKernel
 from boundcalc.empirical.spectral.zonal import ZonalSeries, zonal_sum
 
@@ -42,11 +43,11 @@ class NeuralTangent(SphereKernel):
     def coefficient(self, k: int, power: Fraction = ONE) -> arb:
         d = self.d
         if k == 1:
-            return ball(Fraction(1, d + 1)) ** ball(power)
+            return ball_of(Fraction(1, d + 1)) ** ball_of(power)
         if k % 2:
             return arb(0)
         r = _normalisation(d) * (arb(k - 1) / 2).gamma() * (arb(k + d + 2) / 2).rgamma()
-        return (2 * r * r * (k * (k + d - 1) + d + 2)) ** ball(power)
+        return (2 * r * r * (k * (k + d - 1) + d + 2)) ** ball_of(power)
 
     def degrees(self) -> Iterator[int]:
         return chain([0, 1], count_from(2, 2))
@@ -71,7 +72,7 @@ def _series(kernel: NeuralTangent, power: Fraction) -> ZonalSeries:
         shift=Fraction(kernel.d - 1, 2),
         even=True,
         coefficient=lambda k: kernel.coefficient(k, power),
-        expansion=lambda count: _expansion(kernel.d, ball(power), count),
+        expansion=lambda count: _expansion(kernel.d, ball_of(power), count),
     )
 
 

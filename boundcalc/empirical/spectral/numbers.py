@@ -9,7 +9,7 @@ from fractions import Fraction
 from typing import Any
 
 import numpy as np
-from flint import arb, ctx, fmpq
+from flint import arb, ctx
 from numpy.typing import NDArray
 
 from boundcalc.errors import InputError, excerpt
@@ -47,11 +47,6 @@ def whole(value: Real, name: str, least: int, most: int) -> int:
             f"{name} must be a whole number from {least} to {most:,}, not {excerpt(value)}"
         )
     return int(number)
-
-
-def ball(value: Fraction | int) -> arb:
-    """A rational at the working precision."""
-    return arb(fmpq(value.numerator, value.denominator))
 
 
 def holds_balls(array: Numbers) -> bool:

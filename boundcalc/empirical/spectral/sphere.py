@@ -11,12 +11,12 @@ import numpy as np
 from flint import arb
 
 from boundcalc.empirical.kernels.base import Array, refuse_rows
+from boundcalc.empirical.kernels.rationals import ball_of
 from boundcalc.empirical.spectral.base import ONE, SpectralKernel, decay_exponent
 from boundcalc.empirical.spectral.numbers import (
     FLOAT_BITS,
     Numbers,
     Real,
-    ball,
     bits_of,
     exact,
     holds_balls,
@@ -135,7 +135,7 @@ class SphereSobolev(SphereKernel):
         return self.beta, Fraction(0)
 
     def coefficient(self, k: int, power: Fraction = ONE) -> arb:
-        return arb(k + 1) ** ball(-self.d * self.beta * power)
+        return arb(k + 1) ** ball_of(-self.d * self.beta * power)
 
     def degrees(self) -> Iterator[int]:
         return count_from(0)
@@ -182,7 +182,7 @@ class DotProduct(SphereKernel):
 
     def coefficient(self, k: int, power: Fraction = ONE) -> arb:
         positive = k < len(self.coefficients) and self.coefficients[k] > 0
-        return ball(self.coefficients[k]) ** ball(power) if positive else arb(0)
+        return ball_of(self.coefficients[k]) ** ball_of(power) if positive else arb(0)
 
     def degrees(self) -> Iterator[int]:
         positive = (k for k, value in enumerate(self.coefficients) if value)

@@ -19,8 +19,9 @@ from flint import arb, arb_mat
 from scipy.linalg import lapack
 
 from boundcalc.empirical.kernels.base import Array
+from boundcalc.empirical.kernels.rationals import ball_of
 from boundcalc.empirical.spectral.base import ONE, SpectralKernel
-from boundcalc.empirical.spectral.numbers import ball, to_balls
+from boundcalc.empirical.spectral.numbers import to_balls
 from boundcalc.precision import working_precision
 
 _REFINED_BITS = 88
@@ -134,7 +135,7 @@ class BallTraces:
     def regularize(self, lam: Fraction) -> bool:
         shifted = arb_mat(self._gram(ONE))
         for i in range(self._n):
-            shifted[i, i] += ball(self._n * lam)
+            shifted[i, i] += ball_of(self._n * lam)
         try:
             self._inverse = shifted.inv()
         except ZeroDivisionError:
@@ -156,7 +157,7 @@ class BallTraces:
 
 def _radius(value: arb) -> float:
     """How far the ball reaches from the float nearest its midpoint."""
-    return float(value.rad()) + math.ulp(float(value))
+    return 0.0 if value == 0 else float(value.rad()) + math.ulp(float(value))
 
 
 def _error_from_samples(f: Sampled, total_weight: float, share: float) -> float:

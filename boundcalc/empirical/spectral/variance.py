@@ -19,7 +19,7 @@ from boundcalc.empirical.spectral.traces import BallTraces, Estimate, FloatTrace
 from boundcalc.errors import InputError, UndecidedError
 from boundcalc.precision import working_precision
 
-MAX_POINTS = 8192
+MAX_POINTS = 4096
 MAX_DIGITS = 14
 
 Case = tuple[Fraction, Fraction]
@@ -189,6 +189,6 @@ def _with_enough_precision(
                     break
         else:
             raise UndecidedError(
-                f"K(X, X) is singular, or too nearly so for {bits} bits: use lam > 0"
+                f"K(X, X) is singular, or too nearly so for {bits} bits: use a larger lam"
             )
     return {case: results[case] for case in cases}

@@ -14,7 +14,8 @@ from functools import lru_cache
 import numpy as np
 from flint import arb, arb_poly, fmpq_poly
 
-from boundcalc.empirical.spectral.numbers import Numbers, ball, bits_of, holds_balls, like
+from boundcalc.empirical.kernels.rationals import ball_of
+from boundcalc.empirical.spectral.numbers import Numbers, bits_of, holds_balls, like
 from boundcalc.precision import working_precision
 
 
@@ -112,7 +113,7 @@ def _rule(series: ZonalSeries, bits: int, scale: int) -> _Rule:
     highest = math.log(2 * math.log(2) * (wanted + s) / degrees)
     lowest = -max(scale * math.log(2), math.log(3 * degrees)) - (wanted + d + 4) * math.log(2) / s
     with working_precision(bits + 8 * d + 32):
-        order, shift = ball(series.s), ball(series.shift)
+        order, shift = ball_of(series.s), ball_of(series.shift)
         expansion = series.expansion(bits // 6)
         density = arb_poly([b * (order + 2 * j).rgamma() for j, b in enumerate(expansion)])
         places = range(math.floor(lowest / step), math.ceil(highest / step) + 1)
@@ -149,7 +150,8 @@ def _tail_at_pole(series: ZonalSeries, expansion: list[arb], start: int) -> arb:
         dimension = (2 * k + d - 1) * math.prod(k + i for i in range(1, d - 1))
         dimension /= math.factorial(d - 1)
     sums = [
-        ball(series.s + i - d + 1).zeta(ball(start + shift)) for i in range(d + 2 * len(expansion))
+        ball_of(series.s + i - d + 1).zeta(ball_of(start + shift))
+        for i in range(d + 2 * len(expansion))
     ]
     return sum(
         b * factor * sums[2 * j + d - 1 - i]

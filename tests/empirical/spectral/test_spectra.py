@@ -94,6 +94,8 @@ def test_a_file_from_an_eigensolver(tmp_path):
     path = tmp_path / "eigenvalues.csv"
     path.write_text("eigenvalue\r\n-3e-17\r\n0\r\n0.25\r\n\r\n2\r\n")
     assert read_eigenvalues(path).tolist() == [2, 0.25]
+    path.write_text("i,mu\n1,2\n2,0.25\n")
+    assert read_eigenvalues(path).tolist() == [2, 0.25]
     path.write_text("1\n-0.5\n")
     with pytest.raises(InputError, match="number 2 is negative"):
         read_eigenvalues(path)
