@@ -67,7 +67,7 @@ class Spectrum:
     def with_computed_eigenvalues(self, mu: Callable[[int], Number], note: str) -> "Spectrum":
         symbol = Symbol("mu_computed", "the i-th largest eigenvalue", r"\mu_{i}")
         extended = self.with_computed(symbol, Derived(("i",), mu, note))
-        return extended.with_entry("mu", symbol.name, title="Eigenvalue")
+        return extended.with_entry("mu", symbol.name, title="Eigenvalue", overview=False)
 
     def with_computed_sums(self, moment: Moment) -> "Spectrum":
         @lru_cache(maxsize=256)
@@ -92,8 +92,13 @@ class Spectrum:
             .with_computed(
                 below, Derived(("gamma", "lam"), variance_sum, note.format(below.name, "down"))
             )
-            .with_entry("effective_dimension", above.name, safe="up")
-            .with_entry("V2", f"1/n*{below.name}", safe="down")
+            .with_entry(
+                "effective_dimension",
+                above.name,
+                safe="up",
+                title="Effective dimension, from above",
+            )
+            .with_entry("V2", f"1/n*{below.name}", safe="down", title="V2, from below")
         )
 
     def _with_contents(self, **changes: Any) -> "Spectrum":
