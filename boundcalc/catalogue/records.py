@@ -30,6 +30,10 @@ class Symbol:
         )
 
     @property
+    def is_positive(self) -> bool:
+        return self.lower is not None and (self.lower > 0 or (self.lower == 0 and self.lower_open))
+
+    @property
     def limits(self) -> tuple[str, ...]:
         """The ends of the domain, as comparisons in the formula language."""
         ends = [
@@ -53,6 +57,7 @@ class Quantity:
     name: str
     title: str = ""
     latex: str = ""
+    latex_sorted: str = ""  # in its place, where a bound speaks of the sorted simplex
     trivial: str = ""  # an upper bound that needs no theorem; one above it is vacuous
     check: str = ""  # the experiment that measures it
 
@@ -69,7 +74,7 @@ class Paper:
 
 @dataclass(frozen=True)
 class Erratum:
-    """A finding about a printed statement: it is `false`, its proof has a `gap`, or a `typo`."""
+    """A finding about a printed statement: `false`, a `gap` in its proof, a `typo` or a `caveat`."""
 
     name: str
     kind: str = "false"

@@ -1,12 +1,83 @@
-"""Formulas and results as Jupyter shows them."""
+"""Formulas and results as Jupyter shows them: mathematics, a table, and a plot beside it."""
 
+import base64
+import io
+from dataclasses import replace
 from typing import Any
 
-from boundcalc.catalogue.formula import Formula
-from boundcalc.publish.formulas import latex
+from boundcalc.catalogue.reading import builtin_contents
+from boundcalc.errors import BoundcalcError
+from boundcalc.publish.forms import Typesetter
+from boundcalc.publish.formulas import content
+from boundcalc.publish.latex_tables import cell_text, table_prose
+from boundcalc.publish.result_tables import figure_of
+from boundcalc.publish.tables import Table, markdown_text, to_latex_table
+
+_MOST_ROWS = 40
+_MOST_POINTS = 20_000  # a larger sweep is only plotted
+_DIGITS = 6
+_CELL_WIDTH = 50.0  # em
 
 
-def mime_bundle(shown: object) -> dict[str, Any]:
-    if isinstance(shown, Formula):
-        return {"text/latex": f"$${latex(shown, catalogue=shown.catalogue)}$$"}
-    return {}
+def _markdown_table(table: Table) -> str:
+    prose = table_prose(table, builtin_contents(), {}, markdown_text)
+
+    def row(cells: Any) -> str:
+        # A bar would end the cell, even in a formula.
+        texts = (cell_text(cell, prose).split("$") for cell in cells)
+        safe = ("$".join(_without_bars(p) if i % 2 else p for i, p in enumerate(t)) for t in texts)
+        return f"| {' | '.join(safe)} |"
+
+    grid = [row(table.columns), "|---" * len(table.columns) + "|", *map(row, table.rows)]
+    notes = "\n".join(f"- {prose(note)}" for note in table.notes)
+    return "\n\n".join(filter(None, [prose(table.title), "\n".join(grid), notes]))
+
+
+def _without_bars(formula: str) -> str:
+    return formula.replace(r"\|", r"\Vert ").replace("|", r"\vert ")
+
+
+def _shortened(table: Table) -> Table:
+    if len(table.rows) <= _MOST_ROWS:
+        return table
+    half, gap = _MOST_ROWS // 2, ["…"] * len(table.columns)
+    rows = [*table.rows[:half], gap, *table.rows[-half:]]
+    return replace(table, rows=rows, notes=[f"{len(table.rows):,} rows in all", *table.notes])
+
+
+def _picture(result: object) -> str:
+    """A PNG in base 64, or nothing where the result has no plot or nothing to draw."""
+    try:
+        figure = figure_of(result)
+    except BoundcalcError:
+        return ""
+    if figure is None:
+        return ""
+    buffer = io.BytesIO()
+    figure.savefig(buffer, format="png", dpi=100)
+    return base64.b64encode(buffer.getvalue()).decode()
+
+
+def mime_bundle(result: Any) -> dict[str, Any]:
+    """Markdown is what a notebook draws, and LaTeX what its PDF export uses."""
+    picture = _picture(result)
+    bundle = {"image/png": picture} if picture else {}
+    if getattr(getattr(result, "valid", None), "size", 0) > _MOST_POINTS:
+        return bundle
+    said = content(result, digits=min(getattr(result, "digits", 0), 15) or _own_digits(result))
+    if isinstance(said, Table):
+        table = _shortened(said)
+        # A notebook shows one form only, so the plot goes inside the table's.
+        image = f"![plot](data:image/png;base64,{picture})\n\n" if picture else ""
+        return bundle | {
+            "text/markdown": image + _markdown_table(table),
+            "text/latex": to_latex_table(table),
+        }
+    return {
+        "text/markdown": Typesetter(said, width=_CELL_WIDTH).markdown(),
+        "text/latex": Typesetter(said).aligned(),
+    }
+
+
+def _own_digits(result: object) -> int | None:
+    return _DIGITS if hasattr(result, "axes") else None

@@ -1,0 +1,48 @@
+"""The table and the plot of each result that has them."""
+
+from typing import TYPE_CHECKING, Any
+
+from boundcalc.publish.tables import Table
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def _kind(result: object) -> str:
+    """By name, since importing every class to ask would load numpy and numba."""
+    own = type(result).__module__.startswith("boundcalc.")
+    return type(result).__name__ if own else ""
+
+
+def table_of(result: Any, digits: int | None = None) -> Table | None:
+    several = list(result) if isinstance(result, list | tuple) else [result]
+    kinds = set(map(_kind, several))
+    if kinds == {"Sweep"}:
+        from boundcalc.publish.sweeps import sweep_table
+
+        return sweep_table(several, digits or 3)
+    if kinds == {"Result"} and isinstance(result, list | tuple):
+        from boundcalc.publish.results import reading_table
+
+        return reading_table(several)
+    match _kind(result):
+        case "Table":
+            return result
+        case "CheckResult":
+            from boundcalc.publish.experiment_tables import check_table
+
+            return check_table(result)
+    return None
+
+
+def figure_of(result: Any) -> "Figure | None":
+    match _kind(result):
+        case "Sweep":
+            from boundcalc.publish.sweep_plots import sweep_figure
+
+            return sweep_figure([result])
+        case "CheckResult":
+            from boundcalc.publish.experiment_plots import check_figure
+
+            return check_figure(result)
+    return None
