@@ -36,7 +36,7 @@ _MAX_VERTICES = 2**25
 _MAX_SPLITS = 44
 _PIECES = 64
 
-Progress = Callable[[float], object]
+Progress = Callable[[int, int], object]
 
 
 @dataclass(frozen=True)
@@ -64,14 +64,11 @@ def max_power(
 
     It aims at a ratio below 2. Past its `budget`, in rough seconds counted from sizes and not
     from a clock, the bracket is wider. `start` is a point where P is likely to be large, and
-    `progress` hears the share of the domain that is settled.
+    `progress(done, total)` hears the share of the domain that is settled.
     """
     points = distinct_points(kernel, data_points(kernel, X))
-    if isinstance(kernel, InvariantKernel) and not isinstance(kernel, Sorted):
-        raise InputError(f"only plain and sorted kernels can be certified, not the {kernel}")
-    if not budget > 0:
-        raise InputError(f"the budget must be positive, not {budget}")
-    search = _Search(kernel, points, progress or (lambda _: None))
+    require_certifiable(kernel, budget)
+    search = _Search(kernel, points, progress or (lambda *_: None))
     search.seed(points[:0] if start is None else kernel.points(start, d=points.shape[1]))
     upper, found = search.run(budget)
     if search.vertices.largest > 1.1 * found.upper and not search.vertices.insists_on_precision:
@@ -80,6 +77,13 @@ def max_power(
         again, found = search.run(budget)
         upper = min(upper, again)
     return PowerBracket(found.lower, upper, tuple(search.vertices.point.tolist()))
+
+
+def require_certifiable(kernel: Kernel, budget: float) -> None:
+    if isinstance(kernel, InvariantKernel) and not isinstance(kernel, Sorted):
+        raise InputError(f"only plain and sorted kernels can be certified, not the {kernel}")
+    if not 0 < budget < math.inf:
+        raise InputError(f"the budget must be positive and finite, not {budget}")
 
 
 class _Search:
@@ -140,7 +144,7 @@ class _Search:
             open_ = bounds > goal * self.vertices.largest
             settled = max(settled, bounds.max(initial=0, where=~open_))
             origins, values = origins[open_], values[open_]
-            self.progress(max(0, 1 - len(origins) * widths.prod() / self.volume))
+            self.progress(int(100 * max(0, 1 - len(origins) * widths.prod() / self.volume)), 100)
             if best <= goal * self.vertices.largest or error < 1e-3 * best:
                 break
             axis = split % self.d
@@ -200,7 +204,7 @@ class _Search:
         self._at(np.ascontiguousarray(self.canonical(Z)), 0.0, self.vertices.work + 0.5)
 
     def _at(self, Z: Array, enough: float, max_work: float) -> Array:
-        inside = (np.diff(Z, axis=1) <= 0).all(axis=1) | (not self.sorted)
+        inside = np.diff(Z, axis=1).max(axis=1, initial=0) <= (0 if self.sorted else 1)
         return self.vertices(Z, inside, enough, max_work)
 
 

@@ -25,12 +25,12 @@ def power_greedy(
     kernel: Kernel,
     candidates: ArrayLike,
     n: int,
-    progress: Callable[[int], object] | None = None,
+    progress: Callable[[int, int], object] | None = None,
 ) -> Indices:
     """The rows of `candidates` that power-greedy selection picks, in order. Ties go to the first.
 
     Once the power function sinks into float64's rounding, the choice goes on at higher precision.
-    `progress` hears how many points each step added.
+    `progress(done, total)` hears how many points are chosen.
     """
     points = data_points(kernel, candidates)
     distinct = first_of_each(kernel, points)
@@ -41,7 +41,12 @@ def power_greedy(
             f"{n:,} points times {len(distinct):,} candidates is past the limit of "
             f"{MAX_BASIS_ENTRIES:,}"
         )
-    points, report = points[distinct], progress or (lambda _: None)
+    points = points[distinct]
+
+    def report(done: int) -> None:
+        if progress:
+            progress(done, n)
+
     chosen = _choose_in_float(kernel, points, n, report)
     bits = 256
     while len(chosen) < n:
@@ -85,7 +90,7 @@ def _choose_in_float(
         squares -= np.einsum("ij,ij->j", rows, rows)
         squares[new] = -np.inf
         chosen += new.tolist()
-        report(len(new))
+        report(len(chosen))
     return chosen
 
 
@@ -128,4 +133,4 @@ def _choose_in_balls(
         return
     while len(chosen) < n and basis.add(best := basis.best()):
         chosen.append(best)
-        report(1)
+        report(len(chosen))

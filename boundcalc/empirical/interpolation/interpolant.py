@@ -99,6 +99,11 @@ class Interpolant:
         )
         return Prediction(values * self._unit, value_errors * self._unit, power, power_errors, bits)
 
+    @property
+    def raised_precision(self) -> bool:
+        """Whether any answer so far has needed more than float64."""
+        return self._precise.bits > 0
+
     @cached_property
     def norm(self) -> float:
         """‖s‖ in the kernel's Hilbert space. An interpolant's is at most that of the function."""
@@ -110,6 +115,16 @@ class Interpolant:
             if self._rounded.noise * (weights @ weights) <= tolerance * square:
                 return math.sqrt(square) * self._unit
         return float(self._precise.norm(EPSILON)) * self._unit
+
+    def sensitivity(self, Z: ArrayLike) -> Array:
+        """About how far s(z) moves when each of the data moves by a unit in its last place.
+
+        However exactly s is computed, it describes the function behind the data no better.
+        """
+        signs = np.random.default_rng(0).choice([-1.0, 1.0], len(self.y))
+        return np.abs(
+            Interpolant(self.X, signs * np.spacing(self.y), self.kernel, ridge=self.ridge)(Z)
+        )
 
     def certified_weights(self, digits: int = 15) -> list[arb]:
         """Balls around the coefficients α of s = Σ α_i K(·, x_i), to `digits` of the largest."""

@@ -6,7 +6,6 @@ of u comes from random probes g, since k(z)·K⁻¹g = u·g has variance |u|².
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy.linalg import blas, lapack
@@ -46,13 +45,13 @@ class RoundedFit:
         squares = self.kernel.variances(Z)
         products = np.empty((len(Z), 1 + _PROBES))
         for rows in slices(len(Z), max(_QUERY_BLOCK, 2**16 // len(self.X))):
-            block = self.kernel.matrix(Z[rows], self.X)
-            products[rows] = block @ self.solutions
-            if len(Z) > len(self.X) // 2:  # Then inverting L once costs less than it saves.
-                newton = blas.dtrmm(1, self._inverse_factor, block.T, lower=1, overwrite_b=1)
-            else:
-                newton = blas.dtrsm(1, self.factor, block.T, lower=1, overwrite_b=1)
-            squares[rows] -= np.vecdot(newton.T, newton.T)
+            columns = self.kernel.matrix(self.X, Z[rows])
+            products[rows] = (self.solutions.T @ columns).T
+            # A product with a computed L⁻¹ is slightly faster, but loses digits that P needs.
+            newton = blas.dtrsm(
+                1, self.factor, columns.T, side=1, lower=1, trans_a=1, overwrite_b=1
+            )
+            squares[rows] -= np.einsum("ij,ij->i", newton, newton)
         power = np.sqrt(np.maximum(squares, 0))
         doubt = self.noise * _amplification(products) ** 2
         power_errors = doubt / np.maximum(power, np.sqrt(doubt))
@@ -60,10 +59,6 @@ class RoundedFit:
 
     def _value_errors(self, products: Array) -> Array:
         return self.noise * np.linalg.norm(self.weights) * _amplification(products)
-
-    @cached_property
-    def _inverse_factor(self) -> Array:
-        return lapack.dtrtri(self.factor, lower=1)[0]
 
 
 def _amplification(products: Array) -> Array:

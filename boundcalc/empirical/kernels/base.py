@@ -160,10 +160,10 @@ class Kernel(ABC):
         """C_K and C_K0 as functions of nu and d, for `evaluate(..., kernel=)` and its kin."""
         from boundcalc.numeric.parameters import Derived
 
-        note = f"a certified upper bound for the {self.description}"
+        note = f"is a certified upper bound for the {self.description}"
         return {
-            "C_K": Derived(("nu", "d"), self.derivative_bound, note),
-            "C_K0": Derived(("d",), partial(self.derivative_bound, 0), note),
+            "C_K": Derived(("nu", "d"), self.derivative_bound, f"C_K {note}"),
+            "C_K0": Derived(("d",), partial(self.derivative_bound, 0), f"C_K0 {note}"),
         }
 
     def derivative_bound(self, nu: int, d: int) -> Fraction:
@@ -185,7 +185,7 @@ def slices(length: int, size: int) -> list[slice]:
     return [slice(start, min(start + size, length)) for start in range(0, length, size)]
 
 
-def refuse_rows(bad: NDArray[np.bool_], complaint: str) -> None:
+def refuse_rows(bad: NDArray[np.bool_] | np.bool_, complaint: str) -> None:
     """Raise an error that names the first bad row, counting from 1."""
     if bad.any():
         raise InputError(f"the point in row {int(bad.argmax()) + 1} {complaint}")

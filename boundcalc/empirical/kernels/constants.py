@@ -22,8 +22,7 @@ from boundcalc.errors import InputError
 from boundcalc.precision import working_precision
 
 MAX_NU = 2000
-# Odd orders up to these are searched: along the axes, and box by box (twice as far for d ≤ 3).
-_MAX_AXIS_NU = 101
+# Odd orders up to this are searched box by box, and twice as far for d ≤ 3.
 _MAX_SEARCH_NU = 9
 
 
@@ -34,7 +33,7 @@ def radial_constant(kernel: RadialKernel, nu: int, d: int) -> Fraction:
         raise InputError(f"C_K is computed for nu up to {MAX_NU:,}")
     if nu % 2 == 0:
         return _even_constant(kernel, nu, d) / kernel.scale**nu
-    with working_precision(96 + 4 * min(nu, _MAX_AXIS_NU)):
+    with working_precision(96 + 4 * min(nu, kernel.searched_nu)):
         return fraction_above(_odd_constant(kernel, nu, d) / ball_of(kernel.scale) ** nu)
 
 
@@ -60,7 +59,7 @@ def _even_split(total: int, parts: int) -> tuple[int, ...]:
 def _odd_constant(kernel: RadialKernel, nu: int, d: int) -> arb:
     """Find the largest value along the axes, then show that nothing elsewhere exceeds it."""
     bound = _moment_bound(kernel, nu, d)
-    if isinstance(kernel, Gaussian) or nu > _MAX_AXIS_NU:
+    if isinstance(kernel, Gaussian) or nu > kernel.searched_nu:
         return bound
     leaders = [
         Derivative(kernel, (k, *_even_split(nu - k, d - 1)), d)

@@ -111,7 +111,7 @@ class _SlopeTable:
     def __init__(self, derivative: Derivative, smallest: float, fineness: int) -> None:
         self.weight = float(derivative.weight)
         octave = int(
-            np.log2(np.clip(smallest * float(max(derivative.kernel.scale, 1)), 2.0**-60, 0.5))
+            np.log2(np.clip(smallest * max(float(derivative.kernel.scale), 1), 2.0**-60, 0.5))
         )
         self._key = derivative.kernel, derivative.d, octave // 8 * 8 - 1, fineness
 

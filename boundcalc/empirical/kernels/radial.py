@@ -61,6 +61,11 @@ class RadialKernel(Kernel):
     def even_moment(self, j: int, d: int) -> Fraction:
         """|slope(j)| at r = 0, for 2j ≤ max_nu: exact if it is rational, else rounded up."""
 
+    @property
+    def searched_nu(self) -> int:
+        """The largest odd nu whose constant is searched for. Past it, moments bound it."""
+        return 101
+
     def derivative_bound(self, nu: int, d: int) -> Fraction:
         from boundcalc.empirical.kernels.constants import radial_constant
 
@@ -103,7 +108,12 @@ class RadialKernel(Kernel):
         """Products are faster on large jobs, where φ is too flat at 0 to magnify their error."""
         d = X.shape[1]
         large = d > 1 and min(len(X), len(Y)) >= 32 and len(X) * len(Y) >= 2**15
-        if large and (self.max_nu is None or self.max_nu >= 2) and self.scale * 200 >= d:
+        if (
+            large
+            and not self.entry_error_is_sampled
+            and (self.max_nu is None or self.max_nu >= 2)
+            and self.scale * 200 >= d
+        ):
             return squares_by_products(X, Y)
         return squares_by_differences(X, Y)
 

@@ -47,13 +47,19 @@ def named_kernels() -> dict[str, Factory]:
 
 
 def make_kernel(name: str, **options: object) -> Kernel:
-    """The kernel with this name, such as make_kernel("matern32", length_scale=0.5).
+    """The kernel with this name or expression, such as make_kernel("matern32", length_scale=0.5).
 
     Options that are None count as not given. So does `d`, for a kernel of every dimension.
     """
     key = name.strip().lower().replace("é", "e").replace("_", "-").replace(" ", "-")
     key = re.sub(r"^matern-?(\d)/?2$", r"matern\g<1>2", _ALIASES.get(key, key))
-    factory = _RADIAL_KERNELS.get(key) or named_kernels().get(key)
+    factory: Factory | None
+    if re.search(r"[(^*+]", name):
+        from boundcalc.empirical.kernels.expression import expression_kernel
+
+        key, factory = "expression", partial(expression_kernel, name)
+    else:
+        factory = _RADIAL_KERNELS.get(key) or named_kernels().get(key)
     if factory is None:
         raise unknown("kernel", name, [*named_kernels(), *_ALIASES])
     accepted = inspect.signature(factory).parameters

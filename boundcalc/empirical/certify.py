@@ -1,0 +1,120 @@
+"""The best guaranteed worst-case error for a given design: a ladder from the paper to the truth."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+
+from numpy.typing import ArrayLike
+
+from boundcalc.catalogue.catalogue import Catalogue
+from boundcalc.empirical.certify_cells import (
+    DEFAULT_BUDGET,
+    PowerBracket,
+    max_power,
+    require_certifiable,
+)
+from boundcalc.empirical.fill import FillDistance, fill_distance
+from boundcalc.empirical.interpolation.interpolant import data_points, distinct_rows
+from boundcalc.empirical.kernels.base import Kernel
+from boundcalc.empirical.kernels.invariant import Sorted
+from boundcalc.errors import BoundcalcError, InputError
+from boundcalc.numeric.evaluation import evaluate
+from boundcalc.numeric.results import Result
+
+# Higher odd orders have dearer constants, and gain little on their even neighbours.
+_ORDERS = (1, 2, 3, 4, 5, *range(6, 41, 2))
+
+
+@dataclass(frozen=True, eq=False)
+class Certificate:
+    """Bounds on the largest |f(x) − s(x)| over the cube, for every f of norm at most 1.
+
+    `paper` and `sharp` are the catalogue's bounds at the upper end of the fill distance, each at
+    its best nu, or None for a kernel with no nu ≥ 1. `power` brackets the worst case itself.
+    """
+
+    kernel: Kernel
+    n: int
+    d: int
+    fill: FillDistance
+    paper: Result | None
+    sharp: Result | None
+    power: PowerBracket
+
+    @property
+    def lower(self) -> float:
+        """The largest value found: the worst case is at least this."""
+        return self.power.lower
+
+    @property
+    def upper(self) -> float:
+        """The guaranteed bound on the power function, which rests on no theorem's constants."""
+        return self.power.upper
+
+
+def certify(
+    X: ArrayLike,
+    kernel: Kernel,
+    *,
+    sorted: bool = False,
+    nu: int | None = None,
+    budget: float = DEFAULT_BUDGET,
+    catalogue: Catalogue | None = None,
+    progress: Callable[[int, int], object] | None = None,
+) -> Certificate:
+    """The ladder for interpolation on X, by the kernel or, if `sorted`, by its sorted form.
+
+    `budget` limits the work, in rough seconds; past it the bracket is wider but still valid.
+    """
+    kernel = Sorted(kernel) if sorted and not isinstance(kernel, Sorted) else kernel
+    points = data_points(kernel, X)
+    require_certifiable(kernel, budget)
+    distinct_rows(kernel, points)
+    if nu is not None:
+        if nu < 1:
+            raise InputError(f"nu must be at least 1, not {nu}")
+        kernel.require_nu(nu)
+    (n, d), simplex = points.shape, isinstance(kernel, Sorted)
+    kernel.derivative_bound(0, d)  # Refuses a kernel with no constants before the long part.
+    fill = fill_distance(points, simplex, budget=min(budget / 10, 100))
+    if simplex:
+        # The paper's bound for cells on a diagonal is the one that holds everywhere.
+        paper = "pointwise_error_boundary" if d > 1 else "pointwise_error_sort"
+        names, given = (paper, "pointwise_error_sort_sharp"), {"h_sort": _above(fill)}
+    else:
+        names, given = ("pointwise_error", "pointwise_error_sharp"), {"h": _above(fill)}
+    largest = kernel.max_nu
+    orders = [nu] if nu else [k for k in _ORDERS if largest is None or k <= largest]
+    rungs = [_best(name, orders, kernel, catalogue, {**given, "d": d}) for name in names]
+    power = max_power(kernel, points, budget=budget, start=fill.point, progress=progress)
+    return Certificate(kernel, n, d, fill, rungs[0], rungs[1], power)
+
+
+def _above(fill: FillDistance) -> Fraction | str:
+    """The fill distance exactly where that is known, so that a grid can meet (7) with equality."""
+    return Fraction(fill.upper) if fill.square is None else f"sqrt({fill.square})"
+
+
+def _best(
+    name: str, orders: list[int], kernel: Kernel, catalogue: Catalogue | None, given: dict
+) -> Result | None:
+    """The entry at the nu that makes it least; at the first nu if it applies at none."""
+    results: list[Result] = []
+    for nu in orders:
+        # The conditions come first, since they do not need the kernel's constants.
+        result = evaluate(name, catalogue=catalogue, nu=nu, f_norm=1, **given)
+        try:
+            if result.status != "invalid":
+                result = evaluate(
+                    name, kernel=kernel, catalogue=catalogue, nu=nu, f_norm=1, **given
+                )
+        except BoundcalcError:
+            if not results:
+                raise
+            break  # A user's kernel may have derivatives too many or too long to bound.
+        results.append(result)
+        values = [r.upper for r in results if r.status == "valid" and r.upper is not None]
+        if len(values) > 4 and min(values[-3:]) > min(values):
+            break
+    valid = [r for r in results if r.status == "valid" and r.upper is not None]
+    return min(valid, key=lambda r: r.upper or 0, default=results[0] if results else None)

@@ -1,0 +1,166 @@
+"""Derivatives of a user's kernel, and where it is smooth. sympy only ever sees the parsed tree."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+import sympy
+from flint import arb
+
+from boundcalc.catalogue.to_sympy import from_sympy, to_sympy
+from boundcalc.catalogue.tree import (
+    Node,
+    as_fraction,
+    call,
+    difference,
+    name,
+    number,
+    rewrite,
+    substitute,
+    subtrees,
+)
+from boundcalc.empirical.kernels.programs import on_balls
+from boundcalc.errors import BoundcalcError
+from boundcalc.numeric.certify import decide
+from boundcalc.precision import working_precision
+from boundcalc.timelimit import run_limited
+
+# A profile with odd powers of r is examined up to this order.
+MAX_EXAMINED_ORDER = 12
+
+_ENTIRE = {"add", "mul", "neg", "exp", "sin", "cos", "sinh", "cosh", "tanh", "atan", "erf", "erfc"}
+_SINGULAR_AT_ZERO = {"div": 1, "sqrt": 0, "log": 0, "pow": 0}
+_ZERO = number(0)
+_MAX_BOXES = 2000
+
+
+def _differentiate(tree: Node, variables: tuple[str, ...], divided: bool) -> Node:
+    expression = to_sympy(tree, {})
+    for variable in variables:
+        symbol = sympy.Symbol(variable, real=True)
+        expression = expression.diff(symbol) / (symbol if divided else 1)
+        # Multiplying out makes odd powers of r cancel exactly, and keeps the terms few.
+        expression = sympy.expand_mul(expression) if variable == "r" else expression
+    return from_sympy(expression)
+
+
+@lru_cache(maxsize=256)
+def radial_derivative(tree: Node, order: int, divided: bool = False) -> Node:
+    """(d/dr)^order of the expression, or (r⁻¹ d/dr)^order if `divided`."""
+    return run_limited(_differentiate, tree, ("r",) * order, divided) if order else tree
+
+
+def _with_gradients(
+    tree: Node, wanted: list[tuple[str, ...]], inputs: tuple[str, ...]
+) -> list[list[Node]]:
+    derivatives = (_differentiate(tree, variables, False) for variables in wanted)
+    return [[f, *(_differentiate(f, (x,), False) for x in inputs)] for f in derivatives]
+
+
+def partial_derivatives(
+    tree: Node, wanted: list[tuple[str, ...]], inputs: tuple[str, ...]
+) -> list[list[Node]]:
+    """For each tuple of variables, the derivative by them, followed by its gradient."""
+    return run_limited(_with_gradients, tree, wanted, inputs)
+
+
+@lru_cache(maxsize=64)
+def is_stationary(tree: Node, xs: tuple[str, ...], ys: tuple[str, ...]) -> bool:
+    """True if K(x, y) could be shown to equal K(x − y, 0)."""
+    gaps = {x: difference(name(x), name(y)) for x, y in zip(xs, ys, strict=True)}
+    return run_limited(_same, tree, substitute(tree, gaps | dict.fromkeys(ys, _ZERO)))
+
+
+def _same(first: Node, second: Node) -> bool:
+    return to_sympy(first, {}) == to_sympy(second, {})
+
+
+def is_elementary(tree: Node) -> bool:
+    """Whether it is made of analytic functions only, with no min, max, abs or cases."""
+    allowed = {"name", *_ENTIRE, *_SINGULAR_AT_ZERO}
+    return all(node.op in allowed for node in subtrees(tree) if node.names)
+
+
+def _singular_arguments(tree: Node) -> Iterator[Node]:
+    """An elementary expression is analytic wherever none of these is 0."""
+    for node in subtrees(tree):
+        if (
+            node.op in _SINGULAR_AT_ZERO
+            and (argument := node.args[_SINGULAR_AT_ZERO[node.op]]).names
+        ):
+            exponent = as_fraction(node.args[1]) if node.op == "pow" else None
+            if exponent is None or exponent.denominator != 1 or exponent < 0:
+                yield argument
+
+
+def is_analytic_on_cube(tree: Node, inputs: tuple[str, ...]) -> bool:
+    """True if that could be shown, by halving boxes until no singular argument can vanish."""
+    if not is_elementary(tree):
+        return False
+    arguments = [on_balls(argument, inputs) for argument in _singular_arguments(tree)]
+    with working_precision(64):
+        boxes = [[arb(0.5, 0.5)] * len(inputs)]
+        for count, box in enumerate(boxes):
+            if count > _MAX_BOXES:
+                return False
+            if not all(abs(argument(*box)) > 0 for argument in arguments):
+                i = max(range(len(box)), key=lambda i: box[i].rad())
+                for end in (box[i].lower(), box[i].upper()):
+                    boxes.append([*box[:i], box[i].mid().union(end), *box[i + 1 :]])
+    return True
+
+
+def _at_zero(tree: Node) -> Node:
+    return substitute(tree, {"r": _ZERO})
+
+
+def derivative_at_zero(tree: Node, order: int) -> Node:
+    """φ^(order)(0), tidied so that a rational value is plainly one."""
+    return from_sympy(to_sympy(_at_zero(radial_derivative(near_zero(tree), order)), {}))
+
+
+def _holds_at_zero(op: str, left: Node, right: Node = _ZERO) -> bool:
+    try:
+        return decide(call(op, _at_zero(left), _at_zero(right)), {})
+    except BoundcalcError:
+        return False
+
+
+@lru_cache(maxsize=64)
+def near_zero(tree: Node) -> Node:
+    """The profile for small r, with each min, max or abs that is not at its corner resolved."""
+
+    def branch(node: Node) -> Node:
+        if node.op == "abs":
+            if node.args[0] is name("r"):
+                return node.args[0]
+            node = call("max", node.args[0], call("neg", node.args[0]))
+        if node.op in ("min", "max"):
+            for i, winner in enumerate(node.args):
+                others = node.args[:i] + node.args[i + 1 :]
+                if all(
+                    _holds_at_zero("lt" if node.op == "min" else "gt", winner, o) for o in others
+                ):
+                    return winner
+        return node
+
+    return rewrite(tree, branch)
+
+
+@lru_cache(maxsize=64)
+def radial_smoothness(tree: Node) -> int | None:
+    """The largest even ν shown for φ(|x|), or None for all.
+
+    A positive definite function with 2j derivatives at 0 has them everywhere, and φ(|x|) has them
+    at 0 if φ does and its odd derivatives below 2j vanish there.
+    """
+    local = near_zero(tree)
+    if not is_elementary(local):
+        return 0
+    if not all(_holds_at_zero("ne", argument) for argument in _singular_arguments(local)):
+        return 0
+    if run_limited(_same, local, substitute(local, {"r": call("neg", name("r"))})):
+        return None
+    for order in range(1, MAX_EXAMINED_ORDER, 2):
+        if not _holds_at_zero("eq", radial_derivative(local, order)):
+            return order - 1
+    return MAX_EXAMINED_ORDER

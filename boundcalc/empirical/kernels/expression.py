@@ -1,0 +1,231 @@
+"""Kernels that users write in the formula language. The text is parsed, and never run."""
+
+import math
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property, lru_cache
+
+import numpy as np
+from flint import arb
+
+from boundcalc.catalogue.grammar import parse
+from boundcalc.catalogue.text import to_text
+from boundcalc.catalogue.tree import Node, call, name, number, substitute
+from boundcalc.empirical.kernels.base import EPSILON, Array, BallPoint, Kernel, ball_points, slices
+from boundcalc.empirical.kernels.programs import on_balls, on_floats
+from boundcalc.empirical.kernels.radial import RadialKernel, root_in_place
+from boundcalc.empirical.kernels.rationals import Number, fraction_above
+from boundcalc.errors import InputError, excerpt
+from boundcalc.numeric.certify import enclose
+from boundcalc.precision import working_precision
+
+MAX_COORDINATES = 16
+_R = ("r",)
+
+
+def expression_kernel(expression: str, length_scale: Number | None = None) -> Kernel:
+    """The kernel of an expression in r = |x − y|/ℓ, in x and y, or in x1, y1, x2, y2, …."""
+    if parse(expression).names <= {"r"}:
+        return RadialExpression(expression, 1 if length_scale is None else length_scale)
+    if length_scale is not None:
+        raise InputError("only a kernel written in r takes a length scale")
+    return CoordinateExpression(expression)
+
+
+@dataclass(frozen=True)
+class _Written(Kernel):
+    """What a user's kernels share. Their positive definiteness is spot-checked, and not proved."""
+
+    expression: str
+
+    @cached_property
+    def tree(self) -> Node:
+        return parse(self.expression)
+
+    @property
+    def entry_error_is_sampled(self) -> bool:
+        return True
+
+    def entry_error(self, d: int) -> float:
+        return _sampled_error(self, d)
+
+    def ball_cost(self, d: int) -> int:
+        return 1 + self.tree.size // 4
+
+    def require_nu(self, nu: int) -> None:
+        if self.max_nu is not None and nu > self.max_nu:
+            raise InputError(
+                f"nu = {nu} is too large for the {self}: its largest nu that could be shown "
+                f"is {self.max_nu}"
+            )
+
+    def _finite(self, values: Array) -> Array:
+        if not np.isfinite(values).all():
+            raise InputError(f"the {self} is undefined or infinite at some pair of points")
+        return values
+
+    def _spot_check(self, d: int) -> None:
+        """Refuse a kernel that a sample shows to be asymmetric or indefinite."""
+        for X in _samples(min(d, 64)):
+            matrix = self.matrix(X, X)
+            noise = 1e-9 * np.abs(matrix).max()
+            if np.abs(matrix - matrix.T).max() > noise:
+                raise InputError(f"the {self} is not symmetric")
+            if not np.linalg.eigvalsh(matrix)[0] > -len(X) * noise:
+                raise InputError(f"the {self} is not positive definite in dimension {d}")
+
+
+@dataclass(frozen=True)
+class RadialExpression(_Written, RadialKernel):
+    """φ(r), such as "(1 + r)*exp(-r)". Its constants assume it positive definite on all of ℝ^d."""
+
+    length_scale: Number = Fraction(1)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not self.tree.names <= {"r"}:
+            raise InputError(f"{excerpt(self.expression)} must depend on r alone")
+        if not 0 < on_floats(self.tree, _R, np.zeros(1))[0] < math.inf:
+            raise InputError(f"the {self.family} must be finite and positive at r = 0")
+
+    @property
+    def family(self) -> str:
+        return f"kernel {to_text(self.tree)}"
+
+    @property
+    def max_nu(self) -> int | None:
+        from boundcalc.empirical.kernels.calculus import radial_smoothness
+
+        return radial_smoothness(self.tree)
+
+    @property
+    def searched_nu(self) -> int:
+        from boundcalc.empirical.kernels.calculus import is_elementary
+
+        return 7 if is_elementary(self.tree) else 0
+
+    def profile(self, squares: Array, d: int) -> Array:
+        r = root_in_place(squares, self.inverse_square_scale)
+        return self._finite(on_floats(self.tree, _R, r))
+
+    def ball_profile(self, d: int) -> Callable[[arb], arb]:
+        function = on_balls(self.tree, _R)
+        return lambda square: function(square.nonnegative_part().sqrt())
+
+    def slope(self, j: int, r: arb, d: int) -> arb:
+        from boundcalc.empirical.kernels.calculus import radial_derivative
+
+        function = on_balls(radial_derivative(self.tree, j, divided=True), _R)
+        if r.is_exact():
+            return function(r)
+        # The mean value theorem gives a far narrower ball where the terms cancel.
+        rate = r * on_balls(radial_derivative(self.tree, j + 1, divided=True), _R)(r)
+        return min(function(r), function(r.mid()) + rate * (r - r.mid()), key=arb.rad)
+
+    def even_moment(self, j: int, d: int) -> Fraction:
+        return _even_moment(self.tree, j)
+
+    def derivative_bound(self, nu: int, d: int) -> Fraction:
+        self._spot_check(d)
+        return super().derivative_bound(nu, d)
+
+
+@lru_cache(maxsize=256)
+def _even_moment(tree: Node, j: int) -> Fraction:
+    """|φ^(2j)(0)|/(2j − 1)!!."""
+    from boundcalc.empirical.kernels.calculus import derivative_at_zero
+
+    size = enclose(call("abs", derivative_at_zero(tree, 2 * j)), {})
+    with working_precision(96):
+        exact = fraction_above(size.ball) if size.rational is None else size.rational
+    return exact / math.prod(range(1, 2 * j, 2))
+
+
+@dataclass(frozen=True)
+class CoordinateExpression(_Written):
+    """K(x, y) on a line, such as "min(x, y)", or in d dimensions, such as "exp(x1*y1 + x2*y2)"."""
+
+    def __post_init__(self) -> None:
+        self._spot_check(len(self.inputs) // 2)
+
+    @cached_property
+    def inputs(self) -> tuple[str, ...]:
+        """The names of x's coordinates, then y's."""
+        names = self.tree.names
+        if names <= {"x", "y"}:
+            return ("x", "y")
+        for word in sorted(names):
+            if not re.fullmatch(r"[xy][1-9]\d?", word) or int(word[1:]) > MAX_COORDINATES:
+                raise InputError(
+                    f"a kernel is written in r, or in x and y, or in x1, y1 up to "
+                    f"x{MAX_COORDINATES}, y{MAX_COORDINATES}: {excerpt(word)} does not belong"
+                )
+        d = max(int(word[1:]) for word in names)
+        return tuple(f"{letter}{k + 1}" for letter in "xy" for k in range(d))
+
+    @property
+    def description(self) -> str:
+        return f"kernel {to_text(self.tree)}"
+
+    @cached_property
+    def max_nu(self) -> int | None:
+        from boundcalc.empirical.kernels.calculus import is_analytic_on_cube
+
+        return None if is_analytic_on_cube(self.tree, self.inputs) else 0
+
+    def check_domain(self, X: Array) -> None:
+        self._require_dimension(X.shape[1])
+        super().check_domain(X)
+
+    def matrix(self, X: Array, Y: Array) -> Array:
+        matrix = np.empty((len(X), len(Y)))
+        for rows in slices(len(X), 2**15 // max(len(Y), 1)):
+            matrix[rows] = on_floats(self.tree, self.inputs, *X[rows].T[:, :, None], *Y.T)
+        return self._finite(matrix)
+
+    def variances(self, X: Array) -> Array:
+        return self._finite(on_floats(self.tree, self.inputs, *X.T, *X.T))
+
+    def ball(self, x: BallPoint, y: BallPoint) -> arb:
+        return on_balls(self.tree, self.inputs)(*x, *y)
+
+    def derivative_bound(self, nu: int, d: int) -> Fraction:
+        from boundcalc.empirical.kernels.calculus import is_stationary
+        from boundcalc.empirical.kernels.derivatives import split_weight
+        from boundcalc.empirical.kernels.maximum import largest_derivative
+
+        self.require_nu(nu)
+        self._require_dimension(d)
+        xs, ys = self.inputs[:d], self.inputs[d:]
+        if nu and is_stationary(self.tree, xs, ys):
+            # Then x − y is all that matters, which halves the dimension of the search.
+            gaps = {x: parse(f"2*{x} - 1") for x in xs} | {y: number(0) for y in ys}
+            return largest_derivative(substitute(self.tree, gaps), xs, nu, split_weight) / 2**nu
+        if nu:
+            return largest_derivative(self.tree, self.inputs, nu, math.factorial)
+        diagonal = substitute(self.tree, {y: name(x) for x, y in zip(xs, ys, strict=True)})
+        return largest_derivative(diagonal, xs, 0, math.factorial, smooth=self.max_nu is None)
+
+    def _require_dimension(self, d: int) -> None:
+        if 2 * d != len(self.inputs):
+            raise InputError(f"the {self} is written for d = {len(self.inputs) // 2}, not d = {d}")
+
+
+def _samples(d: int) -> list[Array]:
+    """Points spread over the cube, and ever tighter clusters of them."""
+    X = np.random.default_rng(0).random((24, d))
+    return [X, *(0.5 + (X - 0.5) * 10.0**-k for k in (1, 2, 4))]
+
+
+@lru_cache(maxsize=64)
+def _sampled_error(kernel: Kernel, d: int) -> float:
+    """Eight times the worst error on a sample, since an expression may cancel anywhere."""
+    X = np.vstack([sample[:8] for sample in _samples(d)])
+    matrix, points = kernel.matrix(X, X), ball_points(X)
+    with working_precision(256):
+        entry = kernel.ball_function(d)
+        exact = np.array([[float(entry(x, y)) for y in points[::3]] for x in points])
+    worst = np.nanmax(np.abs(matrix[:, ::3] - exact)) / (np.abs(matrix).max() or 1)
+    return (8 + d) * EPSILON + 8 * float(worst)

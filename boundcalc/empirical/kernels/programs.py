@@ -1,0 +1,81 @@
+"""A user's expression as programs: on float64 arrays, and on balls."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from functools import lru_cache, partial
+from typing import Any
+
+import numpy as np
+from flint import arb
+
+from boundcalc.catalogue.tree import Node
+from boundcalc.empirical.kernels.base import Array
+from boundcalc.errors import InputError
+from boundcalc.numeric import balls
+from boundcalc.numeric.program import Program
+
+
+def _special(name: str, *arguments: Array) -> Array:
+    from scipy import special
+
+    return getattr(special, name)(*arguments)
+
+
+def _number(value: Fraction) -> np.float64:
+    if value > 1e300:
+        raise InputError("a number in the kernel is too large for float64")
+    return np.float64(value)
+
+
+_TRIGONOMETRIC = ("sin", "cos", "tan", "sinh", "cosh", "tanh")
+_NUMPY = {
+    **{op: op for op in ("sqrt", "exp", "log", "log1p", "expm1", "abs", "floor", "ceil", "add")},
+    **{op: op for op in _TRIGONOMETRIC},
+    **{f"a{op}": f"arc{op}" for op in _TRIGONOMETRIC},
+    "sub": "subtract",
+    "mul": "multiply",
+    "div": "divide",
+    "pow": "power",
+    "neg": "negative",
+    "min": "minimum",
+    "max": "maximum",
+    "cases": "where",
+    "lt": "less",
+    "le": "less_equal",
+    "gt": "greater",
+    "ge": "greater_equal",
+    "eq": "equal",
+    "ne": "not_equal",
+    **{op: f"logical_{op}" for op in ("and", "or", "not")},
+}
+_SCIPY = {
+    **{op: op for op in ("erf", "erfc", "gamma", "beta", "digamma")},
+    **{f"bessel{kind}": f"{kind}v" for kind in "jyik"},
+}
+_FLOATS: dict[str, Callable[..., Any]] = {
+    **{op: getattr(np, name) for op, name in _NUMPY.items()},
+    **{op: partial(_special, name) for op, name in _SCIPY.items()},
+    "number": _number,
+    "pi": lambda: np.pi,
+    "e": lambda: np.e,
+    "true": lambda: True,
+    "false": lambda: False,
+}
+
+
+@lru_cache(maxsize=1024)
+def _program(tree: Node, inputs: tuple[str, ...], on_balls: bool) -> Program:
+    return Program([tree], inputs, balls.OPERATIONS if on_balls else _FLOATS)
+
+
+def on_floats(tree: Node, inputs: tuple[str, ...], *values: Array) -> Array:
+    """The expression at the broadcast values, as a new array. Undefined is nan."""
+    with np.errstate(all="ignore"):
+        result = _program(tree, inputs, False)(*values)[0]
+    return np.array(np.broadcast_to(result, np.broadcast(*values).shape), np.float64, order="C")
+
+
+def on_balls(tree: Node, inputs: tuple[str, ...]) -> Callable[..., arb]:
+    """The expression as a function of balls. Call that inside `working_precision`."""
+    program = _program(tree, inputs, True)
+    return lambda *values: arb(program(*values)[0])

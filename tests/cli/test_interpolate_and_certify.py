@@ -1,0 +1,74 @@
+import math
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    midpoints = [(i + 0.5) / 64 for i in range(64)]
+    Path("points.csv").write_text("x\n" + "".join(f"{x}\n" for x in midpoints))
+    Path("sine.csv").write_text("".join(f"{x},{math.sin(x)}\n" for x in midpoints))
+    Path("pair.csv").write_text("x;value\n0;1\n1;-1\n")
+    Path("plane.csv").write_text("x1,x2,y\n0.1,0.8,1\n0.5,0.4,2\n\n0.8,0.1,3\n")
+
+
+def test_values_power_and_norm_in_closed_form(run):
+    found = run(
+        "interpolate pair.csv --kernel matern12 --point 0.25 --point 0.5 --format json"
+    ).json
+    assert float(found["values"][0]) == pytest.approx(math.sinh(0.25) / math.sinh(0.5))
+    assert float(found["power"][1]) == pytest.approx(math.tanh(0.5) ** 0.5)
+    assert float(found["norm"]) == pytest.approx((2 / (1 - math.exp(-1))) ** 0.5)
+
+
+def test_a_file_of_queries_as_csv(run):
+    lines = run("interpolate pair.csv --kernel 'exp(-r)' --at points.csv --no-power --format csv")
+    header, first, *rest = lines.out.split()
+    assert (header, len(rest)) == ("x1,value", 63)
+    assert float(first.split(",")[1]) == pytest.approx(math.sinh(0.5 - 1 / 128) / math.sinh(0.5))
+
+
+def test_a_fit_that_magnifies_its_data_says_so(run):
+    outcome = run("interpolate sine.csv --kernel gaussian --point 0")
+    assert "5.626928e-73" in outcome.out
+    assert "16th digits" in outcome.err
+
+
+def test_an_invariant_kernel(run):
+    line = "interpolate plane.csv --kernel matern52 --group flips --averaged --format json"
+    assert float(run(line, "--point", "0.9,0.2").json["values"][0]) == pytest.approx(1)
+
+
+def test_certify(run):
+    found = run("certify points.csv --kernel matern32 --nu 2 --format json").json
+    assert (found["paper"]["exact"], found["paper"]["vacuous"]) == ("6", True)
+    assert float(found["lower"]) <= 0.002953045673315 <= float(found["upper"]) < 0.006
+
+
+def test_a_bound_outside_its_conditions_is_not_shown(run):
+    Path("few.csv").write_text("0.2,0.9\n0.5,0.4\n")
+    out = run("certify few.csv --kernel matern52 --sorted").out
+    assert "paper's bound   does not apply" in out
+    assert "(9)" in out
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("interpolate pair.csv --point 0.5", "name a kernel"),
+        ("interpolate pair.csv --kernel gaussian", "where to evaluate"),
+        ("interpolate pair.csv --kernel gaussian --point 0.1,0.2", "takes 1 number"),
+        ("interpolate pair.csv --kernel gaussian --point 0.5 --ridge -1", "ridge must be"),
+        ("interpolate plane.csv --kernel gaussian --at points.csv", "have 1 coordinates"),
+        ("interpolate plane.csv --kernel gaussian --sorted --point 0,0", "row 5"),
+        ("interpolate plane.csv --kernel gaussian --sorted --averaged", "cannot be combined"),
+        ("certify points.csv --length-scale 2", "need --kernel"),
+        ("certify points.csv --kernel matern32 --nu 3", "largest nu is 2"),
+        ("certify points.csv --kernel matern32 --budget 0", "budget must be positive"),
+        ("certify missing.csv --kernel matern32", "cannot read"),
+    ],
+)
+def test_bad_input(refused, line, message):
+    assert message in refused(line)
