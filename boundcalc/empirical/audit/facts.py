@@ -1,0 +1,82 @@
+"""The few kinds of fact that evidence is made of."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from boundcalc.catalogue.catalogue import Catalogue, builtin
+from boundcalc.catalogue.tree import COMPARISONS, Node, call
+from boundcalc.empirical.audit.results import Evidence, Fact
+from boundcalc.empirical.checks import check
+from boundcalc.empirical.checks.results import HOLDS, decimal
+from boundcalc.empirical.checks.verdicts import Exact, tree_of
+from boundcalc.numeric.certify import decide, enclose, with_numbers
+from boundcalc.numeric.evaluation import evaluate
+
+Recomputation = Callable[[Catalogue], list[Evidence]]
+
+_DIGITS = 4
+_OPERATORS = {sign: op for op, sign in COMPARISONS.items()}
+# Each relation in words, and the roundings of its two sides that can only understate it.
+_RELATIONS = {
+    ">": ("is above", "down", "up"),
+    ">=": ("is at least", "down", "up"),
+    "<": ("is below", "up", "down"),
+    "<=": ("is at most", "up", "down"),
+    "==": ("equals", "nearest", "nearest"),
+    "!=": ("differs from", "nearest", "nearest"),
+}
+
+
+@dataclass(frozen=True)
+class Value:
+    """An exact number, and what it is."""
+
+    label: str
+    number: Exact
+
+    def __float__(self) -> float:
+        return float(enclose(tree_of(self.number), {}))
+
+    def shown(self, rounding: str = "nearest") -> str:
+        """Such as "the printed bound (0.7724)". A short fraction is shown as it is."""
+        value = enclose(tree_of(self.number), {}, _DIGITS)
+        exact = value.rational
+        is_short = exact is not None and len(str(exact)) <= _DIGITS + 1
+        return f"{self.label} ({exact if is_short else value.rounded(rounding)})"
+
+
+def formula_value(
+    expression: str, catalogue: Catalogue | None = None, /, **parameters: Any
+) -> Node:
+    """The value of an expression whatever its conditions; by default, as the paper prints it."""
+    result = evaluate(expression, catalogue=catalogue or builtin(), **parameters)
+    return with_numbers(result.statement.tree, result.numbers)
+
+
+def compared(left: Value, sign: str, right: Value, basis: str = "certified") -> Fact:
+    test = call(_OPERATORS[sign], tree_of(left.number), tree_of(right.number))
+    words, first, second = _RELATIONS[sign]
+    return Fact(f"{left.shown(first)} {words} {right.shown(second)}", decide(test, {}), basis)
+
+
+def excluded(name: str, catalogue: Catalogue, **parameters: Any) -> Fact:
+    """That the entry, as the catalogue has it, makes no claim at these parameters."""
+    result = evaluate(name, catalogue=catalogue, digits=_DIGITS, **parameters)
+    if result.status == "asymptotic":
+        return Fact(f"{name} is marked as asymptotic, and claims nothing here", True)
+    return Fact(str(result), result.status == "invalid")
+
+
+def upheld(name: str, catalogue: Catalogue, **experiment: Any) -> Fact:
+    """That the entry's own check finds it true."""
+    row = check(name, catalogue=catalogue, **experiment).gravest
+    if (seen := row.observed) is None or row.bound is None:
+        return Fact(f"{name} is {row.verdict}: {row.reason}", False)
+    truth = f"{'at most ' * (seen.kind == 'upper estimate')}{decimal(seen.value, _DIGITS)}"
+    if seen.kind == "bracket":
+        truth = "in [{}, {}]".format(*seen.limits(_DIGITS))
+    text = (
+        f"{name} ({row.quoted or decimal(row.bound, _DIGITS)}) {row.verdict}: the truth is {truth}"
+    )
+    return Fact(text, row.verdict == HOLDS, "estimated" if seen.is_estimate else "certified")

@@ -1,0 +1,108 @@
+"""What `audit` does with its arguments."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from boundcalc.catalogue.catalogue import Catalogue, builtin
+from boundcalc.empirical.audit import inconsistency, sorting_geometry, sorting_kernels
+from boundcalc.empirical.audit.results import Audit, Finding
+from boundcalc.empirical.audit.search import Searcher
+from boundcalc.empirical.checks import checkable
+from boundcalc.empirical.kernels.base import Kernel
+from boundcalc.empirical.trials import Progress
+from boundcalc.errors import InputError, unknown
+from boundcalc.numeric.parameters import bind
+
+CASES = 60
+MAX_CASES = 10_000
+TIME_LIMIT = 10.0
+
+# Each function has the name of the erratum that it recomputes.
+RECOMPUTATIONS = {
+    function.__name__: function
+    for module in (sorting_geometry, sorting_kernels, inconsistency)
+    for function in module.RECOMPUTATIONS
+}
+
+
+def audit(
+    *names: str,
+    kernel: Kernel | None = None,
+    cases: int = CASES,
+    time_limit: float = TIME_LIMIT,
+    seed: int = 0,
+    progress: Progress | None = None,
+    catalogue: Catalogue | None = None,
+    **parameters: Any,
+) -> Audit:
+    """Recompute the named errata, and search for counterexamples to the named entries.
+
+    With no names it takes every erratum or, in a catalogue with entries of your own, every bound
+    that is yours or rests on yours. `kernel` and `parameters` fix what a search would vary. Each
+    search tries up to `cases` cases, and starts no new one after `time_limit` seconds.
+    """
+    catalogue = catalogue or builtin()
+    if not (isinstance(cases, int) and 1 <= cases <= MAX_CASES):
+        raise InputError(f"cases must be a whole number from 1 to {MAX_CASES:,}")
+    if not time_limit > 0:
+        raise InputError("the time limit must be above 0")
+    fixed = _fixed(catalogue, parameters)
+    errata, entries, unchecked = _named(catalogue, names) if names else _unnamed(catalogue)
+    if (fixed or kernel) and not entries:
+        raise InputError("an erratum has its own input; name an entry to search at these values")
+    findings, searches = [], []
+    for done, name in enumerate((*errata, *entries)):
+        if progress:
+            progress(done, len(errata) + len(entries))
+        if done < len(errata):
+            evidence = RECOMPUTATIONS[name](catalogue) if name in RECOMPUTATIONS else ()
+            findings.append(Finding(catalogue.errata[name], tuple(evidence)))
+        else:
+            searcher = Searcher(catalogue[name], fixed, kernel, seed)
+            searches.append(searcher.search(cases, time_limit))
+    return Audit(tuple(findings), tuple(searches), tuple(unchecked))
+
+
+def _fixed(catalogue: Catalogue, parameters: Mapping[str, Any]) -> dict[str, Any]:
+    """The given parameters, with each rational one read, so that 1e3 is the integer 1000."""
+    given = {key: value for key, value in parameters.items() if value is not None}
+    numbers = bind(catalogue, given).numbers
+    for key in given.keys() - numbers.keys():
+        if catalogue.symbols[key].integer:
+            raise InputError(f"a search needs a number for {key}, not a formula")
+    return {key: numbers.get(key, value) for key, value in given.items()}
+
+
+def _named(catalogue: Catalogue, names: tuple[str, ...]) -> tuple[list[str], list[str], list[str]]:
+    """A name may be both an erratum's and an entry's, and is then audited as both."""
+    names = tuple(dict.fromkeys(names))
+    searchable = checkable(catalogue)
+    for name in names:
+        if name not in catalogue and name not in catalogue.errata:
+            raise unknown("formula or erratum", name, [*catalogue, *catalogue.errata])
+        if name not in searchable and name not in catalogue.errata:
+            users = [other for other in catalogue[name].used_by if other in searchable]
+            hint = f"; audit a bound that uses it, such as {users[0]}" if users else ""
+            raise InputError(f"{_no_check(catalogue, name)}{hint}")
+    errata = [name for name in names if name in catalogue.errata]
+    return errata, [name for name in names if name in searchable], []
+
+
+def _unnamed(catalogue: Catalogue) -> tuple[list[str], list[str], list[str]]:
+    own = {name for name, entry in catalogue.entries.items() if entry.custom}
+    if not own:
+        return list(catalogue.errata), [], []
+    searchable = checkable(catalogue)
+    entries = [name for name in searchable if own & {name, *catalogue[name].rests_on}]
+    covered = {used for name in entries for used in (name, *catalogue[name].rests_on)}
+    unchecked = [_no_check(catalogue, name) for name in catalogue if name in own - covered]
+    if not entries:
+        raise InputError(f"there is nothing to search: {unchecked[0]}")
+    return [], entries, unchecked
+
+
+def _no_check(catalogue: Catalogue, name: str) -> str:
+    named = catalogue[name].quantity is not None
+    return (
+        f"{name} has no check: {'no experiment measures it' if named else 'it names no quantity'}"
+    )

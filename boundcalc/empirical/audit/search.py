@@ -1,0 +1,153 @@
+"""The search for a counterexample: seeded draws, then changes to the closest call so far."""
+
+import math
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from boundcalc.catalogue.formula import Formula
+from boundcalc.empirical.audit.results import Attempt, Search
+from boundcalc.empirical.audit.spaces import (
+    KERNEL_OPTIONS,
+    SLOPE_CHECKS,
+    Options,
+    Space,
+    space_of,
+    with_kernel_named,
+)
+from boundcalc.empirical.checks import check
+from boundcalc.empirical.checks.results import HOLDS, VIOLATED
+from boundcalc.empirical.designs import grid_fill_distance, grid_side
+from boundcalc.empirical.kernels.base import Kernel
+from boundcalc.empirical.kernels.registry import make_kernel
+from boundcalc.empirical.trials import generator
+from boundcalc.errors import BoundcalcError
+from boundcalc.numeric.evaluation import evaluate
+
+_DRAWS = 100
+_SLOPE_ALLOWANCE = 1.25
+_SAMPLED = ("frequency", "quantile")
+
+
+@dataclass(frozen=True)
+class Searcher:
+    """`fixed` holds the parameters that the user set, and `kernel` the user's kernel."""
+
+    formula: Formula
+    fixed: Mapping[str, Any]
+    kernel: Kernel | None
+    seed: int
+
+    def search(self, cases: int, seconds: float) -> Search:
+        """Up to `cases` different cases. It stops at a counterexample, or after `seconds`."""
+        space, rng, start = self._space(), generator(self.seed), time.monotonic()
+        tried: list[tuple[Options, Attempt]] = []
+        seen: list[Options] = []
+        errors: list[BoundcalcError] = []
+        notes = []
+        for count in range(cases):
+            if count and time.monotonic() - start > seconds:
+                notes.append(f"the time limit stopped the search after {count} of {cases} cases")
+                break
+            near = _closest_call(tried) if count >= cases // 2 else None
+            if (drawn := self._draw(space, near, seen, rng)) is None:
+                break
+            seen.append(self._options(drawn))
+            try:
+                tried.append((drawn, self._confirmed(seen[-1])))
+            except BoundcalcError as error:
+                errors.append(error)
+                continue
+            if tried[-1][1].row.verdict == VIOLATED:
+                break
+        if not tried:
+            raise errors[0]
+        if errors:
+            notes.append(f"{len(errors)} more could not be run, the first because {errors[0]}")
+        quantity = self.formula.quantity
+        is_slope = quantity is not None and quantity.check in SLOPE_CHECKS
+        if is_slope or self.formula.statement.asymptotic:
+            notes.append("it is asymptotic, so no case can refute it, whatever the ratio")
+        attempts = tuple(attempt for _, attempt in tried)
+        return Search(
+            self.formula.name, attempts, tuple(notes), _SLOPE_ALLOWANCE if is_slope else 1
+        )
+
+    def _space(self) -> Space:
+        settled = {*self.fixed, *((*KERNEL_OPTIONS, "spare") if self.kernel else ())}
+        return {key: values for key, values in space_of(self.formula).items() if key not in settled}
+
+    def _options(self, drawn: Options) -> Options:
+        return with_kernel_named(drawn, self.fixed)
+
+    def _draw(
+        self, space: Space, near: Options | None, seen: list[Options], rng: np.random.Generator
+    ) -> Options | None:
+        """A new case, inside the entry's conditions if one is found. None if all have been seen."""
+        outside = None
+        for attempt in range(_DRAWS):
+            drawn = {key: values[rng.integers(len(values))] for key, values in space.items()}
+            if not (seen or attempt):
+                drawn = {key: values[0] for key, values in space.items()}
+            elif near and attempt < _DRAWS // 2:
+                changed = rng.choice(list(drawn), 1 + attempt // 10)
+                drawn = near | {str(key): drawn[key] for key in changed}
+            if self._options(drawn) not in seen:
+                if self._may_apply(drawn):
+                    return drawn
+                outside = drawn
+        return None if seen else outside
+
+    def _may_apply(self, drawn: Options) -> bool:
+        """Whether the conditions hold at a grid's fill distance, which takes no experiment."""
+        catalogue = self.formula.catalogue
+        case: dict[str, Any] = {k: v for k, v in drawn.items() if k in catalogue.symbols}
+        case |= self.fixed
+        try:
+            if self.kernel and "nu" in case:
+                self.kernel.require_nu(int(case["nu"]))
+            if {"h", "h_sort"} & self.formula.statement.parameters and "d" in case:
+                size = int(case["j"]) - 1 if "j" in case else int(case["n"])
+                if size < 1:
+                    return False
+                d, sorted = int(case["d"]), self.formula.statement.setting["domain"] == "simplex"
+                case["h"] = grid_fill_distance(grid_side(size, d, sorted), d).upper
+            result = evaluate(self.formula.name, catalogue=catalogue, unit=True, digits=3, **case)
+        except BoundcalcError:
+            return False
+        return result.status != "invalid"
+
+    def _confirmed(self, options: Options) -> Attempt:
+        """Among many cases one may pass its confidence limit by chance, but hardly twice."""
+        attempt = self._attempt(options, self.seed)
+        seen = attempt.row.observed
+        if attempt.row.verdict == VIOLATED and seen and seen.kind in _SAMPLED:
+            return self._attempt(options, self.seed + 1)
+        return attempt
+
+    def _attempt(self, options: Options, seed: int) -> Attempt:
+        arguments: dict[str, Any] = {"kernel": self.kernel, **options, **self.fixed}
+        if "kernel" in options:
+            shape = {key: arguments.pop(key, None) for key in KERNEL_OPTIONS[1:]}
+            arguments["kernel"] = make_kernel(options["kernel"], **shape)
+        if "trials" in options:
+            arguments["trials"] = int(options["trials"])
+        result = check(self.formula.name, catalogue=self.formula.catalogue, seed=seed, **arguments)
+        fixed = {key: str(value) for key, value in self.fixed.items()}
+        return Attempt(options | fixed | ({"seed": str(seed)} if seed else {}), result.gravest)
+
+
+def _closest_call(tried: list[tuple[Options, Attempt]]) -> Options | None:
+    """The case with the largest ratio of truth to bound. A wide bracket is no sign of failure."""
+
+    def closeness(attempt: Attempt) -> float:
+        seen, ratio = attempt.row.observed, attempt.ratio
+        if ratio is None or (seen and seen.kind == "bracket" and attempt.row.verdict != HOLDS):
+            return -math.inf
+        return ratio
+
+    best = max(tried, key=lambda pair: closeness(pair[1]), default=None)
+    return best[0] if best and closeness(best[1]) > -math.inf else None
