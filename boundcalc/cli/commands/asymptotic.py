@@ -1,0 +1,68 @@
+from typing import Any
+
+import click
+
+from boundcalc.cli import options
+from boundcalc.cli.algebra_view import assume_option, emit_formula, hypotheses
+from boundcalc.cli.kernel_options import kernel_options
+
+_EVENTUALLY = {
+    True: ("holds", "near the limit"),
+    False: ("fails", "near the limit"),
+    None: ("needs", "and whether it holds near the limit is undecided"),
+}
+
+
+@options.command(
+    "asymptotic",
+    example="boundcalc asymptotic omega --in d\nboundcalc asymptotic l2_rate --in n --nu 2 --d 5",
+)
+@click.argument("expression")
+@click.option("--in", "variable", required=True, metavar="SYMBOL", help="The symbol that varies.")
+@click.option(
+    "--to",
+    metavar="oo|0",
+    help="Where it tends.  [default: 0 for a positive real such as h, else oo]",
+)
+@assume_option
+@options.time_limit_option
+@options.format_option
+@options.parameter_options
+@options.catalogue_option
+@kernel_options
+def command(
+    expression: str,
+    variable: str,
+    to: str | None,
+    assume: tuple[str, ...],
+    time_limit: float,
+    output_format: str,
+    parameters: dict[str, str],
+    unit: bool,
+    catalogue: Any,
+    kernel: Any,
+) -> int:
+    """Find a leading term and a limit.
+
+    The other symbols are held fixed. The exit status is 1 if a bound's condition fails in the
+    limit, since its formula is then no bound there.
+    """
+    from boundcalc.catalogue.text import to_text
+    from boundcalc.numeric.parameters import bind
+    from boundcalc.symbolic.asymptotic import asymptotic_bound
+
+    bindings = bind(catalogue, parameters, unit=unit, kernel=kernel)
+    result = asymptotic_bound(expression, variable, bindings, to, assume, time_limit)
+    lines = []
+    if result.tree:
+        error, limit = result.relative_error, result.limit_tree
+        lines = [
+            ("limit", to_text(limit) if limit else "depends on the other symbols"),
+            ("ratio", f"1 + O({to_text(error)})" if error else "exactly 1"),
+            ("check", result.check),
+        ]
+    for condition, holds in result.eventually:
+        label, when = _EVENTUALLY[holds]
+        lines.append((label, f"{condition}, {when}"))
+    lines += hypotheses(result, skip=[condition for condition, _ in result.eventually])
+    return emit_formula(output_format, result, lines)

@@ -1,0 +1,150 @@
+"""Reading a question: its parameters, the user's assumptions and the entries' conditions."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, TypeAlias
+
+from boundcalc.catalogue.catalogue import Expression, as_tree
+from boundcalc.catalogue.records import Symbol
+from boundcalc.catalogue.statement import Statement, conjuncts, domain_tests
+from boundcalc.catalogue.text import to_text
+from boundcalc.catalogue.tree import Node, number, substitute
+from boundcalc.errors import InputError
+from boundcalc.numeric.certify import DEFAULT_DIGITS, Numbers, bits_for, decide, with_numbers
+from boundcalc.numeric.evaluation import Plan
+from boundcalc.numeric.parameters import Bindings
+from boundcalc.numeric.results import CheckedCondition
+from boundcalc.symbolic.algebra.hypotheses import given
+from boundcalc.symbolic.algebra.region import Fact, Region
+
+Assumptions: TypeAlias = "Expression | Iterable[Expression]"
+
+BITS = 128  # the precision of every range and trial point
+
+
+@dataclass(frozen=True)
+class Question:
+    """A tree and its hypotheses with the numbers put in, and the symbols that are left."""
+
+    tree: Node
+    hypotheses: tuple[Node, ...]
+    symbols: Mapping[str, Symbol]
+
+    def region(self, oracle: Callable[[Fact, Region], bool]) -> Region:
+        return given(Region(self.symbols, oracle), self.hypotheses)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A `Question`, with what its answer must show."""
+
+    question: Question
+    numbers: Numbers
+    shown: Mapping[str, Any]  # the fields of an `Answer`
+
+    @property
+    def failing(self) -> CheckedCondition | None:
+        return next((c for c in self.shown["conditions"] if c.holds is False), None)
+
+    @property
+    def status(self) -> str:
+        if self.failing or self.shown["statement"].asymptotic:
+            return "invalid" if self.failing else "asymptotic"
+        return "valid" if all(c.holds for c in self.shown["conditions"]) else "conditional"
+
+
+def read_assumptions(assume: Assumptions) -> tuple[Node, ...]:
+    several = isinstance(assume, Iterable) and not isinstance(assume, str)
+    return tuple(as_tree(test, test=True) for test in (assume if several else [assume]))  # type: ignore[union-attr, arg-type]
+
+
+def read(written: Node, bindings: Bindings, assumptions: tuple[Node, ...]) -> Reading:
+    """Expand an expression or a comparison. An entry in an assumption brings its conditions."""
+    catalogue, statement = bindings.catalogue, bindings.statement(written)
+    assumed = [bindings.statement(test) for test in assumptions]
+    every = [*statement.conditions, *(c for part in assumed for c in part.conditions)]
+    statement = replace(
+        statement, conditions=tuple({c.obligation: c for c in every[::-1]}.values())[::-1]
+    )
+    names = statement.parameters.union(*(part.tree.names for part in assumed))
+    numbers = bindings.values(names)
+    for key in sorted((names & bindings.derived.keys()) - numbers.keys()):
+        needs = " and ".join(bindings.derived[key].needs)
+        raise InputError(f"{key} follows {needs} with this kernel, so give values for those")
+    tests = [part for one in assumed for part in conjuncts(one.tree)]
+    for test in tests:
+        if test.names <= numbers.keys() and not decide(test, numbers):
+            raise InputError(f"the assumption {to_text(test)} is false at these parameters")
+    tests += [c.obligation for c in statement.conditions if not c.is_tautology]
+    tests += _joint_domains(names, bindings)
+    free = sorted(names - numbers.keys())
+    hypotheses = (with_numbers(test, numbers) for test in tests if test.names - numbers.keys())
+    question = Question(
+        with_numbers(statement.tree, numbers),
+        tuple(dict.fromkeys(hypotheses)),
+        {key: catalogue.symbols[key] for key in free},
+    )
+    parameters = {key: number(numbers[key]) for key in sorted(names & numbers.keys())}
+    shown = {
+        "written": written,
+        "statement": statement,
+        "catalogue": catalogue,
+        "parameters": {**parameters, **bindings.trees},
+        "conditions": _checked(statement, numbers),
+        "assumptions": assumptions,
+        "notes": _notes(statement, bindings),
+    }
+    return Reading(question, numbers, shown)
+
+
+def _joint_domains(names: frozenset[str], bindings: Bindings) -> list[Node]:
+    """Ties such as alpha_star >= 1/beta, also to a set parameter that the question does not use."""
+    ties = bindings.catalogue.constraints(names | bindings.numbers.keys())
+    return [with_numbers(test, bindings.numbers) for test in ties if test.names & names]
+
+
+def _checked(statement: Statement, numbers: Numbers) -> tuple[CheckedCondition, ...]:
+    plan = Plan(replace(statement, tree=number(0)), frozenset(numbers))
+    verdicts, _ = plan.run(numbers, DEFAULT_DIGITS, bits_for(DEFAULT_DIGITS))
+    return tuple(c for c in plan.checked(verdicts, numbers) if not c.condition.is_tautology)
+
+
+def _notes(statement: Statement, bindings: Bindings) -> tuple[str, ...]:
+    notes = [f"with {key} = {to_text(tree)}" for key, tree in statement.defaults.items()]
+    derived = sorted(statement.parameters & bindings.derived.keys())
+    notes += [bindings.derived[key].note for key in derived]
+    if statement.replaced:
+        notes.append(f"rests on a replaced entry: {', '.join(statement.replaced)}")
+    if statement.asymptotic:
+        notes.append("asymptotic: this is about a rate's formula, without its hidden constant")
+    return tuple(dict.fromkeys(filter(None, notes)))
+
+
+def held_fixed(key: str, statement: Statement) -> tuple[str, ...]:
+    """The caution that is due when `key` varies and a kernel's constant does not."""
+    if key in ("nu", "d") and "C_K" in statement.parameters:
+        return (f"C_K is held fixed as {key} varies, but a kernel's C_K depends on nu and d",)
+    return ()
+
+
+def freeing(key: str, bindings: Bindings) -> Bindings:
+    """The bindings with one symbol free to vary: it takes no default, and `unit` leaves it alone."""
+    is_unit = bindings.catalogue.symbol(key).scale and bindings.numbers.get(key) == 1
+    if key in bindings.given - bindings.symbolic and not is_unit:
+        raise InputError(f"{key} varies here, so it cannot also be set")
+    numbers = {other: value for other, value in bindings.numbers.items() if other != key}
+    return replace(bindings, numbers=numbers, symbolic=bindings.symbolic | {key})
+
+
+def with_equalities_used(question: Question, keep: str = "") -> tuple[Question, dict[str, Node]]:
+    """Each hypothesis `v == expression` put in for v, and those values. v's domain binds its value."""
+    for test in question.hypotheses:
+        for left, right in (test.args, test.args[::-1]) if test.op == "eq" else ():
+            if left.op == "name" and (key := left.value) not in (keep, *right.names):
+                others = [other for other in question.hypotheses if other is not test]
+                others += domain_tests(replace(question.symbols[key], requires=()))
+                tree, *rest = (substitute(t, {key: right}) for t in (question.tree, *others))
+                symbols = {k: symbol for k, symbol in question.symbols.items() if k != key}
+                done, values = with_equalities_used(Question(tree, tuple(rest), symbols), keep)
+                return done, {**values, key: substitute(right, values)}
+    return question, {}

@@ -1,0 +1,242 @@
+"""From a tree to its normal form, proving on the way that it is defined on the whole region."""
+
+import math
+from dataclasses import replace
+
+from flint import arb
+
+from boundcalc.catalogue.grammar import parse
+from boundcalc.catalogue.records import Symbol
+from boundcalc.catalogue.tree import Node, difference, substitute
+from boundcalc.numeric.balls import OPERATIONS, exact
+from boundcalc.symbolic.algebra import powers
+from boundcalc.symbolic.algebra.forms import (
+    HALF,
+    ONE,
+    ZERO,
+    Atom,
+    Form,
+    constant,
+    total,
+    variable,
+)
+from boundcalc.symbolic.algebra.polynomials import factored
+from boundcalc.symbolic.algebra.region import End, Region, Unsure, plain
+
+MAX_WRITTEN_TERMS = 100  # a sum with no more terms than this is written out
+
+# What must be positive (True) or not negative (False) for a function of x to be smooth or defined.
+_DOMAINS: dict[str, dict[str, bool]] = {
+    **{op: {} for op in ("sin", "cos", "atan", "sinh", "cosh", "tanh", "asinh", "erf", "erfc")},
+    "asin": {"1 - x": False, "1 + x": False},
+    "acos": {"1 - x": False, "1 + x": False},
+    "tan": {"pi/2 - x": True, "pi/2 + x": True},
+    "atanh": {"1 - x": True, "1 + x": True},
+    "acosh": {"x - 1": False},
+    "lambertw": {"x + 1/e": False},
+    "digamma": {"x": True},
+}
+_ODD = frozenset({"sin", "tan", "asin", "atan", "sinh", "tanh", "asinh", "atanh", "erf"})
+_SINES = {"0": "0", "pi/6": "1/2", "pi/4": "sqrt(2)/2", "pi/3": "sqrt(3)/2", "pi/2": "1"}
+_VALUES = {
+    **{("sin", angle): sine for angle, sine in _SINES.items()},
+    **{("asin", sine): angle for angle, sine in _SINES.items()},
+    **dict(zip((("cos", angle) for angle in _SINES), reversed(_SINES.values()), strict=True)),
+    **dict(zip((("acos", sine) for sine in _SINES.values()), reversed(_SINES), strict=True)),
+    ("sin", "pi"): "0",
+    ("cos", "pi"): "-1",
+    ("acos", "-1"): "pi",
+    ("atan", "1"): "pi/4",
+    ("tan", "pi/4"): "1",
+}
+_COMPOSITIONS = {
+    ("sin", "asin"): "x",
+    ("cos", "acos"): "x",
+    ("tan", "atan"): "x",
+    ("cos", "asin"): "sqrt(1 - x^2)",
+    ("sin", "acos"): "sqrt(1 - x^2)",
+}
+
+
+def form_of(tree: Node, region: Region) -> Form:
+    """The normal form. Raises `Unsure` unless the tree is proved to be defined throughout."""
+    if tree not in region.memory:
+        try:
+            opaque = tree in region.opaque
+            region.memory[tree] = Atom("opaque", value=tree).form if opaque else _form(tree, region)
+        except Unsure as unsure:
+            raise Unsure(unsure.test, unsure.node or tree) from None
+    return region.memory[tree]
+
+
+def applied(template: str, x: Form, region: Region) -> Form:
+    """One of our own formulas in x, at a form."""
+    return form_of(substitute(parse(template), {"x": x.tree}), region)
+
+
+def at(form: Form, key: str, value: Form, region: Region) -> Form:
+    """The form with a symbol replaced."""
+    return form_of(substitute(form.tree, {key: value.tree}), region)
+
+
+def is_zero(form: Form, region: Region) -> bool:
+    return form.expanded is ZERO or factored(form, region.ranges) is ZERO
+
+
+def _form(node: Node, region: Region) -> Form:
+    match node.op:
+        case "number":
+            return constant(node.value)
+        case "name":
+            low, high = region.symbols[node.value].lower, region.symbols[node.value].upper
+            return constant(low) if low is not None and low == high else variable(node.value)
+        case "pi" | "e":
+            return Atom(node.op).form
+        case "cases":
+            return form_of(_branch(node, region), region)
+        case "sum":
+            return _sum(node, region)
+    return _operation(node.op, [form_of(arg, region) for arg in node.args], region)
+
+
+def _operation(op: str, args: list[Form], region: Region) -> Form:
+    x, last = args[0], args[-1]
+    match op:
+        case "add":
+            return total(args)
+        case "neg":
+            return -x
+        case "mul":
+            return math.prod(args, start=ONE)
+        case "div":
+            return x * powers.inverse(last, region)
+        case "pow" | "sqrt":
+            return powers.power(x, last if op == "pow" else HALF, region)
+        case "exp":
+            return powers.exponential(x)
+        case "log":
+            return powers.logarithm(x, region)
+        case "gamma" | "factorial":
+            return powers.gamma(x if op == "gamma" else x + 1, region)
+        case "loggamma":
+            return applied("log(gamma(x))", x, region)
+        case "cot":
+            return applied("cos(x)/sin(x)", x, region)
+        case "binomial":
+            return powers.binomial(x, last, region)
+        case "beta":
+            top = powers.gamma(x, region) * powers.gamma(last, region)
+            return top * powers.inverse(powers.gamma(x + last, region), region)
+        case "abs":
+            return x * sign if (sign := region.sign(x)) else Atom(op, (x,)).form
+        case "min" | "max":
+            return _extreme(op, args, region)
+        case "floor" | "ceil":
+            return _rounded(op, x.expanded, region)
+        case "zeta":
+            region.require(x - 1, True)
+            region.require(last, True)
+            return Atom(op, tuple(args)).form
+    return _function(op, x, region)
+
+
+def _function(op: str, x: Form, region: Region) -> Form:
+    if op not in _DOMAINS:
+        raise Unsure(None)
+    for template, strictly in _DOMAINS[op].items():
+        region.require(applied(template, x, region), strictly)
+    if x is ZERO and (value := arb(OPERATIONS[op](exact(0)))).is_exact():
+        return constant(int(value.unique_fmpz()))
+    if (op, repr(x)) in _VALUES:
+        return form_of(parse(_VALUES[op, repr(x)]), region)
+    if len(x.atoms) == 1 and (inner := x.atoms[0]).form is x and (op, inner.op) in _COMPOSITIONS:
+        return applied(_COMPOSITIONS[op, inner.op], inner.args[0], region)
+    if (op in _ODD or op in ("cos", "cosh")) and x.as_product[0] < 0:
+        return _function(op, -x, region) * (-1 if op in _ODD else 1)
+    return Atom(op, (x,)).form
+
+
+def _extreme(op: str, args: list[Form], region: Region) -> Form:
+    best, *others = args
+    for other in others:
+        if sign := region.sign(best - other):
+            best = best if (sign > 0) == (op == "max") else other
+        else:
+            best = Atom(op, (best, other)).form
+    return best
+
+
+def _rounded(op: str, x: Form, region: Region) -> Form:
+    """Whole terms come outside, and what is left may have only one possible value."""
+    if x.rational is not None:
+        return constant(getattr(math, op)(x.rational))
+    whole = total(part for part in x.parts if region.is_integer(part))
+    if whole is x:
+        return x
+    rounded = Atom(op, (x - whole,)).form
+    span = region.ranges(rounded)
+    if span.low == span.high and abs(span.low) < 2**100:
+        rounded = constant(int(span.low.unique_fmpz()))
+    return whole + rounded
+
+
+def truth(test: Node, region: Region) -> bool | None:
+    """True or False if that is proved throughout the region."""
+    test = plain(test)
+    if test.op in ("and", "or"):
+        truths = [truth(arg, region) for arg in test.args]
+        decisive = test.op == "or"
+        return decisive if decisive in truths else None if None in truths else not decisive
+    gap = form_of(difference(*test.args), region)
+    if test.op in ("eq", "ne"):
+        if region.nonzero & {gap, -gap} or region.sign(gap, True):
+            return test.op == "ne"
+        return test.op == "eq" if region.shows(gap) and region.shows(-gap) else None
+    gap, strictly = -gap if test.op in ("lt", "le") else gap, test.op in ("lt", "gt")
+    if region.shows(gap, strictly):
+        return True
+    return False if region.shows(-gap, not strictly) else None
+
+
+def _branch(node: Node, region: Region) -> Node:
+    for test, value in zip(node.args[::2], node.args[1::2], strict=False):
+        if (taken := truth(test, region)) is None:
+            raise Unsure(_open_comparison(test, region))
+        if taken:
+            return value
+    return node.args[-1]
+
+
+def _open_comparison(test: Node, region: Region) -> Node:
+    if test.op not in ("and", "or", "not"):
+        return test
+    return _open_comparison(next(a for a in test.args if truth(a, region) is None), region)
+
+
+def _sum(node: Node, region: Region) -> Form:
+    """A short sum is written out. Another is an atom, with any terms past a standard end split off."""
+    term, index = node.args[0], node.value
+    if node.args[2].op == "oo":
+        raise Unsure(None)
+    first, last = (form_of(limit, region).expanded for limit in node.args[1:])
+    if not (region.is_integer(first) and region.is_integer(last)):
+        raise Unsure(None)
+
+    def terms(start: Form, count: int) -> Form:
+        places = ({index: (start + k).tree} for k in range(count))
+        return total(form_of(substitute(term, place), region) for place in places)
+
+    count, extra = (last - first + 1).integer, int(last.offset)
+    if count is not None and count <= MAX_WRITTEN_TERMS:
+        return terms(first, count)
+    if count is None and 0 < extra <= powers.MAX_SHIFT and region.shows(last - extra - first + 1):
+        shorter = node.with_args([term, first.tree, (last - extra).tree])
+        return form_of(shorter, region) + terms(last - extra + 1, extra)
+    fresh = f"{index}'{node.depth}"
+    inside = replace(region, symbols={**region.symbols, fresh: Symbol(fresh, integer=True)})
+    inside = inside.within(End(fresh, -1, first)).within(End(fresh, 1, last))
+    try:
+        form_of(substitute(term, {index: variable(fresh).tree}), inside)
+    except Unsure:
+        raise Unsure(None) from None
+    return Atom("opaque", value=node.with_args([term, first.tree, last.tree])).form

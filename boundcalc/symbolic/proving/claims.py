@@ -1,0 +1,77 @@
+"""Reading a claim: a comparison, or `EXPRESSION increasing in SYMBOL`."""
+
+import re
+from dataclasses import dataclass, replace
+
+from boundcalc.catalogue.catalogue import Expression, as_tree
+from boundcalc.catalogue.statement import domain_tests
+from boundcalc.catalogue.text import to_text
+from boundcalc.catalogue.tree import Node, call, name, number, substitute
+from boundcalc.errors import InputError
+from boundcalc.numeric.parameters import Bindings
+from boundcalc.symbolic.algebra.question import Question, Reading, freeing, held_fixed, read
+
+_MONOTONE = re.compile(
+    r"(?:\sis)?\s(?P<strictly>strictly )?(?P<non>non-?)?(?P<way>in|de)creasing in (?P<key>\w+)$",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Claim:
+    """`moving` is the symbol of a claim of monotonicity, and `later` its second value."""
+
+    text: str
+    reading: Reading
+    moving: str = ""
+    later: Node | None = None
+    function: Question | None = None  # what is claimed to be monotone
+
+
+def read_claim(claim: Expression, bindings: Bindings, assumptions: tuple[Node, ...]) -> Claim:
+    text = " ".join(claim.split()) if isinstance(claim, str) else ""
+    if not (match := _MONOTONE.search(text)):
+        written = as_tree(claim, test=True)
+        return Claim(to_text(written), read(written, bindings, assumptions))
+    key, expression = match["key"], as_tree(text[: match.start()])
+    symbol = bindings.catalogue.symbol(key)
+    reading = read(expression, freeing(key, bindings), assumptions)
+    question = reading.question
+    if key not in question.tree.names:
+        raise InputError(f"{to_text(expression)} does not depend on {key}")
+    rises = (match["way"].lower() == "in") != bool(match["non"])
+    op = ("g" if rises else "l") + ("t" if match["strictly"] else "e")
+
+    symbols, tests = dict(question.symbols), list(question.hypotheses)
+    if symbol.integer:
+        later = call("add", name(key), number(1))
+        tests += [
+            substitute(t, {key: later})
+            for t in domain_tests(symbol)
+            if t.op in ("lt", "le") and t.names == {key}
+        ]
+    else:
+        later = name(_unused(f"{key}_2", bindings))
+        symbols[later.value] = replace(symbol, name=later.value, requires=(), latex="")
+        tests.append(call("gt", later, name(key)))
+    tests += [substitute(test, {key: later}) for test in question.hypotheses]
+
+    def compared(tree: Node) -> Node:
+        return call(op, substitute(tree, {key: later}), tree)
+
+    statement = reading.shown["statement"]
+    is_entry = expression.op == "name" and expression.value in bindings.catalogue
+    at_later = Node("at", (later,), (expression.value, (key,)))
+    shown = {
+        **reading.shown,
+        "written": call(op, at_later, expression) if is_entry else compared(statement.tree),
+        "statement": replace(statement, tree=compared(statement.tree)),
+        "notes": (*reading.shown["notes"], *held_fixed(key, statement)),
+    }
+    both = Question(compared(question.tree), tuple(dict.fromkeys(tests)), symbols)
+    return Claim(text, Reading(both, reading.numbers, shown), key, later, question)
+
+
+def _unused(key: str, bindings: Bindings) -> str:
+    taken = key in bindings.catalogue or key in bindings.catalogue.symbols
+    return _unused(key + "_", bindings) if taken else key

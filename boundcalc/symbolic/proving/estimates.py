@@ -1,0 +1,94 @@
+"""Replacing a function by a known bound, on the side that its coefficient's sign calls for."""
+
+from functools import partial
+from typing import NamedTuple
+
+from boundcalc.symbolic.algebra.forms import Atom, Form, linear_in
+from boundcalc.symbolic.algebra.rewriting import applied
+from boundcalc.symbolic.proving.goal import Attempts, Goal, Stuck
+from boundcalc.symbolic.proving.results import Step
+
+
+class Estimate(NamedTuple):
+    """lower <= function <= upper at x, wherever `where` is not negative."""
+
+    function: str
+    lower: str
+    upper: str
+    strict: tuple[bool, bool] = (True, True)
+    where: str = "1"
+    source: str = ""
+
+    def __str__(self) -> str:
+        below, above = ("<" if strict else "<=" for strict in self.strict)
+        where = "" if self.where == "1" else f" for {self.where} >= 0"
+        return f"{self.source}{self.lower} {below} {self.function} {above} {self.upper}{where}"
+
+
+_STIRLING = "(x - 1/2)*log(x) - x + log(2*pi)/2"
+
+# The series for log gamma and its derivatives envelop them at every x > 0 (DLMF 5.11(ii)).
+ESTIMATES = (
+    Estimate("floor(x)", "x - 1", "x", (True, False)),
+    Estimate("floor(x)", "x/2", "x", (True, False), "x - 1"),
+    Estimate("floor(x)", "2*x/3", "x", (True, False), "x - 2"),
+    Estimate("ceil(x)", "x", "x + 1", (False, True)),
+    Estimate("ceil(x)", "x", "2*x", (False, False), "x - 1/2"),
+    Estimate("loggamma(x)", _STIRLING, f"{_STIRLING} + 1/(12*x)", source="Stirling: "),
+    Estimate(
+        "loggamma(x)",
+        f"{_STIRLING} + 1/(12*x) - 1/(360*x^3)",
+        f"{_STIRLING} + 1/(12*x) - 1/(360*x^3) + 1/(1260*x^5)",
+        source="Stirling: ",
+    ),
+    Estimate("digamma(x)", "log(x) - 1/(2*x) - 1/(12*x^2)", "log(x) - 1/(2*x)"),
+    Estimate("zeta(2, x)", "1/x + 1/(2*x^2)", "1/x + 1/(2*x^2) + 1/(6*x^3)"),
+    Estimate("sin(x)", "-x", "x", (False, False), "x"),
+    Estimate("log(x)", "1 - 1/x", "x - 1", (False, False)),
+)
+
+
+def _is_instance(atom: Atom, estimate: Estimate) -> bool:
+    if atom.op == "zeta":
+        return (
+            estimate.function == "zeta(2, x)" and len(atom.args) == 2 and atom.args[0].integer == 2
+        )
+    return estimate.function == f"{atom.op}(x)"
+
+
+def by_estimates(goal: Goal) -> Attempts:
+    form = goal.form.expanded
+    for estimate in ESTIMATES:
+        atoms = [atom for atom in form.atoms if _is_instance(atom, estimate) and atom.tree.names]
+        if atoms:
+            yield partial(_estimate, goal, form, estimate, atoms)
+
+
+def by_integers(goal: Goal) -> Attempts:
+    """For an integer k, floor(x) >= k if x >= k, and floor(x) <= k if x < k + 1. So for ceil."""
+    form = goal.form * (1 / goal.form.content)
+    for atom in form.atoms:
+        split = linear_in(form, atom) if atom.op in ("floor", "ceil") else None
+        if split and split[0].integer in (1, -1) and goal.region.is_integer(split[1]):
+            yield partial(_unround, goal, atom, *split)
+
+
+def _unround(goal: Goal, atom: Atom, sign: Form, rest: Form) -> Step:
+    rounds_up = (atom.op == "ceil") == (sign.integer == 1)
+    lemma = sign * atom.args[0] + rest - int(goal.strict) + int(rounds_up)
+    return goal.by(f"{atom.op} is compared with an integer", goal.need(lemma, rounds_up))
+
+
+def _estimate(goal: Goal, form: Form, estimate: Estimate, atoms: list[Atom]) -> Step:
+    region, strict, start = goal.region, goal.strict, form
+    for atom in atoms:
+        if not (split := linear_in(form, atom)) or not (sign := region.sign(split[0])):
+            continue
+        (slope, rest), x = split, atom.args[-1]
+        region.require(applied(estimate.where, x, region))
+        bound = applied(estimate.lower if sign > 0 else estimate.upper, x, region)
+        form = (slope * bound + rest).expanded
+        strict = strict and not (estimate.strict[sign < 0] and region.shows(slope * sign, True))
+    if form is start:
+        raise Stuck
+    return goal.by(f"by {estimate}", goal.need(form, strict))

@@ -1,0 +1,56 @@
+"""What a method of proof is given, and how it asks for the lemmas that it needs."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from boundcalc.catalogue.tree import Node, call
+from boundcalc.symbolic.algebra.forms import Form
+from boundcalc.symbolic.algebra.presentation import shortest
+from boundcalc.symbolic.algebra.region import Fact, Region
+from boundcalc.symbolic.proving.results import Step
+
+# Functions whose derivatives are simpler than they are.
+TRANSCENDENTAL = frozenset(
+    {"log", "asin", "acos", "atan", "asinh", "atanh", "loggamma", "erf", "erfc"}
+)
+
+
+class Stuck(Exception):
+    """A lemma was not proved, so the attempt that asked for it is over."""
+
+
+@dataclass(frozen=True)
+class Goal:
+    """To show form >= 0, or form > 0 if strict, throughout the region, in `depth` levels."""
+
+    form: Form
+    strict: bool
+    region: Region
+    depth: int
+    prove: Callable[[Fact, Region, int], Step | None]
+    is_plausible: Callable[[Fact, Region], bool]
+
+    def need(self, form: Form, strict: bool | None = None, region: Region | None = None) -> Step:
+        """The proof of a lemma, by default as strict as the goal and on the same region."""
+        fact = Fact(form, self.strict if strict is None else strict)
+        if (step := self.prove(fact, region or self.region, self.depth - 1)) is None:
+            raise Stuck
+        return step
+
+    def expect(self, form: Form, strict: bool = False, region: Region | None = None) -> None:
+        """Give up now if a lemma that will be needed fails at a trial point."""
+        if not self.is_plausible(Fact(form, strict), region or self.region):
+            raise Stuck
+
+    def by(self, reason: str, *premises: Step) -> Step:
+        return Step(reason, displayed(Fact(self.form, self.strict), self.region), premises)
+
+
+def displayed(fact: Fact, region: Region) -> Node:
+    larger, smaller = (shortest(side, region) for side in fact.form.sides)
+    return call("lt" if fact.strict else "le", smaller, larger)
+
+
+# An attempt returns a proof, or raises `Stuck` or `Unsure`. A method offers any number of them.
+Attempts: TypeAlias = Iterator[Callable[[], Step]]

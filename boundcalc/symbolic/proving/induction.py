@@ -1,0 +1,79 @@
+"""Induction in an integer symbol. After logarithms, a difference of steps is a ratio of terms."""
+
+from functools import partial
+
+from boundcalc.symbolic.algebra.forms import Form, variable
+from boundcalc.symbolic.algebra.hypotheses import with_fact
+from boundcalc.symbolic.algebra.region import End, Fact, Region
+from boundcalc.symbolic.algebra.rewriting import at, form_of
+from boundcalc.symbolic.proving.goal import Attempts, Goal, Stuck
+from boundcalc.symbolic.proving.monotonicity import limit_lemma
+from boundcalc.symbolic.proving.results import Step
+
+
+def _is_worthwhile(form: Form, key: str) -> bool:
+    """Where the symbol is only in algebraic terms and logarithms, a derivative does as well."""
+    for monomial in form.terms:
+        for atom, exponent in monomial:
+            in_atom = key in atom.tree.names
+            if key in exponent.names or (in_atom and atom.op in ("gamma", "loggamma", "opaque")):
+                return True
+            if in_atom and any(_is_worthwhile(arg, key) for arg in atom.args):
+                return True
+    return False
+
+
+def by_induction(goal: Goal) -> Attempts:
+    region = goal.region
+    for key in sorted(goal.form.names, reverse=True):
+        if region.symbols[key].integer and _is_worthwhile(goal.form, key):
+            for end in (*region.ends_of(key, -1), *region.ends_of(key, 1)):
+                if region.is_integer(end.form) and not end.strict:
+                    yield partial(_by_steps, goal, end)
+                    if end.side < 0 and not any(a.op == "loggamma" for a in goal.form.atoms):
+                        yield partial(_from_hypothesis, goal, end)
+            yield partial(_from_infinity, goal, key)
+
+
+def _step(goal: Goal, key: str, lows: list[End], highs: list[End]) -> tuple[Form, Form, Region]:
+    """The form at v and at v + 1, on the region where both lie between the ends."""
+    earlier = [end._replace(form=end.form - 1) for end in highs]
+    path = goal.region.along(key, [*lows, *earlier], integer=True)
+    return form_of(goal.form.tree, path), at(goal.form, key, variable(key) + 1, path), path
+
+
+def _base(goal: Goal, end: End) -> Form:
+    base = at(goal.form, end.key, end.form, goal.region)
+    goal.expect(base, goal.strict)
+    return base
+
+
+def _by_steps(goal: Goal, end: End) -> Step:
+    key, base = end.key, _base(goal, end)
+    behind = goal.region.ends_of(key, -end.side)
+    now, after, path = _step(goal, key, *(([end], behind) if end.side < 0 else (behind, [end])))
+    gain = ((after - now) * -end.side).expanded
+    goal.expect(gain, False, path)
+    change = "fall" if end.side < 0 else "rise"
+    reason = f"induction from {key} = {end.form}: the difference does not {change} from {key} to {key} + 1"
+    return goal.by(reason, goal.need(base), goal.need(gain, False, path))
+
+
+def _from_hypothesis(goal: Goal, end: End) -> Step:
+    key, base = end.key, _base(goal, end)
+    now, after, path = _step(goal, key, [end], goal.region.ends_of(key, 1))
+    if len(now.terms) < 3:
+        raise Stuck  # logarithms and a ratio do this better
+    known = with_fact(path, Fact(now, goal.strict))
+    reason = f"induction from {key} = {end.form}: assume it at {key}, and show it at {key} + 1"
+    return goal.by(reason, goal.need(base), goal.need(after, None, known))
+
+
+def _from_infinity(goal: Goal, key: str) -> Step:
+    now, after, path = _step(goal, key, goal.region.ends_of(key, -1), [])
+    loss = (now - after).expanded
+    goal.expect(loss, goal.strict, path)
+    lemmas = *limit_lemma(goal, goal.form.tree, key), goal.need(loss, None, path)
+    return goal.by(
+        f"the difference falls from {key} to {key} + 1, so let {key} tend to oo", *lemmas
+    )

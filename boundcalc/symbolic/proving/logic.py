@@ -1,0 +1,107 @@
+"""From a claim to inequalities: and, or, equalities, and the cases that defining it calls for."""
+
+from boundcalc.catalogue.text import to_text
+from boundcalc.catalogue.tree import Node, call, difference, joined
+from boundcalc.errors import InputError
+from boundcalc.symbolic.algebra.hypotheses import given
+from boundcalc.symbolic.algebra.points import evaluator, points, size_limit
+from boundcalc.symbolic.algebra.question import Question
+from boundcalc.symbolic.algebra.region import Fact, Region, Unsure, negated, plain
+from boundcalc.symbolic.algebra.rewriting import form_of, is_zero, truth
+from boundcalc.symbolic.proving.goal import Stuck
+from boundcalc.symbolic.proving.results import Step
+from boundcalc.symbolic.proving.search import Search
+
+_MAX_SPLITS = 5
+
+
+class Argument:
+    """A proof of a claim, at most `depth` deep. Raises `Stuck`, or `Unsure` if it may be undefined."""
+
+    def __init__(self, search: Search, depth: int, hypotheses: tuple[Node, ...]) -> None:
+        self.search, self.depth = search, depth
+        # Each of these is of use only within a case.
+        self.alternatives = [test for test in map(plain, hypotheses) if test.op == "or"]
+
+    def of(self, test: Node, region: Region, splits: tuple[Node, ...] = ()) -> Step:
+        if region.is_plainly_empty:
+            return Step("no point is in this case")
+        try:
+            return self._direct(plain(test), region, splits)
+        except Unsure as unsure:
+            if unsure.test is None or unsure.test in splits or len(splits) >= _MAX_SPLITS:
+                raise
+            return self._cases(test, [unsure.test, negated(unsure.test)], region, splits)
+        except Stuck:
+            for either in self.alternatives:
+                if not set(either.args) & set(splits):
+                    return self._cases(test, list(either.args), region, splits)
+            raise
+
+    def _cases(
+        self, test: Node, cases: list[Node], region: Region, splits: tuple[Node, ...]
+    ) -> Step:
+        steps = []
+        for case in (part for whole in cases for part in _signed(whole)):
+            if (memo := ("case", case)) not in region.memory:
+                region.memory[memo] = given(region, [case, *self.alternatives])
+            if not _is_excluded(case, region):
+                proof = self.of(test, region.memory[memo], (*splits, *cases))
+                steps.append(Step(f"where {to_text(case)}", None, (proof,)))
+        return Step("by cases", None, tuple(steps))
+
+    def _direct(self, test: Node, region: Region, splits: tuple[Node, ...]) -> Step:
+        if test.op == "and":
+            return Step(
+                "each part holds", None, tuple(self.of(t, region, splits) for t in test.args)
+            )
+        if test.op == "or":
+            return self._one_of(test, region, splits)
+        gap = form_of(difference(*test.args), region)
+        if test.op == "eq":
+            if is_zero(gap, region):
+                return Step("the two sides are equal, over a common denominator")
+            both = self._inequality(Fact(gap), region), self._inequality(Fact(-gap), region)
+            return Step("each side is at least the other", None, both)
+        if test.op == "ne":
+            is_above = self.search.is_plausible(Fact(gap, True), region)
+            return self._inequality(Fact(gap if is_above else -gap, True), region)
+        return self._inequality(Fact(-gap if test.op[0] == "l" else gap, test.op[1] == "t"), region)
+
+    def _one_of(self, test: Node, region: Region, splits: tuple[Node, ...]) -> Step:
+        first, *others = test.args
+        truth(first, region)  # raises unless it is defined, as its opposite then is
+        if (memo := ("case", negated(first))) not in region.memory:
+            region.memory[memo] = given(region, [negated(first)])
+        if _is_excluded(negated(first), region):
+            return self.of(first, region, splits)
+        proof = self.of(joined("or", others), region.memory[memo], splits)
+        return Step(f"where {to_text(first)} fails", None, (proof,))
+
+    def _inequality(self, fact: Fact, region: Region) -> Step:
+        if (step := self.search.shortest(fact, region, self.depth)) is None:
+            raise Stuck
+        return step
+
+
+def refuse_contradiction(question: Question, search: Search) -> None:
+    """Anything is true of no point, so hypotheses that contradict each other are bad input."""
+    tests, start = question.hypotheses, Region(question.symbols, search)
+    trials = points(question.region(search), 20, size_limit(*tests)) if tests else ()
+    if any(all(evaluator(test)(point) for test in tests) for point in trials):
+        return
+    for test in tests:
+        region = given(start, [other for other in tests if other is not test])
+        if region.is_plainly_empty or _is_excluded(test, region):
+            raise InputError("no point meets the domains, the assumptions and the conditions")
+
+
+def _signed(test: Node) -> list[Node]:
+    return [call(op, *test.args) for op in ("lt", "gt")] if test.op == "ne" else [test]
+
+
+def _is_excluded(test: Node, region: Region) -> bool:
+    try:
+        return truth(test, region) is False
+    except Unsure:
+        return False

@@ -1,0 +1,54 @@
+"""Proving that a function is monotone in a symbol, across all the values that are admitted."""
+
+from dataclasses import replace
+
+from boundcalc.catalogue.tree import Node, call, name, number, substitute
+from boundcalc.symbolic.algebra.calculus import derivative
+from boundcalc.symbolic.algebra.hypotheses import given, solved
+from boundcalc.symbolic.algebra.question import Question
+from boundcalc.symbolic.algebra.region import Fact, Region, Unsure
+from boundcalc.symbolic.algebra.rewriting import form_of
+from boundcalc.symbolic.proving.results import Step
+from boundcalc.symbolic.proving.search import Search
+
+
+def by_slope(
+    tree: Node, key: str, op: str, region: Region, search: Search, depth: int
+) -> Step | None:
+    """By the sign of the derivative between the symbol's bounds. `op` compares later with earlier."""
+    ends = [*region.ends_of(key, -1), *region.ends_of(key, 1)]
+    inside = region.along(key, [end._replace(strict=True) for end in ends])
+    try:
+        smooth = form_of(tree, region.along(key, ends)).tree
+        slope = form_of(derivative(smooth, key), inside)
+    except Unsure:
+        return None
+    step = search.shortest(Fact(slope if op[0] == "g" else -slope, op[1] == "t"), inside, depth)
+    sign = {"gt": "positive", "ge": "not negative", "lt": "negative", "le": "not positive"}[op]
+    return step and Step(f"the derivative in {key} is {sign} between its bounds", None, (step,))
+
+
+def without_gaps(question: Question, key: str, search: Search) -> Question:
+    """Steps from v to v + 1 show monotonicity only across a range of v that has no gaps.
+
+    So a proof may use a hypothesis on v only if it is a bound on v.
+    """
+    if not key or not question.symbols[key].integer:
+        return question
+    others = [test for test in question.hypotheses if key not in test.names]
+    region = given(Region(question.symbols, search), others)
+    later = {key: call("add", name(key), number(1))}
+    bounds = [test for test in question.hypotheses if _is_bound(test, key, region)]
+    shifted = {substitute(test, later) for test in bounds}
+    kept = (t for t in question.hypotheses if t in (*others, *bounds) or t in shifted)
+    return replace(question, hypotheses=tuple(kept))
+
+
+def _is_bound(test: Node, key: str, region: Region) -> bool:
+    if key not in test.names or test.op not in ("lt", "le", "ge", "gt"):
+        return False
+    try:
+        left, right = (form_of(side, region) for side in test.args)
+    except Unsure:
+        return False
+    return solved(Fact(left - right), key, region) is not None

@@ -1,0 +1,142 @@
+"""Moving one symbol to an end of its range, along which the difference only falls.
+
+The symbol is freed of every bound but the one that it moves to and those behind it, since the
+path may cross the others. Building the form again there proves it continuous along the path.
+"""
+
+from functools import partial
+
+from boundcalc.catalogue.tree import Node
+from boundcalc.symbolic.algebra.calculus import derivative
+from boundcalc.symbolic.algebra.expansion import Expansion, far_out, towards, with_enough_terms
+from boundcalc.symbolic.algebra.forms import ONE, ZERO, Form, linear_in, total, variable
+from boundcalc.symbolic.algebra.polynomials import factored
+from boundcalc.symbolic.algebra.powers import inverse
+from boundcalc.symbolic.algebra.region import End, Region, Unsure
+from boundcalc.symbolic.algebra.rewriting import at, form_of
+from boundcalc.symbolic.proving.goal import TRANSCENDENTAL, Attempts, Goal, Stuck
+from boundcalc.symbolic.proving.results import Step
+
+
+def _interior(ends: list[End]) -> list[End]:
+    return [end._replace(strict=True) for end in ends]
+
+
+def _slope(goal: Goal, key: str, ends: list[End]) -> tuple[Form, Region]:
+    """The derivative, and the open path on which it exists."""
+    form_of(goal.form.tree, goal.region.along(key, ends))
+    inside = goal.region.along(key, _interior(ends))
+    return form_of(derivative(goal.form.tree, key), inside).expanded, inside
+
+
+def by_derivative(goal: Goal) -> Attempts:
+    for key in sorted(goal.form.names):
+        for side in (-1, 1):
+            ends = goal.region.ends_of(key, side)
+            for end in ends:
+                yield partial(_from_end, goal, end)
+            if not ends or ends[-1].form.rational is None or ends[-1].strict:
+                yield partial(_from_limit, goal, key, side)
+
+
+def _words(key: str, side: int) -> str:
+    return f"the difference {'increases' if side < 0 else 'decreases'} in {key}"
+
+
+def _from_end(goal: Goal, end: End) -> Step:
+    key, side = end.key, end.side
+    value = at(goal.form, key, end.form, goal.region)
+    goal.expect(value)
+    behind = goal.region.ends_of(key, -side)
+    slope, inside = _slope(goal, key, [end._replace(strict=False), *behind])
+    goal.expect(slope * -side, False, inside)
+    # A strict goal has its margin at the end, or else gains one on the way from it.
+    gains = goal.strict and end.strict and not goal.region.shows(value, True)
+    lemmas = goal.need(value, goal.strict and not gains), goal.need(slope * -side, gains, inside)
+    return goal.by(f"{_words(key, side)} by its derivative, so take {key} = {end.form}", *lemmas)
+
+
+def limit_lemma(goal: Goal, tree: Node, key: str) -> list[Step]:
+    """That the limit as `key` grows is not negative."""
+
+    def limit(expansion: Expansion) -> Form | None:
+        series = expansion.of(tree)
+        if series.main is not ZERO:
+            scale, coefficient = expansion.leading(series)
+            if expansion.order(scale) > 0:
+                raise Stuck
+        return expansion.split(series)[1]
+
+    memo = ("limit", tree, key)
+    if memo not in goal.region.memory:
+        goal.region.memory[memo] = None
+        goal.region.memory[memo] = with_enough_terms(key, far_out(key, goal.region), limit)
+    if (value := goal.region.memory[memo]) is None:
+        raise Stuck
+    return (
+        [Step("the limit is 0")]
+        if value is ZERO
+        else [Step(f"the limit is {value}", None, (goal.need(value, False),))]
+    )
+
+
+def _from_limit(goal: Goal, key: str, side: int) -> Step:
+    """Towards infinity, or towards an open end where the form is not defined."""
+    own = [end for end in goal.region.ends_of(key, side) if end.form.rational is not None]
+    if own:
+        tree, place = towards(goal.form.tree, key, own[0]), repr(own[0].form)
+    else:
+        tree = at(goal.form, key, variable(key) * side, far_out(key, goal.region)).tree
+        place = "oo" if side > 0 else "-oo"
+    slope, inside = _slope(goal, key, [*own, *goal.region.ends_of(key, -side)])
+    goal.expect(slope * -side, goal.strict, inside)
+    lemmas = *limit_lemma(goal, tree, key), goal.need(slope * -side, None, inside)
+    return goal.by(f"{_words(key, side)} by its derivative, so let {key} tend to {place}", *lemmas)
+
+
+def by_concavity(goal: Goal) -> Attempts:
+    """A concave function is least at an end."""
+    for key in sorted(goal.form.names):
+        for low in goal.region.ends_of(key, -1):
+            for high in goal.region.ends_of(key, 1):
+                yield partial(
+                    _between, goal, low._replace(strict=False), high._replace(strict=False)
+                )
+
+
+def _between(goal: Goal, low: End, high: End) -> Step:
+    key = low.key
+    values = [at(goal.form, key, end.form, goal.region) for end in (low, high)]
+    for value in values:
+        goal.expect(value, goal.strict)
+    slope, inside = _slope(goal, key, [low, high])
+    bend = form_of(derivative(slope.tree, key), inside).expanded
+    lemmas = [] if bend is ZERO else [goal.need(-bend, False, inside)]
+    shape = "linear" if bend is ZERO else "concave"
+    reason = f"the difference is {shape} in {key}, so take {key} = {low.form} and {high.form}"
+    return goal.by(reason, *map(goal.need, values), *lemmas)
+
+
+def by_isolating(goal: Goal) -> Attempts:
+    """Divide by the coefficient of a logarithm or the like, so that a derivative removes it."""
+    form, seen = goal.form.expanded, set()
+    for atom in form.atoms:
+        if atom.op in TRANSCENDENTAL and (split := linear_in(form, atom)):
+            divisor = factored(split[0], goal.region.ranges)
+            divisor = divisor * (1 / divisor.as_product[0]) if divisor.terms else ONE
+            if divisor.names & atom.tree.names and divisor not in seen:
+                seen.add(divisor)
+                yield partial(_divide, goal, form, divisor)
+
+
+def _divide(goal: Goal, form: Form, divisor: Form) -> Step:
+    region = goal.region
+    if not (sign := region.sign(divisor, True)):
+        raise Unsure(None)
+    reciprocal, parts = inverse(divisor * sign, region), []
+    for atom in form.atoms:
+        if atom.op in TRANSCENDENTAL and (split := linear_in(form, atom)):
+            slope, form = split
+            parts.append(factored(slope, region.ranges) * reciprocal * atom.form)
+    quotient = total([*parts, *(part * reciprocal for part in form.parts)])
+    return goal.by(f"divide by {divisor * sign}", goal.need(quotient))

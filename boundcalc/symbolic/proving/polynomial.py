@@ -1,0 +1,138 @@
+"""Polynomial inequalities: by the signs of coefficients, by real roots, and by the discriminant."""
+
+import itertools
+from functools import partial
+from typing import Any, NamedTuple
+
+from flint import arb, fmpq, fmpq_mpoly_ctx, fmpq_poly
+
+from boundcalc.numeric.balls import exact
+from boundcalc.symbolic.algebra.forms import ONE, Atom, Form, linear_in, product, total
+from boundcalc.symbolic.algebra.polynomials import Polynomial, as_polynomial
+from boundcalc.symbolic.algebra.region import Region
+from boundcalc.symbolic.proving.goal import Attempts, Goal, Stuck
+from boundcalc.symbolic.proving.results import Step
+
+_MAX_COEFFICIENTS = 20_000
+
+
+class _Span(NamedTuple):
+    low: Any  # a rational, or None for no end
+    high: Any
+    low_open: bool
+    high_open: bool
+
+
+def _rational(end: Any) -> Any:
+    if not (end.is_zero() or 1e-300 < abs(end) < 1e300):
+        return None
+    mantissa, exponent = end.man_exp()
+    return mantissa * fmpq(2) ** int(exponent)
+
+
+def _span(atom: Atom, unit: Form, region: Region) -> _Span:
+    found = region.ranges.power(atom, unit)
+    span = _Span(_rational(found.low), _rational(found.high), found.low_open, found.high_open)
+    if atom.op == "name" and unit is ONE:
+        # A symbol's own end, such as 1/3, is exact where the range has rounded it.
+        symbol = region.symbols[atom.value]
+        if symbol.lower is not None and (span.low is None or exact(symbol.lower) > span.low):
+            span = span._replace(low=exact(symbol.lower), low_open=symbol.lower_open)
+        if symbol.upper is not None and (span.high is None or exact(symbol.upper) < span.high):
+            span = span._replace(high=exact(symbol.upper), high_open=symbol.upper_open)
+    return span
+
+
+def by_polynomial(goal: Goal) -> Attempts:
+    polynomial = as_polynomial(goal.form.expanded, goal.region.ranges)
+    if polynomial is None or polynomial.shift is not ONE:
+        return
+    spans = [_span(*generator, goal.region) for generator in polynomial.generators]
+    yield partial(_by_coefficients, goal, polynomial, spans)
+    if len(spans) == 1:
+        yield partial(_by_roots, goal, polynomial, spans[0])
+
+
+def _by_coefficients(goal: Goal, polynomial: Polynomial, spans: list[_Span]) -> Step:
+    """Write each variable by its distances from the ends of its range, which are not negative.
+
+    Between two ends that is Bernstein's basis. If no coefficient is negative, nor is the whole.
+    """
+    degrees, size = polynomial.flint.degrees(), 1
+    for degree in degrees:
+        size *= int(degree) + 1
+    if size > _MAX_COEFFICIENTS and len(polynomial.flint) > 30:
+        raise Stuck
+    ring = fmpq_mpoly_ctx.get(("s", 2 * len(spans)), "lex")
+    pairs = list(zip(ring.gens()[::2], ring.gens()[1::2], strict=True))
+    shifted = ring.constant(0)
+    for powers, coefficient in polynomial.flint.terms():
+        term = ring.constant(coefficient)
+        for span, (a, b), k, degree in zip(spans, pairs, powers, degrees, strict=True):
+            if span.low is not None and span.high is not None:
+                term *= (span.low * b + span.high * a) ** k * (a + b) ** (degree - k)
+            elif span.low is not None or span.high is not None:
+                term *= (span.low + a if span.high is None else span.high - b) ** k
+            elif k % 2:
+                raise Stuck
+            else:
+                term *= a**k
+        shifted += term
+    if any(c < 0 for c in shifted.coeffs()) or (goal.strict and _can_vanish(shifted, spans)):
+        raise Stuck
+    names = ", ".join(repr(product(1, [generator])) for generator in polynomial.generators)
+    return goal.by(
+        f"no coefficient is negative, with {names} measured from the ends of its range"
+        if len(spans) == 1
+        else f"no coefficient is negative, with {names} measured from the ends of their ranges"
+    )
+
+
+def _can_vanish(shifted: Any, spans: list[_Span]) -> bool:
+    """Whether some corner of the ranges, where distances are 0, leaves no term."""
+    corners = []
+    for position, span in enumerate(spans):
+        at_low = not span.low_open if span.low is not None else span.high is None
+        at_high = span.high is not None and not span.high_open
+        corners.append([2 * position] * at_low + [2 * position + 1] * at_high or [None])
+    monomials = shifted.monoms()
+    return len(spans) > 10 or any(
+        all(any(place is not None and powers[place] for place in corner) for powers in monomials)
+        for corner in itertools.product(*corners)
+    )
+
+
+def _by_roots(goal: Goal, polynomial: Polynomial, span: _Span) -> Step:
+    """With no real root in the range, one value gives the sign."""
+    by_degree = {int(powers[0]): c for powers, c in polynomial.flint.terms()}
+    p = fmpq_poly([by_degree.get(k, 0) for k in range(max(by_degree) + 1)])
+    for root, _ in p.complex_roots():
+        below = span.low is not None and root.real < arb(span.low)
+        above = span.high is not None and root.real > arb(span.high)
+        if root.imag.contains(0) and not (below or above):
+            raise Stuck
+    if not p(next(end for end in (span.low, span.high, 0) if end is not None)) > 0:
+        raise Stuck
+    variable = product(1, polynomial.generators)
+    return goal.by(
+        f"the difference has no root in the range of {variable}, and is positive at one point"
+    )
+
+
+def by_discriminant(goal: Goal) -> Attempts:
+    """a v^2 + b v + c >= 0 if a > 0 and 4ac >= b^2."""
+    form = goal.form.expanded
+    for atom in form.atoms:
+        squares = [(m, c) for m, c in form.terms.items() if dict(m).get(atom) is ONE * 2]
+        if squares and (split := linear_in(form - Form(squares), atom)):
+            a = total(product(c, [*m, (atom, ONE * -2)]) for m, c in squares)
+            yield partial(_complete_square, goal, atom, a, *split)
+
+
+def _complete_square(goal: Goal, atom: Atom, a: Form, b: Form, c: Form) -> Step:
+    gap = (a * c * 4 - b * b).expanded
+    goal.expect(gap, goal.strict)
+    if not b.terms:
+        raise Stuck
+    lemmas = [goal.need(a, True), goal.need(gap)]
+    return goal.by(f"complete the square in {atom.form}", *lemmas)

@@ -1,0 +1,157 @@
+"""Deciding a claim: a short hunt for a witness, a short search for a proof, then longer ones."""
+
+from typing import Any, NamedTuple
+
+from boundcalc.catalogue.catalogue import Catalogue, Expression, builtin
+from boundcalc.catalogue.statement import conjuncts
+from boundcalc.catalogue.text import to_text
+from boundcalc.catalogue.tree import COMPARISONS, call, number, substitute
+from boundcalc.errors import BoundcalcError, InputError, UndecidedError
+from boundcalc.numeric.certify import Numbers, decide, enclose
+from boundcalc.numeric.evaluation import NotApplicableError
+from boundcalc.numeric.parameters import Bindings, ParameterSource, bind
+from boundcalc.precision import working_precision
+from boundcalc.symbolic.algebra.question import (
+    BITS,
+    Assumptions,
+    Question,
+    read_assumptions,
+    with_equalities_used,
+)
+from boundcalc.symbolic.algebra.region import Unsure, negated
+from boundcalc.symbolic.proving.claims import Claim, read_claim
+from boundcalc.symbolic.proving.goal import Stuck
+from boundcalc.symbolic.proving.logic import Argument, refuse_contradiction
+from boundcalc.symbolic.proving.monotone_claims import by_slope, without_gaps
+from boundcalc.symbolic.proving.results import Proof, Step
+from boundcalc.symbolic.proving.search import MAX_DEPTH, Search
+from boundcalc.symbolic.proving.witnesses import Hunt
+from boundcalc.timelimit import DEFAULT_SECONDS, run_limited
+
+# (trial points, depth of proof) in each round.
+_ROUNDS = ((30, 1), (0, 2), (0, 3), (1000, 4), (0, 5), (0, MAX_DEPTH))
+
+
+class Outcome(NamedTuple):
+    verdict: str
+    steps: tuple[Step, ...]
+    witness: Numbers | None = None
+    notes: tuple[str, ...] = ()
+
+
+def prove(
+    claim: Expression,
+    /,
+    *,
+    assume: Assumptions = (),
+    time_limit: float = DEFAULT_SECONDS,
+    unit: bool = False,
+    kernel: ParameterSource | None = None,
+    catalogue: Catalogue | None = None,
+    **parameters: Any,
+) -> Proof:
+    """Prove a comparison, or "EXPRESSION increasing in SYMBOL", or refute it at a point.
+
+    Proved means defined and true at every point of the symbols' domains that meets `assume` and
+    the conditions of the entries named. After `time_limit` seconds the verdict is undecided.
+    Raises `NotApplicableError` if the set parameters violate an entry's condition.
+    """
+    bindings = bind(catalogue or builtin(), parameters, unit=unit, kernel=kernel)
+    return prove_bound(claim, bindings, assume, time_limit)
+
+
+def prove_bound(
+    claim: Expression,
+    bindings: Bindings,
+    assume: Assumptions = (),
+    seconds: float = DEFAULT_SECONDS,
+) -> Proof:
+    """`prove`, for parameters that are already read and checked."""
+    read = read_claim(claim, bindings, read_assumptions(assume))
+    question, shown = read.reading.question, read.reading.shown
+    if failing := read.reading.failing:
+        raise NotApplicableError(
+            f"{failing.condition.entry or 'the claim'} does not apply: {failing}"
+        )
+    try:
+        outcome = run_limited(_decide, question, read.moving, read.function, seconds=seconds)
+    except UndecidedError as error:
+        outcome = Outcome("undecided", (Step(str(error)),))
+    steps = tuple(flat for step in (*_meaning(read), *outcome.steps) for flat in step.outline())
+    return Proof(
+        **{**shown, "notes": (*shown["notes"], *outcome.notes)},
+        claim=read.text,
+        verdict=outcome.verdict,
+        steps=steps,
+        witness=outcome.witness,
+        domains=tuple(f"{key} is {symbol.domain}" for key, symbol in question.symbols.items()),
+    )
+
+
+def _meaning(claim: Claim) -> list[Step]:
+    if claim.later is None:
+        return []
+    later = to_text(claim.later)
+    order = f" > {claim.moving}" if claim.later.op == "name" else ""
+    return [Step(f"compare the value at {later}{order} with that at {claim.moving}")]
+
+
+def _decide(whole: Question, moving: str, function: Question | None) -> Outcome:
+    if not whole.symbols:
+        holds = decide(whole.tree, {})
+        steps = (Step("by certified evaluation", whole.tree),) if holds else _failure(whole, {})
+        return Outcome("proved", steps) if holds else Outcome("refuted", steps, {})
+    with working_precision(BITS):
+        search = Search()
+        region = whole.region(search)
+        hunt = Hunt(whole, region)
+        question, _ = with_equalities_used(without_gaps(whole, moving, search))
+        proving = region if question == whole else question.region(search)
+        path = function.region(search) if function else region
+        doubt = "no method here proves it, and it holds at every point tried"
+        for count, depth in _ROUNDS:
+            if witness := hunt.scan(count) or (count > 100 and hunt.descend()):
+                return Outcome("refuted", _failure(whole, witness), witness)
+            try:
+                if depth > 3 and (witness := hunt.settle_unclear()):
+                    return Outcome("refuted", _failure(whole, witness), witness)
+                if hunt.undefined:
+                    continue
+                proof = function and by_slope(
+                    function.tree, moving, whole.tree.op, path, search, depth - 1
+                )
+                proof = proof or Argument(search, depth, question.hypotheses).of(
+                    question.tree, proving
+                )
+                return Outcome("proved", (proof,), notes=_vacuity(hunt, search))
+            except Unsure as unsure:
+                doubt = unsure.explained("the claim")
+            except (Stuck, InputError):
+                pass
+        if hunt.undefined:
+            doubt = f"it has no value {hunt.undefined}; an assumption can leave that point out"
+        return Outcome("undecided", (Step(doubt),), notes=_vacuity(hunt, search))
+
+
+def _vacuity(hunt: Hunt, search: Search) -> tuple[str, ...]:
+    if not hunt.admitted:
+        refuse_contradiction(hunt.question, search)
+        hunt.scan(1000)
+    if hunt.admitted:
+        return ()
+    return ("no point that meets the hypotheses was found, so the claim may be about nothing",)
+
+
+def _failure(question: Question, witness: Numbers) -> tuple[Step, ...]:
+    """The part of the claim that fails, with its sides to as many digits as tell them apart."""
+    test = next(part for part in conjuncts(question.tree) if not decide(part, witness))
+    opposite = substitute(negated(test), {key: number(value) for key, value in witness.items()})
+    shown = opposite if opposite.size < 40 else None
+    for digits in (6, 15, 50) if test.op in COMPARISONS else ():
+        try:
+            left, right = (str(enclose(side, witness, digits)) for side in test.args)
+        except BoundcalcError:
+            break
+        if left != right or (digits == 6 and decide(call("eq", *test.args), witness)):
+            return (Step(f"the left side is {left} and the right side is {right}", shown),)
+    return (Step("by certified evaluation", shown),)

@@ -1,0 +1,114 @@
+"""Signs of terms and of factors."""
+
+from functools import partial
+
+from boundcalc.catalogue.text import to_text
+from boundcalc.numeric.certify import decide
+from boundcalc.symbolic.algebra.forms import ONE, ZERO, Form, linear_in, product
+from boundcalc.symbolic.algebra.polynomials import factored
+from boundcalc.symbolic.algebra.presentation import tidy
+from boundcalc.symbolic.algebra.region import Fact, Region
+from boundcalc.symbolic.proving.goal import TRANSCENDENTAL, Attempts, Goal, Stuck, displayed
+from boundcalc.symbolic.proving.results import Step
+
+
+def at_a_glance(fact: Fact, region: Region) -> Step | None:
+    """A proof that needs no lemma."""
+    form, strict = fact
+    if form is ZERO and not strict:
+        return Step("the two sides are equal")
+    if region.ranges(form).is_above_zero(strict):
+        return Step(
+            "by the ranges of its terms" if form.names else "by arithmetic", displayed(fact, region)
+        )
+    if form.expanded is ZERO and not strict:
+        return Step("the two sides are equal, once multiplied out", displayed(fact, region))
+    if fact in region.facts or Fact(form, True) in region.facts:
+        return Step("by hypothesis", displayed(fact, region))
+    return None
+
+
+def by_evaluation(goal: Goal) -> Attempts:
+    """A comparison of two numbers."""
+
+    def evaluate() -> Step:
+        if not decide(Fact(goal.form, goal.strict).tree, {}):
+            raise Stuck
+        return goal.by("by certified evaluation")
+
+    if not goal.form.names and goal.depth > 2:
+        yield evaluate
+
+
+def by_factors(goal: Goal) -> Attempts:
+    """Clear denominators and factor. Factors of known sign drop out, and the others are lemmas."""
+    form = factored(goal.form, goal.region.ranges)
+    if form is ZERO:
+        if not goal.strict:
+            yield lambda: goal.by("the two sides are equal, over a common denominator")
+        return
+    coefficient, monomial = form.as_product
+    sign, open_factors = 1 if coefficient > 0 else -1, []
+    for atom, exponent in monomial:
+        span = goal.region.ranges.power(atom, exponent)
+        if (-span).is_above_zero(goal.strict):
+            sign = -sign
+        elif not span.is_above_zero(goal.strict):
+            open_factors.append((atom.form, exponent.integer))
+    if len(open_factors) == 1 and open_factors[0][1] == 1:
+        lemma = open_factors[0][0] * sign
+        if lemma * goal.form.content is goal.form or _is_isolated(goal.form):
+            return
+    yield partial(_by_factors, goal, form, sign, open_factors)
+
+
+def _is_isolated(form: Form) -> bool:
+    """Whether a logarithm or the like stands alone, so that a derivative would remove it."""
+    alone = (m[0] for m in form.terms if len(m) == 1)
+    return any(a.op in TRANSCENDENTAL and p is ONE and a.tree.names for a, p in alone)
+
+
+def _by_factors(goal: Goal, form: Form, sign: int, factors: list[tuple[Form, int | None]]) -> Step:
+    lemmas = []
+    for position, (factor, count) in enumerate(factors):
+        is_odd = count is not None and count % 2 == 1
+        if is_odd and position == len(factors) - 1:
+            own = sign
+        else:
+            own = 1 if goal.is_plausible(Fact(factor, goal.strict), goal.region) else -1
+        sign *= own if is_odd else 1
+        lemmas.append(factor * own)
+        goal.expect(lemmas[-1], goal.strict)
+    if sign < 0:
+        raise Stuck
+    steps = [goal.need(lemma) for lemma in lemmas]
+    shown = to_text(tidy(form, goal.region))
+    if len(shown) < 50 or not steps:
+        return goal.by(f"the difference is {shown}", *steps)
+    return goal.by("cancel the factors whose signs are known", *steps)
+
+
+def by_terms(goal: Goal) -> Attempts:
+    """A sum is not negative if its parts are not: each term, or a function's multiple and the rest."""
+    form = goal.form.expanded
+    if form is not goal.form and any(atom.op not in ("name", "prime") for atom in form.atoms):
+        yield lambda: goal.by("multiply out", goal.need(form))
+    elif len(form.terms) > 1:
+        for atom in form.atoms:
+            if atom.tree.names and (split := linear_in(form, atom)) and split[1] is not ZERO:
+                yield partial(_add, goal, split[0] * product(1, [(atom, ONE)]), split[1])
+        for part in form.parts if len(form.terms) <= 4 else ():
+            if part.names and not goal.region.ranges(part).is_above_zero(False):
+                yield partial(_add, goal, part, form - part)
+        larger, smaller = (side.parts for side in form.sides)
+        if 1 < len(larger) <= 3 and 1 < len(smaller) <= 3:
+            for part in larger:
+                yield partial(_add, goal, part - smaller[0], form - part + smaller[0])
+
+
+def _add(goal: Goal, first: Form, second: Form) -> Step:
+    goal.expect(first)
+    goal.expect(second)
+    if goal.strict and not goal.is_plausible(Fact(second, True), goal.region):
+        first, second = second, first
+    return goal.by("add these", goal.need(first, False), goal.need(second))

@@ -1,0 +1,118 @@
+"""Cases: the branches of a maximum, a few integers, two sides of a turning point, head and tail."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+from functools import partial
+
+from boundcalc.catalogue.text import to_text
+from boundcalc.catalogue.tree import Node, subtrees
+from boundcalc.symbolic.algebra.calculus import derivative
+from boundcalc.symbolic.algebra.forms import ONE, ZERO, Form, constant, variable
+from boundcalc.symbolic.algebra.hypotheses import solved, with_fact
+from boundcalc.symbolic.algebra.polynomials import factored
+from boundcalc.symbolic.algebra.region import End, Fact, Region, Unsure
+from boundcalc.symbolic.algebra.rewriting import form_of
+from boundcalc.symbolic.proving.goal import Attempts, Goal
+from boundcalc.symbolic.proving.results import Step
+
+_FEW = 8  # integers that are taken one at a time
+_TAIL_STARTS = (1, 4, 30, 1000, 10**6)
+
+
+def _case(goal: Goal, words: str, region: Region) -> Step:
+    if region.is_plainly_empty:
+        return Step(f"{words} cannot occur")
+    return Step(f"where {words}", None, (goal.need(form_of(goal.form.tree, region), None, region),))
+
+
+def _either(goal: Goal, first: Fact) -> Step:
+    """The case of a fact, and the case of its opposite."""
+    facts = first, Fact(-first.form, not first.strict)
+    cases = (_case(goal, to_text(fact.tree), with_fact(goal.region, fact)) for fact in facts)
+    return goal.by("by cases", *cases)
+
+
+def by_branches(goal: Goal) -> Attempts:
+    for node in subtrees(goal.form.tree):
+        if node.op in ("abs", "min", "max") and node.names <= goal.region.symbols.keys():
+            yield partial(_branches, goal, node.args)
+            return
+
+
+def _branches(goal: Goal, args: tuple[Node, ...]) -> Step:
+    a, b = [*(form_of(arg, goal.region) for arg in args), ZERO][:2]
+    return _either(goal, Fact(a - b))
+
+
+def by_values(goal: Goal) -> Attempts:
+    """An integer with few values."""
+    for key in sorted(goal.form.names):
+        symbol = goal.region.symbols[key]
+        if symbol.integer and symbol.lower is not None and symbol.upper is not None:
+            values = range(int(symbol.lower // 1), int(symbol.upper // 1) + 1)
+            if symbol.upper - symbol.lower < _FEW:
+                yield partial(_each, goal, key, values)
+
+
+def _each(goal: Goal, key: str, values: range) -> Step:
+    def only(value: int) -> Region:
+        return goal.region.within(End(key, -1, constant(value))).within(
+            End(key, 1, constant(value))
+        )
+
+    return goal.by("by cases", *(_case(goal, f"{key} = {value}", only(value)) for value in values))
+
+
+def _turning_points(goal: Goal, key: str) -> Iterator[Form]:
+    region = goal.region
+    yield from (ZERO, ONE)
+    with suppress(Unsure):
+        slope = factored(form_of(derivative(goal.form.tree, key), region), region.ranges)
+        for atom in slope.atoms:
+            if atom.op == "group" and (end := solved(Fact(atom.form), key, region)):
+                yield end.form
+
+
+def by_turning_points(goal: Goal) -> Attempts:
+    """Split a symbol's range at 0, at 1, or where the derivative has a simple factor's root."""
+    region = goal.region
+    for key in sorted(goal.form.names):
+        if not region.symbols[key].integer:
+            for point in dict.fromkeys(_turning_points(goal, key)):
+                gap = variable(key) - point
+                if not any(goal.is_plausible(Fact(side), region) for side in (gap, -gap)):
+                    yield partial(_both_sides, goal, End(key, -1, point))
+
+
+def _both_sides(goal: Goal, end: End) -> Step:
+    ends = end, end._replace(side=1)
+    cases = (_case(goal, to_text(e.fact.tree), goal.region.within(e)) for e in ends)
+    return goal.by("by cases", *cases)
+
+
+def by_tail(goal: Goal) -> Attempts:
+    """Prove it from some point on, and then on the bounded part that is left."""
+    alone = len(goal.form.names) == 1
+    for key in sorted(goal.form.names):
+        symbol = goal.region.symbols[key]
+        if symbol.integer or alone:
+            for side, near, far in (
+                (1, symbol.lower, symbol.upper),
+                (-1, symbol.upper, symbol.lower),
+            ):
+                if far is None and ("tail", key, side) not in goal.region.memory:
+                    for distance in _TAIL_STARTS if alone else _TAIL_STARTS[:2]:
+                        start = Fraction((near or 0) // 1 + side * distance)
+                        yield partial(_tail_and_head, goal, End(key, -side, constant(start)))
+
+
+def _tail_and_head(goal: Goal, start: End) -> Step:
+    tail = goal.region.within(start)
+    tail.memory["tail", start.key, -start.side] = True  # a tail is not split again
+    is_integer = tail.symbols[start.key].integer
+    before = start._replace(side=-start.side, form=start.form + start.side * is_integer)
+    far = _case(goal, to_text(start.fact.tree), tail)
+    return goal.by(
+        "by cases", _case(goal, to_text(before.fact.tree), goal.region.within(before)), far
+    )

@@ -1,0 +1,123 @@
+"""Looking for a point at which a claim fails. Only the certified evaluator can confirm one."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import Any
+
+from flint import arb, fmpq
+
+from boundcalc.catalogue.statement import conjuncts
+from boundcalc.catalogue.tree import Node
+from boundcalc.errors import BoundcalcError, InputError
+from boundcalc.numeric.balls import fraction, is_finite
+from boundcalc.numeric.certify import Numbers, decide
+from boundcalc.symbolic.algebra.points import Point, evaluator, points, short, size_limit
+from boundcalc.symbolic.algebra.question import Question
+from boundcalc.symbolic.algebra.region import Region, plain
+
+_DESCENTS = 6
+_MOVES = 60
+_EXACT_TRIES = 3  # a point that balls leave open may be a tie, which costs exact algebra
+
+
+class Hunt:
+    """The search for a witness. It also learns whether any point meets the hypotheses."""
+
+    def __init__(self, question: Question, region: Region) -> None:
+        self.question, self.region = question, region
+        self.admitted: list[Point] = []
+        self.undefined: str = ""  # a point where the claim has no value, and why
+        self._largest = size_limit(question.tree, *question.hypotheses)
+        self._unclear: list[Point] = []
+
+    def scan(self, count: int) -> Numbers | None:
+        return next(filter(None, map(self._try, points(self.region, count, self._largest))), None)
+
+    def _admits(self, point: Point) -> bool:
+        """Whether no hypothesis is certainly false."""
+        if not all(self.question.symbols[k].admits(fraction(v)) for k, v in point.items()):
+            return False
+        return all(evaluator(test)(point) is not False for test in self.question.hypotheses)
+
+    def _try(self, point: Point) -> Numbers | None:
+        if not self._admits(point):
+            return None
+        if all(evaluator(test)(point) for test in self.question.hypotheses):
+            self.admitted.append(point)
+        holds = evaluator(self.question.tree)(point)
+        if holds is None:
+            self._unclear.append(point)
+        return self._confirmed(point) if holds is False else None
+
+    def _confirmed(self, point: Point) -> Numbers | None:
+        numbers = {key: _plain(fraction(value)) for key, value in point.items()}
+        try:
+            if not all(decide(test, numbers) for test in self.question.hypotheses):
+                return None
+        except BoundcalcError:
+            return None
+        try:
+            return None if decide(self.question.tree, numbers) else numbers
+        except InputError as error:
+            place = ", ".join(f"{key} = {value}" for key, value in numbers.items())
+            self.undefined = self.undefined or f"at {place}, {error}"
+        except BoundcalcError:
+            pass
+        return None
+
+    def settle_unclear(self) -> Numbers | None:
+        """Decide the simplest points that balls left open: a strict claim may fail by a tie."""
+        tries, self._unclear = self._unclear[:_EXACT_TRIES], []
+        return next(filter(None, map(self._confirmed, tries)), None)
+
+    def descend(self) -> Numbers | None:
+        """Walk from the points of least margin, one coordinate at a time, towards less."""
+        for test in map(plain, conjuncts(plain(self.question.tree))):
+            if test.op in ("lt", "le", "ge", "gt"):
+                starts = self.admitted[:: len(self.admitted) // _DESCENTS + 1]
+                closest = sorted(self.admitted, key=lambda point, t=test: _margin(t, point))  # type: ignore[misc]
+                for start in (*closest[:_DESCENTS], *starts):
+                    if found := self._walk(test, start):
+                        return found
+        return None
+
+    def _walk(self, test: Node, point: Point) -> Numbers | None:
+        best, stride = _margin(test, point), fmpq(1, 2)
+        for _ in range(_MOVES):
+            nearby = [near for near in self._neighbours(point, stride) if self._admits(near)]
+            margin, place = min(
+                ((_margin(test, p), i) for i, p in enumerate(nearby)), default=(best, 0)
+            )
+            if not margin < best:
+                stride /= 2
+                continue
+            best, point = margin, nearby[place]
+            if best < 0:
+                return self._confirmed(point)
+        return None
+
+    def _neighbours(self, point: Point, stride: Any) -> Iterator[Point]:
+        for key, value in point.items():
+            for side in (-1, 1):
+                moved = value + side * stride * (abs(value) or 1)
+                if self.question.symbols[key].integer:
+                    moved = fmpq(side * (side * moved).ceil())
+                else:
+                    moved = short(arb(moved), side, 2 + stride.height_bits() // 3)
+                if moved is not None and abs(moved) <= (self._largest or abs(moved)):
+                    yield {**point, key: moved}
+
+
+def _plain(value: Fraction) -> Fraction | int:
+    return value.numerator if value.denominator == 1 else value
+
+
+def _margin(test: Node, point: Point) -> float:
+    """By how much a comparison holds, relative to its sides: from -1 to 1, or 2 if unknown."""
+    left, right = (evaluator(side)(point) for side in test.args)
+    if not (is_finite(left) and is_finite(right)):
+        return 2.0
+    share = arb(left - right) / (abs(left) + abs(right))
+    if not (share > 0 or share < 0):
+        return 2.0
+    return float(share) if test.op in ("ge", "gt") else -float(share)
