@@ -193,7 +193,7 @@ class Printer:
             case "pi" | "e" | "oo":
                 return Printed(_CONSTANTS[op], _ATOM)
             case "div":
-                return self._quotient(*args, small=small)
+                return self._quotient(args[0], args[1], small)
             case "pow":
                 base = self._operand(args[0], _ATOM, small)
                 return Printed(f"{base}^{{{self(args[1], True)}}}", _FACTOR)
@@ -213,12 +213,13 @@ class Printer:
         return self._function(op, args, small)
 
     def _quotient(self, top: Node, bottom: Node, small: bool) -> Printed:
-        """A fraction, or in small print a slash, unless that would need brackets round a sum."""
+        """A fraction, or in small print a slash, unless there is a sum or another slash in it."""
         above, below = self._printed(top, True), self._printed(bottom, True)
         simple = min(above.strength, below.strength) >= _PRODUCT and not above.tail
         if small and simple and top.size + bottom.size <= _LONGEST_SLASH:
             divisor = self._part("", bottom, _FACTOR, True).printed
-            if not _TALL.search(above.text + below.text):
+            both = above.text + below.text
+            if not _TALL.search(both) and "/" not in _outline(both):
                 return Printed(f"{above.text}/{divisor.text}", _SLASH, divisor.tail)
         return Printed(rf"\frac{{{above.text}}}{{{below.text}}}", _FACTOR)
 
@@ -232,7 +233,7 @@ class Printer:
 
     def _function(self, op: str, args: tuple[Node, ...], small: bool) -> Printed:
         template = FUNCTIONS[op].latex
-        texts = [self(arg, small or op == "binomial" or arg.size <= 6) for arg in args]
+        texts = [self(arg, small or op == "binomial" or arg.size <= 7) for arg in args]
         if op in _FENCES:
             return Printed(_fenced(texts[0], *_FENCES[op]), _ATOM)
         if "{0}" in template:

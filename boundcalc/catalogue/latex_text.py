@@ -49,7 +49,7 @@ def _character(character: str) -> str:
         return f"${MATHEMATICS[character]}$"
     if character in _CORK:
         return _in_cork(_CORK[character])
-    letter, *marks = unicodedata.normalize("NFKD", character)
+    letter, *marks = list(unicodedata.normalize("NFKD", character))
     if marks and all(mark in _ACCENTS for mark in marks):
         text = escape(letter)
         for mark in marks:

@@ -19,7 +19,9 @@ def citation(entry: Entry, catalogue: Catalogue) -> str:
     if paper is None:
         cited = escape(", ".join(filter(None, [entry.paper, entry.at])))
     else:
-        place = f"[{{{escape(entry.at)}}}]" if entry.at else ""
+        # A closing bracket would end the option, even inside braces.
+        at = escape(entry.at).replace("]", r"\rbrack{}")
+        place = f"[{at}]" if at else ""
         cited = rf"\cite{place}{{{citation_key(paper)}}}"
     return f"after {cited}" if cited and entry.replaces else cited
 

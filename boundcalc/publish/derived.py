@@ -6,13 +6,17 @@ from dataclasses import replace
 from boundcalc.catalogue.catalogue import Catalogue
 from boundcalc.catalogue.grammar import parse
 from boundcalc.catalogue.latex import quoted
+from boundcalc.catalogue.records import Symbol
 from boundcalc.catalogue.text import to_text
 from boundcalc.catalogue.tree import Node, as_fraction, name, number
+from boundcalc.errors import InputError
+from boundcalc.numeric.certify import enclose
 from boundcalc.publish import numbers
 from boundcalc.publish.lines import Chain, chain_of, relation
-from boundcalc.publish.passages import Item, Passage, Unfolding, caveats
+from boundcalc.publish.passages import Item, Passage, Unfolding, caveats, domains
 from boundcalc.symbolic.algebra.answer import Answer
 from boundcalc.symbolic.asymptotic_result import Asymptotic
+from boundcalc.symbolic.inconsistency import Inconsistency
 from boundcalc.symbolic.proving.results import Proof, Step
 from boundcalc.symbolic.simplify_result import Rewritten, Simplified
 from boundcalc.symbolic.solve_results import Optimum, Solution
@@ -118,8 +122,7 @@ def proof_passage(proof: Proof, expand: Iterable[str], steps: bool) -> Passage:
         items=items,
     )
     if proof.verdict == "proved":
-        domains = [_sentence(f"Here {'; '.join(proof.domains)}")] if proof.domains else []
-        return replace(passage, remarks=[*domains, *passage.remarks])
+        return replace(passage, opening=f"{let} Then" if (let := domains(passage)) else "")
     if proof.verdict == "undecided":
         return replace(passage, opening="It is undecided whether", holds=None)
     witness = numbers.given(proof.witness or {}, unfold)
@@ -132,60 +135,66 @@ def proof_passage(proof: Proof, expand: Iterable[str], steps: bool) -> Passage:
     )
 
 
+def _own_notes(notes: Iterable[str]) -> list[str]:
+    """Without those that a passage says in its own way."""
+    repeated = ("with ", "rests on", "asymptotic", "sharper")
+    return [_sentence(f"Note: {note}") for note in notes if not note.startswith(repeated)]
+
+
 def _searched(
     answer: Solution | Optimum, written: Node, catalogue: Catalogue, expand: Iterable[str]
 ) -> tuple[Passage, Unfolding]:
-    """What a search shares: its parameters, and why it has no answer if it has none."""
+    """What the two searches share: their parameters and notes."""
     trees = {key: parse(text) for key, text in answer.parameters.items() if key != answer.unknown}
     bound = {key: tree for key, tree in trees.items() if as_fraction(tree) is None}
     catalogue = answer.result.bindings.catalogue if answer.result else catalogue
     unfold = Unfolding(catalogue, written, frozenset({*trees, answer.unknown}), bound, expand)
+    if any(note.startswith("rests on") for note in answer.notes) and not unfold.statement.replaced:
+        raise InputError("this result rests on a replaced entry, so pass its catalogue too")
     used = unfold.statement.parameters | bound.keys()
     values = {key: as_fraction(tree) or tree for key, tree in trees.items() if key in used}
-    remarks = numbers.remarks(answer.result) if answer.result else caveats(unfold.statement)
+    notes = (note for note in answer.notes if " unset: " not in note)
+    remarks = [*caveats(unfold.statement), *_own_notes(notes)]
     given = numbers.given(values, unfold)
     return Passage(catalogue, unfold.statement, [], given=given, remarks=remarks), unfold
 
 
-def _with_claims(passage: Passage, unfold: Unfolding, opening: str, *claims: Chain) -> Passage:
-    definitions = unfold.definitions([*claims, *passage.given, *passage.conditions])
-    return replace(passage, opening=opening, claims=claims, definitions=definitions)
+def _defined(passage: Passage, unfold: Unfolding) -> Passage:
+    chains = [*passage.claims, *passage.consequences, *passage.given, *passage.conditions]
+    return replace(passage, definitions=unfold.definitions(chains))
 
 
-def _unanswered(answer: Solution | Optimum, passage: Passage) -> Passage:
-    holds = None if answer.status == "undecided" else False
-    return replace(
-        passage, remarks=[_sentence(f"The reason: {answer.reason}"), *passage.remarks], holds=holds
-    )
+def _unanswered(
+    answer: Solution | Optimum, passage: Passage, unfold: Unfolding, opening: str, claim: Chain
+) -> Passage:
+    remarks = [_sentence(f"The reason: {answer.reason}"), *passage.remarks]
+    holds = {"undecided": None, "unbounded": True}.get(answer.status, False)
+    said = replace(passage, opening=opening, claims=[claim], remarks=remarks, holds=holds)
+    return _defined(said, unfold)
 
 
-def solution_value(solution: Solution, digits: int | None) -> Chain:
-    """Such as n >= 4.21e30. It is rounded only if the rounded value is proved to be a solution too."""
-    from boundcalc.numeric.certify import enclose
-
-    assert solution.value is not None
-    value, least = solution.value, solution.extreme == "least"
-    endless = any(
-        (run.first == value and run.last is None)
-        if least
-        else (run.last == value and run is solution.holds[0] and not run.first)
-        for run in solution.holds
-    )
-    shown = numbers.as_typed(value) if type(value) is not int else quoted(str(solution.text))
-    if endless and digits:
-        shown = numbers.times(enclose(number(value), {}, digits).rounded("up" if least else "down"))
-    return relation(
-        name(solution.unknown), (r"\geq" if least else r"\leq") if endless else "=", shown
-    )
+def _solution_value(solution: Solution, symbol: Symbol, digits: int | None) -> Chain:
+    """Such as n >= 4.21e30, if every value beyond is proved to be a solution; else n = it."""
+    value = solution.value
+    assert value is not None
+    shown = quoted(str(solution.text)) if type(value) is int else numbers.as_typed(value)
+    for run in solution.holds:
+        upwards = run.first == value != run.last and run.last in (None, symbol.upper)
+        if upwards or (run.last == value != run.first and run.first in (None, symbol.lower)):
+            if digits:
+                way = "up" if upwards else "down"
+                shown = numbers.times(enclose(number(value), {}, digits).rounded(way))
+            return relation(name(symbol.name), r"\geq" if upwards else r"\leq", shown)
+    return relation(name(symbol.name), "=", shown)
 
 
 def _target(test: Node, unfold: Unfolding) -> Chain:
     """For l2_rate <= 1e-3, the error <= the bound <= 1e-3."""
-    chain = chain_of(unfold(test))
-    entry = unfold.catalogue.entry_of(test.args[0])
-    if entry and entry.quantity and entry.kind == {"le": "upper", "ge": "lower"}.get(test.op):
-        if left := replace(unfold, written=test.args[0]).left():
-            return Chain(left[0], ((left[1], chain.first), *chain.links))
+    chain, entry = chain_of(unfold(test)), unfold.catalogue.entry_of(test.args[0])
+    kind = {"le": "upper", "lt": "upper", "ge": "lower", "gt": "lower"}.get(test.op)
+    bounds = entry and entry.quantity and entry.kind == kind
+    if bounds and (left := replace(unfold, written=test.args[0]).left()):
+        return Chain(left[0], ((left[1], chain.first), *chain.links))
     return chain
 
 
@@ -194,17 +203,19 @@ def solution_passage(
 ) -> Passage:
     passage, unfold = _searched(solution, solution.target, catalogue, expand)
     target, unknown = _target(solution.target, unfold), solution.unknown
-    if solution.status in ("none", "undecided"):
-        verdict = "No" if solution.status == "none" else "It is undecided which"
-        opening = f"{verdict} {unknown} meets the conditions and gives"
-        return _unanswered(solution, _with_claims(passage, unfold, opening, target))
-    still_open = (c.condition for c in solution.conditions if c.holds is None)
-    conditions = unfold.conditions(still_open)
     if solution.status == "solved":
-        conditions.insert(0, solution_value(solution, digits))
-    elif solution.tree:
-        conditions.insert(0, relation(name(unknown), "=", unfold(solution.tree)))
-    return _with_claims(replace(passage, conditions=conditions), unfold, "", target)
+        claim = _solution_value(solution, unfold.catalogue.symbols[unknown], digits)
+    elif solution.status == "formula" and solution.tree:
+        claim = relation(name(unknown), "=", unfold(solution.tree))
+    else:
+        opening = {
+            "undecided": f"It is undecided which {unknown} meets the conditions and gives",
+            "unbounded": f"There is no {solution.extreme} {unknown} among those that give",
+        }.get(solution.status, f"No {unknown} meets the conditions and gives")
+        return _unanswered(solution, passage, unfold, opening, target)
+    conditions = unfold.conditions(c.condition for c in solution.conditions if c.holds is None)
+    said = replace(passage, claims=[claim], consequences=[target], conditions=conditions)
+    return _defined(said, unfold)
 
 
 def optimum_passage(
@@ -214,10 +225,24 @@ def optimum_passage(
     if optimum.status != "solved" or optimum.result is None:
         verdict = "It is undecided which" if optimum.status == "undecided" else "No"
         opening = f"{verdict} {optimum.unknown} attains the {optimum.goal} of"
-        claim = Chain(unfold(optimum.written))
-        return _unanswered(optimum, _with_claims(passage, unfold, opening, claim))
+        return _unanswered(optimum, passage, unfold, opening, Chain(unfold(optimum.written)))
     passage = numbers.result_passage(optimum.result, digits, expand)
     best = (
         f"Among the admissible values, {optimum.unknown} = {optimum.text} gives the {optimum.goal}."
     )
     return replace(passage, remarks=[best, *passage.remarks])
+
+
+def inconsistency_passage(answer: Inconsistency, digits: int, expand: Iterable[str]) -> Passage:
+    """The printed theorem's threshold and exponents, and its verdict."""
+    results = filter(None, [answer.threshold, answer.exponent, answer.log_exponent])
+    parts = [numbers.result_passage(r, digits, expand) for r in results if r.status != "invalid"]
+    ranges = "; ".join(f"{verdict} for {where}" for verdict, where in answer.ranges.items())
+    remarks = dict.fromkeys(remark for part in parts for remark in part.remarks)
+    return replace(
+        parts[-1],
+        entry=None,
+        claims=[claim for part in parts for claim in part.claims],
+        given=list(dict.fromkeys(chain for part in parts for chain in part.given)),
+        remarks=[f"The verdict on interpolation: {answer.verdict or ranges}.", *remarks],
+    )

@@ -19,7 +19,9 @@ MAX_COMPUTATIONS = 2_000
 # Each kind of computation, and the key that names its variable.
 KINDS = {
     **dict.fromkeys(("eval", "formula", "sweep", "compare", "simplify", "prove"), ""),
-    "solve": "for", "optimize": "over", "asymptotic": "in",
+    "solve": "for",
+    "optimize": "over",
+    "asymptotic": "in",
 }
 _SYMBOLIC = ("formula", "simplify", "prove", "asymptotic")  # these take no shared parameters
 _NUMBER = int | Decimal | str
@@ -120,6 +122,8 @@ def _computation(
     for other, key in KINDS.items():
         if key and (key in own) != (other == kind):
             raise InputError(f"{other} and {key} go together")
+    if kind == "formula" and (parameters or own.keys() & {"digits", "unit", "kernel", "steps"}):
+        raise InputError("a formula takes no parameters and has no value; write eval for that")
     subjects = own.pop(kind)
     inherited = {key: shared[key] for key in _SHARED if key in shared and key != "parameters"}
     if kind in _SYMBOLIC:
@@ -149,7 +153,7 @@ def read_export_file(path: PathLike, more_formulas: Iterable[PathLike] = ()) -> 
         tables = {name: table for name, table in rest.items() if isinstance(table, dict)}
         if not 0 < len(tables) <= MAX_COMPUTATIONS:
             raise InputError(
-                f'it needs 1 to {MAX_COMPUTATIONS:,} computations, such as [Penalty] with eval = "P"'
+                f'it needs 1 to {MAX_COMPUTATIONS:,} tables, such as [Penalty] with eval = "P"'
             )
         files = tuple(Path(path).parent / name for name in shared.get("formulas", ()))
         files += tuple(map(Path, more_formulas))

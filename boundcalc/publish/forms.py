@@ -8,20 +8,17 @@ from boundcalc.catalogue.latex_spelling import spellings
 from boundcalc.catalogue.latex_text import escape
 from boundcalc.errors import InputError, excerpt
 from boundcalc.publish.lines import Breaker, Chain
-from boundcalc.publish.passages import Item, Passage
+from boundcalc.publish.passages import Item, Passage, listed
 from boundcalc.publish.prose import Prose
 from boundcalc.publish.tables import markdown_text
 from boundcalc.publish.widths import LINE_WIDTH, math_width, text_width
 
 _NUMBER_WIDTH = 2.0  # em, for an equation's number
 _LIST_INDENT = 2.5
+_RUNS_ON = " "  # ends a row that takes no comma, as does the space in \text{where }
 _ROWS_KEPT_TOGETHER = 12
 # Lets a line end short here, but only if TeX finds no better place.
 _LAST_RESORT = r"\hfil\penalty9999\hfilneg "
-
-
-def listed(texts: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(texts[:-1]), texts[-1]]))
 
 
 def environment(name: str, lines: Sequence[str], option: str = "") -> str:
@@ -35,9 +32,9 @@ def _stacked(groups: Sequence[Sequence[str]], end: str, may_part: bool = False) 
     rows = []
     for group in groups:
         for position, row in enumerate(group, 1):
-            is_last = position == len(group) and not row.endswith(" }")  # not after "where"
+            is_last = position == len(group) and not row.endswith((" }", _RUNS_ON))
             parts = is_long and (is_last or position % _ROWS_KEPT_TOGETHER == 0)
-            rows.append(row + "," * is_last + r" \displaybreak[0]" * parts + r" \\")
+            rows.append(row.rstrip() + "," * is_last + r" \displaybreak[0]" * parts + r" \\")
     return [*rows[:-1], groups[-1][-1] + end]
 
 
@@ -58,7 +55,8 @@ class Typesetter:
 
     def _clauses(self) -> list[tuple[str, Sequence[Chain]]]:
         passage = self.passage
-        return [("for", passage.given), ("provided that", passage.conditions)]
+        words = ("gives", "for", "provided that")
+        return [*zip(words, (passage.consequences, passage.given, passage.conditions), strict=True)]
 
     def _definitions(self, width: float, hanging: bool = False) -> list[Chain]:
         """The passage's own, and those of the parts that had to be named, in these too."""
@@ -89,15 +87,15 @@ class Typesetter:
         self._breaker.slack = _NUMBER_WIDTH  # TeX moves the number down if it must
         claims = self._rows(passage.claims, width - _NUMBER_WIDTH, False)
         self._breaker.slack = 0.0
-        clauses = [(words, chains) for words, chains in self._clauses()[: 1 + conditions] if chains]
+        clauses = [(words, chains) for words, chains in self._clauses()[: 2 + conditions] if chains]
         for _, chains in clauses:
             self._rows(chains, width, False)
-        items = self.items(passage.items)
+        self.listing()  # It comes later, but may name parts that are defined here.
         if definitions := self._definitions(width):
             clauses.append(("where", definitions))
-        lines = [self.prose(passage.opening)] if passage.opening else []
+        lines = [self.paragraph(self.prose(passage.opening))]
         if claims:
-            runs_on = passage.qualifier or (clauses and clauses[0][0] == "for")
+            runs_on = passage.qualifier or (clauses and clauses[0][0] in ("gives", "for"))
             lines.append(self._equation(claims, "" if runs_on else "," if clauses else ".", label))
         line = self.prose(passage.qualifier) + ("," if clauses else ".") * bool(passage.qualifier)
         for position, (words, chains) in enumerate(clauses, 1):
@@ -110,8 +108,11 @@ class Typesetter:
             else:
                 lines += [line, self._block(chains, end, words != "where")]
                 line = ""
-        heading = [self.prose(passage.heading), items] if items else []
-        return list(filter(None, [*lines, line, *heading]))
+        return list(filter(None, [*lines, line]))
+
+    def listing(self) -> list[str]:
+        items = self.passage.items
+        return [self.prose(self.passage.heading), self.items(items)] if items else []
 
     def _equation(self, groups: list[list[str]], end: str, label: str) -> str:
         mark = rf"\label{{{label}}}" if label else ""
@@ -160,11 +161,12 @@ class Typesetter:
             else:
                 rows = _stacked(self._rows([chain], room, False), stop)
                 shown = environment("aligned", rows, "[t]")
+                shown = shown if rows[1:] else rf"\displaystyle {rows[0].replace('&', '', 1)}"
                 lines.append(rf"\item ${shown}$ {said}".strip())
         return environment("enumerate", lines) if items else ""
 
     def equation(self, label: str = "") -> str:
-        return "\n".join([*self.displayed(label), *self.remarks()])
+        return "\n".join([*self.displayed(label), *self.remarks(), *self.listing()])
 
     def _groups(self) -> list[list[str]]:
         """Everything in one display, flush left."""
@@ -175,24 +177,24 @@ class Typesetter:
         clauses = self._clauses()
         for _, chains in clauses:
             self._rows(chains, width - 1, True)
+        if groups and not passage.qualifier and (passage.consequences or passage.given):
+            groups[-1][-1] += _RUNS_ON
         for words, chains in [*clauses, ("where", self._definitions(width - 1, True))]:
             rows = self._rows(chains, width - 1, True)
             if words != "where" and all(len(group) == 1 for group in rows):
                 rows = [[row] for row in self._filled([group[0] for group in rows], width - 1)]
-            if len(rows) == 1 == len(rows[0]):
-                if self._breaker.fits(joined := rf"\text{{{words} }} {rows[0][0]}", width):
-                    groups.append([joined])
-                    continue
-            if rows:
+            joined = rf"\text{{{words} }} {rows[0][0]}" if sum(map(len, rows)) == 1 else ""
+            if joined and self._breaker.fits(joined, width):
+                groups.append([joined])
+            elif rows:
                 groups += [[rf"\text{{{words} }}"], *([rf"\quad {r}" for r in g] for g in rows)]
         return [[f"&{row}" for row in group] for group in groups]
 
     def aligned(self) -> str:
         passage = self.passage
-        items, groups = self.items(passage.items), self._groups()
+        listing, groups = self.listing(), self._groups()
         shown = environment("align*", _stacked(groups, ".", may_part=True)) if groups else ""
-        heading = [self.prose(passage.heading), items] if items else []
-        lines = [self.prose(passage.opening), shown, *heading, *self.remarks()]
+        lines = [self.paragraph(self.prose(passage.opening)), shown, *self.remarks(), *listing]
         return "\n".join(filter(None, lines))
 
     def math(self) -> str:

@@ -56,6 +56,8 @@ def _result_passage(
             return derived.solution_passage(result, digits, catalogue, expand)
         case derived.Optimum():
             return derived.optimum_passage(result, digits or DIGITS, catalogue, expand)
+        case derived.Inconsistency():
+            return derived.inconsistency_passage(result, digits or DIGITS, expand)
     return None
 
 
@@ -125,11 +127,15 @@ def typeset(
     else:
         if not where or form == "math":
             said = replace(said, definitions=())
-            said = said if form == "theorem" else replace(said, given=(), conditions=())
+            said = (
+                said
+                if form == "theorem"
+                else replace(said, consequences=(), given=(), conditions=())
+            )
         setter = Typesetter(said, spell or {}, width)
         # What fails or is undecided is never set as a theorem.
-        if form == "theorem" and said.holds:
-            text = theorem(setter, label)
+        if form == "theorem" and said.holds and said.opening[:4] in ("", "Let "):
+            text = theorem(Typesetter(replace(said, opening=""), spell or {}, width), label)
             references = reference_list(sources([said.statement], said.catalogue))
         elif form in ("equation", "theorem"):
             text = setter.equation(label)

@@ -1,4 +1,4 @@
-"""Tables as booktabs. One that is too wide wraps, shrinks or parts; a long one goes on in another."""
+"""Tables as booktabs. A wide one wraps, shrinks or parts, and a long one goes on in another."""
 
 import re
 from collections import Counter

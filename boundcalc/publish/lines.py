@@ -71,7 +71,7 @@ class Breaker:
         return math_width(text, not self._small) + _PUNCTUATION <= (room or self.width)
 
     def rows(self, chains: Sequence[Chain]) -> list[list[str]]:
-        """The rows of each chain in an `align`, each with its &: at the relations if there is room."""
+        """Each chain's rows for an `align`, with the & at the relations if there is room."""
         lefts = [math_width(self.text(chain.first)) for chain in chains]
         room = self.width - max(lefts)
         unbroken = (self.fits(f"= {self.text(node)}", room) for c in chains for _, node in c.links)

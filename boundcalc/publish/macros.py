@@ -11,9 +11,9 @@ from boundcalc.numeric.evaluation import NotApplicableError, evaluate
 from boundcalc.numeric.results import Result
 from boundcalc.publish import formulas
 from boundcalc.publish.export_file import KINDS, Computation
-from boundcalc.publish.forms import Typesetter, listed
+from boundcalc.publish.forms import Typesetter
 from boundcalc.publish.lines import Chain
-from boundcalc.publish.passages import Passage
+from boundcalc.publish.passages import Passage, listed
 from boundcalc.publish.questions import ask
 from boundcalc.publish.tables import Table
 
@@ -48,6 +48,9 @@ def _require_number(result: Result) -> None:
 
 
 def _require_answer(said: Passage | Table, answer: Any) -> None:
+    for sweep in answer if isinstance(answer, list) else ():
+        if not sweep.valid.any():
+            raise NotApplicableError(f"{sweep.name} applies nowhere in this sweep")
     if isinstance(said, Passage) and said.holds is None:
         raise UndecidedError(str(answer))
     if isinstance(said, Passage) and not said.holds:
@@ -100,11 +103,11 @@ def macros_of(computation: Computation, catalogue: Catalogue, spell: Mapping[str
         layout |= {"width": float(layout["width"])} if "width" in layout else {}
         return Macros({"": formulas.typeset(said, spell=spell, catalogue=catalogue, **layout)})
     if kind == "solve":
-        if answer.status != "solved" or len(said.conditions) > 1:
+        if answer.status != "solved" or said.conditions:
             raise InputError(
                 f"there is no one number to quote ({answer}); set a form, or more values"
             )
-        return Macros(_quotable(said.conditions[0], said, spell), remarks)
+        return Macros(_quotable(said.claims[0], said, spell), remarks)
     if said.conditions:
         raise InputError(f"a condition of {subject} depends on a parameter that is not set")
     bodies = _quotable(said.claims[0], said, spell)

@@ -1,12 +1,13 @@
-"""What a piece of a paper says, apart from its form: claims, hypotheses, definitions and remarks."""
+"""What a piece of a paper says, apart from its form: claims, hypotheses and definitions."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from boundcalc.catalogue.catalogue import Catalogue
+from boundcalc.catalogue.grammar import parse_test
 from boundcalc.catalogue.latex_spelling import left_side, mentions, spelling_of, spellings
-from boundcalc.catalogue.records import Entry
+from boundcalc.catalogue.records import Entry, Symbol
 from boundcalc.catalogue.statement import Condition, Expander, Statement
 from boundcalc.catalogue.tree import Node, as_fraction, call, name, subtrees
 from boundcalc.errors import unknown
@@ -30,6 +31,7 @@ class Passage:
     entry: Entry | None = None  # the entry that it states, for a title and a citation
     opening: str = ""  # the words before the claims
     qualifier: str = ""  # the words after them, such as "as d -> oo"
+    consequences: Sequence[Chain] = ()  # what a solution gives
     given: Sequence[Chain] = ()  # the values of parameters
     conditions: Sequence[Chain] = ()
     definitions: Sequence[Chain] = ()
@@ -40,19 +42,43 @@ class Passage:
 
     @property
     def names(self) -> set[str]:
-        listed = [item.chain for item in self.items if item.chain]
-        chains = [*self.claims, *self.given, *self.conditions, *self.definitions, *listed]
+        chains = [*self.claims, *self.consequences, *self.given, *self.conditions]
+        chains += [*self.definitions, *(item.chain for item in self.items if item.chain)]
         nodes = subtrees(*(node for chain in chains for node in chain.nodes))
         return {node.value for node in nodes if node.op in ("name", "sum")}
 
 
-def caveats(statement: Statement) -> list[str]:
-    """What must go wherever the statement goes."""
+def listed(texts: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(texts[:-1]), texts[-1]]))
+
+
+def _range(symbol: Symbol) -> str:
+    """Such as 0 < rho_min <= 1, in the formula language."""
+    if symbol.lower is None or symbol.upper is None:
+        return "".join(symbol.limits) or symbol.name
+    below, above = ("<" if end else "<=" for end in (symbol.lower_open, symbol.upper_open))
+    return f"{symbol.lower} {below} {symbol.name} {above} {symbol.upper}"
+
+
+def domains(passage: Passage) -> str:
+    """A sentence that gives the free parameters their domains."""
+    free = passage.statement.parameters - {chain.first.value for chain in passage.given}
+    symbols = [symbol for symbol in passage.catalogue.symbols.values() if symbol.name in free]
+    whole = [_range(symbol) for symbol in symbols if symbol.integer]
+    real = [_range(symbol) for symbol in symbols if symbol.limits and not symbol.integer]
+    real += [test for s in symbols for test in s.requires if parse_test(test).names <= free]
+    clauses = [f"{listed(whole)} be {'integers' if whole[1:] else 'an integer'}"] if whole else []
+    clauses += [listed(real)] if real else []
+    return f"Let {', and let '.join(clauses)}." if clauses else ""
+
+
+def caveats(statement: Statement, has_sign: bool = False) -> list[str]:
+    """What must go wherever the statement goes. A bound's own sign shows a hidden constant."""
     said = []
     if statement.replaced:
         said.append(f"This rests on a replaced entry: {', '.join(statement.replaced)}.")
-    if any(entry.asymptotic and entry.kind != "constant" for entry in statement.rests_on):
-        said.append("It is asymptotic, with a hidden constant.")
+    if statement.asymptotic and not has_sign:
+        said.append("This is an asymptotic rate, with a hidden constant.")
     return said
 
 
@@ -125,8 +151,8 @@ class Unfolding:
         settled = {*self.given, *self.bound, *self.defaults, *names}
         tree = self.catalogue[key].written
         chosen = self.catalogue.statement(key, settled).defaults
-        own = tree.names | self.catalogue.entries[key].defaults.keys()
-        own = {word for word in own & chosen.keys() if not self.catalogue.symbols[word].fallback}
+        used = tree.names | self.catalogue.entries[key].defaults.keys()
+        own = {word for word in used & chosen.keys() if not self.catalogue.symbols[word].fallback}
         for values in (
             {parameter: value for parameter, value in chosen.items() if parameter in own},
             dict(zip(names, node.args, strict=True)),
@@ -219,5 +245,5 @@ def formula_passage(unfold: Unfolding) -> Passage:
         entry,
         conditions=conditions,
         definitions=unfold.definitions([claim, *conditions], defined),
-        remarks=caveats(statement),
+        remarks=caveats(statement, has_sign=left is not None and left[1] != "="),
     )

@@ -1,4 +1,4 @@
-"""Our own messages as LaTeX: the formulas in a sentence are set as mathematics, the rest as text."""
+"""Our own messages as LaTeX: the formulas in a sentence become mathematics, the rest text."""
 
 import re
 from collections.abc import Callable, Container, Iterator, Mapping
@@ -9,8 +9,19 @@ from boundcalc.catalogue.latex_text import DECIMAL, decimal, escape
 from boundcalc.errors import InputError
 
 _SIGNS = {
-    "<=": r"\leq", "≤": r"\leq", ">=": r"\geq", "≥": r"\geq", "!=": r"\neq", "≈": r"\approx",
-    "==": "=", "=": "=", "<": "<", ">": ">", "±": r"\pm", "->": r"\to", "~": r"\sim",
+    "<=": r"\leq",
+    "≤": r"\leq",
+    ">=": r"\geq",
+    "≥": r"\geq",
+    "!=": r"\neq",
+    "≈": r"\approx",
+    "==": "=",
+    "=": "=",
+    "<": "<",
+    ">": ">",
+    "±": r"\pm",
+    "->": r"\to",
+    "~": r"\sim",
 }
 _OPERATORS = frozenset({*_SIGNS, "+", "-", "*", "/"})
 _FUNCTIONS = frozenset({*FUNCTIONS, *SPELLINGS, "sum", "cases"})

@@ -28,6 +28,10 @@ def table_of(result: Any, digits: int | None = None) -> Table | None:
     match _kind(result):
         case "Table":
             return result
+        case "Comparison":
+            from boundcalc.publish.comparisons import comparison_table
+
+            return comparison_table(result)
         case "CheckResult":
             from boundcalc.publish.experiment_tables import check_table
 

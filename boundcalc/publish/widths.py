@@ -1,4 +1,4 @@
-"""How wide pdflatex will set a formula or a text: an estimate in em, which errs on the wide side."""
+"""How wide pdflatex will set a formula or a text: an estimate in em that errs on the wide side."""
 
 import re
 from collections.abc import Iterator
@@ -27,8 +27,11 @@ _GLYPHS = _table(
     (1.1, r"M W \infty \quad"),
     (2.0, r"\qquad"),
 )
-_BINARY = frozenset([r"+", r"-", r"\cdot", r"\times", r"\pm"])
-_RELATION = frozenset([r"=", r"<", r">", r"\leq", r"\geq", r"\neq", r"\approx", r"\lesssim", r"\gtrsim", r"\asymp", r"\sim", r"\to", r"\in"])
+_SPACES = _table(
+    (0.45, r"+ - \cdot \times \pm"),
+    (0.56, r"= < > \leq \geq \neq \approx \lesssim \gtrsim \asymp \sim \to \in"),
+    (0.17, ","),
+)
 _WORDS = re.compile(r"\\(?:(?:arc)?(?:sin|cos|tan|cot)h?|log|exp|min|max|sup|inf|lim\w*)")
 _DECORATIONS = re.compile(r"\\(?:math[a-z]+|(?:wide)?(?:hat|tilde)|bar|underline|overline)")
 _UPRIGHT = (r"\text", r"\mathrm", r"\operatorname")
@@ -74,7 +77,7 @@ class _Reader:
             return text_width(found.string[found.end() : end].strip()) * scale + 0.17
         if _DECORATIONS.fullmatch(token):
             return self.atom(style)
-        return _glyph(token) * scale + (_spacing(token) if style < _SCRIPT else 0.0)
+        return _glyph(token) * scale + (_SPACES.get(token, 0.0) if style < _SCRIPT else 0.0)
 
     def cases(self) -> Iterator[list[float]]:
         cells: list[float] = []
@@ -91,15 +94,11 @@ class _Reader:
 def _glyph(token: str) -> float:
     if token in _GLYPHS:
         return _GLYPHS[token]
-    if token in _BINARY or token in _RELATION:
+    if token in _SPACES:
         return 0.78
     if _WORDS.fullmatch(token):
         return 0.55 * len(token)
     return 1.45 if token == r"\sum" else 0.85 if token.lstrip("\\")[:1].isupper() else 0.6
-
-
-def _spacing(token: str) -> float:
-    return 0.56 if token in _RELATION else 0.45 if token in _BINARY else 0.17 * (token == ",")
 
 
 @lru_cache(maxsize=8192)

@@ -91,8 +91,9 @@ def command(
         said = formulas.content(expression, parameters, unit=unit, kernel=kernel, **shaping)
     assert not isinstance(said, Table)
     spelling = options.assignments(spell, "--spell")
-    layout = {"spell": spelling, "width": width, "label": label, "document": document}
-    text = formulas.typeset(said, form, where=not no_where, **layout)
+    text = formulas.typeset(
+        said, form, where=not no_where, spell=spelling, width=width, label=label, document=document
+    )
     if output_format == "markdown":
         text = Typesetter(said, spelling, width).markdown()
     _print(text, "latex", output_format)
