@@ -165,7 +165,7 @@ class _Job:
             tuple(self._crossovers(rows, along, deadline)) if along else (),
             "larger" if larger else "smaller",
             bool(unlike),
-            self.target and to_text(self.target),
+            to_text(self.target) if self.target else None,
             self.unknown,
             tuple(filter(None, (unlike, *self._varying_notes(points[0]), *notes))),
         )

@@ -106,7 +106,11 @@ def answer(target: Node, question: Question, seconds: float) -> Solution:
     problem = Problem(target, bindings, question.line, question.kernel)
     notes += [*problem.notes, *_wrong_side(target, problem.catalogue)]
     blank = Solution(
-        unknown=problem.unknown, status="undecided", target=target, parameters=problem.parameters
+        unknown=problem.unknown,
+        status="undecided",
+        catalogue=problem.catalogue,
+        target=target,
+        parameters=problem.parameters,
     )
     if problem.unset and not question.brief:
         return _formula(problem, question.extreme, replace(blank, notes=tuple(notes)))
@@ -203,8 +207,8 @@ def _without_value(problem: Problem, solution: Solution) -> Solution:
 
 
 def _at_value(problem: Problem, found: Extreme, solution: Solution, brief: bool) -> Solution:
-    kind: Any = int if problem.line.integer else Fraction
-    value = kind(found.value)
+    assert found.value is not None
+    value = problem.typed(found.value)
     bound = _bound_of(problem.written, problem.catalogue)
     result = evaluate_bound(bound, problem.at(value))
     solution = replace(solution, value=value, result=result, notes=_notes(result, solution))
@@ -216,7 +220,9 @@ def _at_value(problem: Problem, found: Extreme, solution: Solution, brief: bool)
     target = Condition(problem.statement.tree, problem.written, label="the target")
     failing = problem.failing(found.neighbour, target)
     binding = tuple("the target" if c.condition is target else str(c.condition) for c in failing)
-    return replace(solution, neighbour=kind(found.neighbour), failing=failing, binding=binding)
+    return replace(
+        solution, neighbour=problem.typed(found.neighbour), failing=failing, binding=binding
+    )
 
 
 def _with_sharper(

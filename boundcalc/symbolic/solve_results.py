@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from boundcalc.catalogue.catalogue import Catalogue
 from boundcalc.catalogue.text import to_text
 from boundcalc.catalogue.tree import Node, decimal_text, number
 from boundcalc.numeric.balls import exact
@@ -76,6 +77,7 @@ class Answer:
 
     unknown: str
     status: str
+    catalogue: Catalogue
     value: Number | None = None  # an int for an integer parameter, else an exact Fraction
     result: Result | None = None
     conditions: tuple[CheckedCondition, ...] = ()

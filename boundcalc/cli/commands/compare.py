@@ -30,12 +30,11 @@ def command(
     A parameter may take a range such as 1..30 or 1e6..1e30:*1000, or a list such as 1,2,4. The
     ratio is the first bound over each of the others.
     """
+    from boundcalc.cli.answer_view import keywords
     from boundcalc.publish.comparisons import comparison_records, comparison_table
     from boundcalc.symbolic.compare import compare
 
-    for key in parameters:
-        keys["catalogue"].symbol(key)
-    comparison = compare(*expressions, **keys, **parameters)
+    comparison = compare(*expressions, **keywords(keys, parameters))
     table = comparison_records if output_format == "csv" else comparison_table
     emit(output_format, comparison.as_dict, lambda: table(comparison))
     if any(row.undecided for row in comparison.rows):

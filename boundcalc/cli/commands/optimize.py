@@ -21,22 +21,18 @@ from boundcalc.cli.kernel_options import kernel_options
 @options.parameter_options
 @options.catalogue_option
 @kernel_options
-def command(
-    expression: str, over: str | None, output_format: str, parameters: dict[str, str], **keys: Any
-) -> int:
+def command(expression: str, output_format: str, parameters: dict[str, str], **keys: Any) -> int:
     """Find the value of one parameter that makes a bound best.
 
     The answer is proved over every value that meets the conditions. A range for the parameter, as
     in --nu 1..20, limits the search.
     """
     from boundcalc.catalogue.text import to_text
-    from boundcalc.cli.answer_view import show_answer
+    from boundcalc.cli.answer_view import keywords, show_answer
     from boundcalc.publish.comparisons import optimum_facts
     from boundcalc.symbolic.optimize import optimize
 
-    for key in parameters:
-        keys["catalogue"].symbol(key)
-    best = optimize(expression, over, **{**keys, "goal": keys["goal"] or None}, **parameters)
+    best = optimize(expression, **keywords(keys, parameters))
     meaning = f"the {best.goal} of {to_text(best.written)} over every admissible {best.unknown}"
     if type(best.value) is not int:
         meaning += f" of {keys['digits']} digits"

@@ -26,9 +26,7 @@ from boundcalc.cli.kernel_options import kernel_options
 @options.parameter_options
 @options.catalogue_option
 @kernel_options
-def command(
-    target: str, unknown: str | None, output_format: str, parameters: dict[str, str], **keys: Any
-) -> int:
+def command(target: str, output_format: str, parameters: dict[str, str], **keys: Any) -> int:
     """Solve a target for one parameter, within the conditions.
 
     An integer is the least that works, proved over its whole domain. A real number is the boundary,
@@ -36,13 +34,11 @@ def command(
     the search.
     """
     from boundcalc.catalogue.text import to_text
-    from boundcalc.cli.answer_view import show_answer
+    from boundcalc.cli.answer_view import keywords, show_answer
     from boundcalc.publish.comparisons import solution_facts
     from boundcalc.symbolic.solve import solve
 
-    for key in parameters:
-        keys["catalogue"].symbol(key)
-    solution = solve(target, unknown, **{**keys, "extreme": keys["extreme"] or None}, **parameters)
+    solution = solve(target, **keywords(keys, parameters))
     which = "an edge of the" if solution.extreme == "edge" else f"the {solution.extreme}"
     meaning = f"{which} {solution.unknown} that meets {to_text(solution.target)} and the conditions"
     return show_answer(

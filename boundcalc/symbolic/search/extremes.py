@@ -29,8 +29,8 @@ def _scan(search: Search, test: Node, backwards: bool, steps: int) -> list[Piece
     found = []
     for piece in search.pieces(test, backwards):
         found.append(piece)
-        if piece.truth and search.steps_left is None:
-            search.steps_left = steps
+        if piece.truth:
+            search.wind_down(steps)
     return list(merged(found[::-1] if backwards else found))
 
 

@@ -1,9 +1,13 @@
 """Rewriting a tree into the form that is best for enclosing it over a range."""
 
+import math
 from collections import Counter
 from collections.abc import Container
 from fractions import Fraction
 from functools import lru_cache
+from typing import Any
+
+from flint import fmpq_poly
 
 from boundcalc.catalogue.tree import (
     COMPARISONS,
@@ -14,10 +18,15 @@ from boundcalc.catalogue.tree import (
     number,
     rewrite,
     substitute,
+    subtrees,
 )
+from boundcalc.catalogue.tree import name as variable
+from boundcalc.numeric.balls import exact, fraction
 
 _OPPOSITES = {"lt": "ge", "le": "gt", "gt": "le", "ge": "lt", "eq": "ne", "ne": "eq"}
 _MAX_WRITTEN_TERMS = 50
+_MAX_DEGREE = 200
+_MAX_RESIDUES = 4
 _ONE = number(1)
 
 
@@ -97,6 +106,83 @@ def _written_out(node: Node) -> Node:
     return joined("add", [substitute(term, {node.value: number(i)}) for i in indices])
 
 
+def _polynomial(node: Node, name: str) -> fmpq_poly | None:
+    """A tree as a polynomial with rational coefficients, if it is one of a modest degree."""
+    if (value := as_fraction(node)) is not None:
+        return fmpq_poly([exact(value)])
+    if node.op == "name":
+        return fmpq_poly([0, 1]) if node.value == name else None
+    if node.op not in ("add", "neg", "mul", "div", "pow", "choose"):
+        return None
+    args = [part for arg in node.args if (part := _polynomial(arg, name)) is not None]
+    if len(args) < len(node.args):
+        return None
+    if node.op in ("add", "neg", "mul"):
+        found: Any = (
+            sum(args) if node.op == "add" else -args[0] if node.op == "neg" else math.prod(args)
+        )
+    else:
+        x, y = args[::-1] if node.op == "choose" and args[1].degree() > 0 else args
+        k = y[0]
+        if y.degree() > 0 or (node.op == "div" and not k):
+            return None
+        if node.op == "div":
+            return x / k
+        if k.q != 1 or not 0 <= k * max(x.degree(), 1) <= _MAX_DEGREE:
+            return None
+        factors = [x if node.op == "pow" else (x + i) / i for i in range(1, int(k.p) + 1)]
+        found = math.prod(factors, start=fmpq_poly([1]))
+    return found if found.degree() <= _MAX_DEGREE else None
+
+
+def _cancelled_polynomial(node: Node, name: str) -> Node:
+    """A sum of polynomials written out, if their leading terms cancel."""
+    parts = [_polynomial(arg, name) for arg in node.args if arg.names]
+    if len(parts) < 2 or (total := _polynomial(node, name)) is None:
+        return node
+    if total.degree() >= max(part.degree() for part in parts if part is not None):
+        return node
+    terms = [
+        call("mul", number(fraction(c)), call("pow", variable(name), number(k)))
+        if k
+        else number(fraction(c))
+        for k, c in enumerate(total.coeffs())
+        if c
+    ]
+    return joined("add", terms or [number(0)])
+
+
+@lru_cache(maxsize=256)
+def by_residues(tree: Node, name: str) -> tuple[Node, ...]:
+    """For an integer x: trees without floor(x/2) and its kin, one for each residue of x.
+
+    At every integer, the tree equals the one for its residue. Each is smooth where the tree jumps.
+    """
+    linear = {
+        node: line
+        for node in subtrees(tree)
+        if node.op in ("floor", "ceil")
+        and (line := _polynomial(node.args[0], name)) is not None
+        and line.degree() == 1
+        and line[1].q <= _MAX_RESIDUES
+    }
+    period = math.lcm(*(int(line[1].q) for line in linear.values()))
+    if not linear or period > _MAX_RESIDUES:
+        return (tree,)
+
+    def for_residue(residue: int) -> Node:
+        def rule(node: Node) -> Node:
+            if (line := linear.get(node)) is None:
+                return node
+            offset = getattr(line(residue), node.op)() - line[1] * residue
+            slope = call("mul", number(fraction(line[1])), variable(name))
+            return call("add", slope, number(fraction(offset)))
+
+        return rewrite(tree, rule)
+
+    return tuple(map(for_residue, range(period)))
+
+
 @lru_cache(maxsize=256)
 def range_form(tree: Node, name: str) -> Node:
     """Factorials as gamma, binomials by their two parts, and short sums written out."""
@@ -106,6 +192,8 @@ def range_form(tree: Node, name: str) -> Node:
             return node
         if node.op == "factorial":
             return call("gamma", call("add", node.args[0], _ONE))
+        if node.op == "add":
+            return _cancelled_polynomial(node, name)
         if node.op == "binomial":
             return call("choose", node.args[1], cancelled_difference(*node.args))
         return node

@@ -70,7 +70,7 @@ class Line:
             return min(max(round(x), low + 1), high - 1) if high - low > 1 else None
         for end, inwards in ((low, "up"), (high, "down")):
             if end and (self.snap(x) <= low if inwards == "up" else self.snap(x) >= high):
-                nudge = Fraction(abs(end), 10 ** (self.digits + 2))
+                nudge = abs(Fraction(end)) / 10 ** (self.digits + 2)
                 beside = exact(end + nudge if inwards == "up" else end - nudge)
                 x = round_rational(beside, self.digits, inwards).fraction()
         return x if low < (x := self.snap(x)) < high else None

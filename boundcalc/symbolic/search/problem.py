@@ -145,6 +145,10 @@ class Problem:
         tests.sort(key=lambda test: len(test.names))
         return joined("and", tests or [ALWAYS])
 
+    def typed(self, x: Number) -> Number:
+        """An int for an integer unknown, and a Fraction for a real one."""
+        return int(x) if self.line.integer else Fraction(x)
+
     def at(self, x: Number) -> Bindings:
         return self.bindings.with_numbers(**{self.unknown: x})
 
@@ -164,10 +168,10 @@ class Problem:
         """The pieces of one truth, leaving out the gap at each edge of a real unknown."""
         line, pieces = self.line, list(pieces)
         truths = [piece.truth for piece in pieces]
-        kind: Any = int if line.integer else Fraction
         return tuple(
             Run(
-                *(None if end is None else kind(end) for end in (low, high)),
+                None if low is None else self.typed(low),
+                None if high is None else self.typed(high),
                 low is not None and line.open_below(low),
                 high is not None and line.open_above(high),
             )

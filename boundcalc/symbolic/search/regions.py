@@ -11,18 +11,22 @@ from functools import lru_cache
 
 from boundcalc.catalogue.tree import Node, subtrees
 from boundcalc.errors import BoundcalcError, InputError
-from boundcalc.numeric.balls import Truth, exact
+from boundcalc.numeric.balls import Truth, exact, is_finite
 from boundcalc.numeric.certify import Numbers, refine
 from boundcalc.numeric.parameters import Number
 from boundcalc.precision import working_precision
-from boundcalc.symbolic.search.forms import positive_form, range_form
+from boundcalc.symbolic.search.bracket import Bracket, Probe
+from boundcalc.symbolic.search.curves import curve
+from boundcalc.symbolic.search.forms import by_residues, positive_form, range_form
 from boundcalc.symbolic.search.line import MAX_BITS, End, Line, Piece, magnitude
-from boundcalc.symbolic.search.points import Probe, crossing, curve
 from boundcalc.symbolic.search.spans import Span, Undefined, Unenclosed
-from boundcalc.symbolic.search.stretch import Stretch, constant_truth
+from boundcalc.symbolic.search.stretch import Stretch, Trend, constant_truth
+from boundcalc.symbolic.search.sums import termwise_direction
 from boundcalc.symbolic.search.tails import Tail
 
 _LEAST_BITS = 96
+_CHEAP_BITS = 256
+_STEPS_FOR_A_SIGN = 200
 
 
 class Stopped(Exception):
@@ -50,22 +54,35 @@ class Search:
 
     def __init__(self, line: Line, numbers: Callable[[Number], Numbers], deadline: float) -> None:
         self.line, self._numbers, self._deadline = line, numbers, deadline
-        self.steps_left: int | None = None
+        self._budget: float | None = None
+        self._bits = self._usual_bits = _CHEAP_BITS
+        self._last_step = time.monotonic()
+        self._directions: dict[Node, Trend] = {}
         self.obstacle = ""
 
     def resume(self, steps: int | None = None) -> None:
         """Begin another question, with at most this many steps."""
-        self.steps_left, self.obstacle = steps, ""
+        self._budget, self._usual_bits, self.obstacle = steps, _CHEAP_BITS, ""
 
-    def step(self, cost: int = 1) -> None:
-        if self.steps_left is not None:
-            self.steps_left -= cost
-            if self.steps_left < 0:
+    def wind_down(self, steps: int) -> None:
+        """Allow only this many more steps, of about the present precision."""
+        if self._budget is None:
+            self._budget, self._usual_bits = steps, max(self._bits, _CHEAP_BITS)
+
+    def step(self, bits: int = 0, cost: int = 1) -> None:
+        """Raise `Stopped` rather than begin a step that the budget or the time does not cover."""
+        growth, self._bits = max(1, bits / self._bits), bits or self._bits
+        if self._budget is not None:
+            self._budget -= cost * max(1, bits / self._usual_bits) ** 2
+            if self._budget < 0:
                 self.obstacle = self.obstacle or "the search was not taken further"
-        if time.monotonic() > self._deadline:
+        now = time.monotonic()
+        expected = (now - self._last_step) * min(growth, 2) ** 3 * (bits > _CHEAP_BITS)
+        if now + expected > self._deadline:
             self.obstacle = self.obstacle or "the time limit ran out"
         if self.obstacle:
             raise Stopped
+        self._last_step = now if cost else self._last_step
 
     def bits(self, tree: Node, *ends: End) -> int:
         """Enough to tell the ends apart twice over, since a minimum is flat to second order."""
@@ -75,7 +92,8 @@ class Search:
             largest = max(map(magnitude, finite))
             fineness = 2 * max(0, largest - magnitude(finite[1] - finite[0]))
         else:
-            fineness = 0 if self.line.integer else 4 * self.line.digits
+            # In (1 - p)^n a rounding error grows n times, and one more n changes it by only p.
+            fineness = size * (2 - _traits(tree)[1]) if self.line.integer else 4 * self.line.digits
         needed = _LEAST_BITS + _traits(tree)[0] + max(size, fineness)
         grain = 1 << max(6, needed.bit_length() - 2)  # so that constants can be kept
         return -(-needed // grain) * grain
@@ -89,7 +107,7 @@ class Search:
     def numbers(self, tree: Node, x: Number) -> Numbers:
         if tree.names <= {self.line.name}:
             return {self.line.name: x}
-        self.step(10)
+        self.step(cost=10)
         try:
             return self._numbers(x)
         except BoundcalcError as error:
@@ -98,13 +116,14 @@ class Search:
 
     def probe(self, test: Node, x: Number) -> Probe:
         """A comparison at one value, for certain. It fails where it is undefined."""
-        self.step(0)
+        self.step(cost=0)
         numbers, bits, compiled = self.numbers(test, x), self.bits(test, x), curve(test)
         with working_precision(bits):
             values = compiled.trace(numbers)
             if (holds := values[compiled.tree]) is not None:
                 return Probe(x, holds, values)
-            if self._enclosed_truth(test, x, x)[0] is False:
+            undefined = not all(is_finite(values[side]) for side in compiled.tree.args)
+            if undefined and self._enclosed_truth(test, x, x)[0] is False:
                 return Probe(x, False, values)
         try:
             return Probe(x, refine(test, numbers, 2 * bits, lambda t: t is not None), values)
@@ -131,7 +150,8 @@ class Search:
 
     def _within(self, test: Node, low: End, high: End, backwards: bool) -> Iterator[Piece]:
         if test.op not in ("and", "or"):
-            yield from self._comparison(test, low, high, backwards)
+            variants = by_residues(test, self.line.name) if self.line.integer else (test,)
+            yield from self._agreed(test, variants, low, high, backwards)
             return
         first, *others = test.args
         rest, decisive = others[0] if len(others) == 1 else test.with_args(others), test.op == "or"
@@ -142,6 +162,29 @@ class Search:
             for part in self._within(rest, piece.low, piece.high, backwards):
                 unsure = piece.truth is None and part.truth is not decisive
                 yield part._replace(truth=None) if unsure else part
+
+    def _agreed(
+        self, test: Node, variants: tuple[Node, ...], low: End, high: End, backwards: bool
+    ) -> Iterator[Piece]:
+        """A comparison equals one of its variants at each value, so it holds where they all do."""
+        if len(variants) == 1 or test.names != {self.line.name}:
+            yield from self._comparison(test, low, high, backwards)
+            return
+        for piece in self._comparison(variants[0], low, high, backwards):
+            for part in self._matching(variants[1:], piece, backwards):
+                if part.truth is None:
+                    yield from self._comparison(test, part.low, part.high, backwards)
+                else:
+                    yield part
+
+    def _matching(self, others: tuple[Node, ...], piece: Piece, backwards: bool) -> Iterator[Piece]:
+        """A piece, with its truth kept only where the other tests share it."""
+        if not others or piece.truth is None:
+            yield piece
+            return
+        for part in self._comparison(others[0], piece.low, piece.high, backwards):
+            kept = part if part.truth is piece.truth else part._replace(truth=None)
+            yield from self._matching(others[1:], kept, backwards)
 
     def _comparison(self, test: Node, low: End, high: End, backwards: bool) -> Iterator[Piece]:
         if test.args[0] is test.args[1]:
@@ -155,7 +198,7 @@ class Search:
         while waiting:
             start, end = waiting.pop()
             try:
-                self.step()
+                self.step(self.bits(test, start, end))
                 settled = self._settled(test, start, end)
                 if settled is None and (halves := self.line.halves(start, end)):
                     waiting += halves[::-way]
@@ -175,15 +218,47 @@ class Search:
             truth, monotone = self._enclosed_truth(test, low, high)
         if truth is not None:
             return [Piece(low, high, truth)]
+        if not monotone and (way := self._series_direction(test)) is not None:
+            if self.line.open_below(low) or self.line.open_above(high):
+                return self._monotone_tail(test, way, low, high)
+            monotone = True
         if not monotone or low is None or high is None:
             return None
         first, last = self.probe(test, low), self.probe(test, high)
         if first.holds == last.holds:
             return [Piece(low, high, first.holds)]
         with working_precision(max(self.bits(test, low), self.bits(test, high))):
-            before, after = crossing(self.line, test, lambda x: self.probe(test, x), first, last)
+            before, after = Bracket(
+                self.line, test, lambda x: self.probe(test, x), first, last
+            ).closed()
         gap = [] if self.line.integer else [Piece(before, after, None)]
         return [Piece(low, before, first.holds), *gap, Piece(after, high, last.holds)]
+
+    def _series_direction(self, test: Node) -> Trend:
+        """For a comparison with a long sum in it: 1 if it can only turn true along the line."""
+        if test not in self._directions:
+            form = range_form(test, self.line.name)
+            self._directions[test] = None
+            if any(node.op == "sum" and node.names for node in subtrees(form)):
+                self._directions[test] = termwise_direction(form, self.line, self._holds_throughout)
+                if self._directions[test] is None and not self.line.integer:
+                    self.obstacle = f"a sum is not proved monotone in {self.line.name}"
+                    raise Stopped
+        return self._directions[test]
+
+    def _holds_throughout(self, test: Node, line: Line) -> bool:
+        search = Search(line, self._numbers, self._deadline)
+        search.resume(_STEPS_FOR_A_SIGN)
+        return all(piece.truth for piece in search.pieces(test))
+
+    def _monotone_tail(self, test: Node, way: int, low: End, high: End) -> list[Piece] | None:
+        """Towards an open end, a truth that can only be strengthened stays as it is."""
+        upwards = self.line.open_above(high)
+        near = low if upwards else high
+        if near is None or (upwards and self.line.open_below(low)):
+            return None
+        holds = self.probe(test, near).holds
+        return [Piece(low, high, holds)] if not way or holds == ((way > 0) == upwards) else None
 
     def _sliver(self, test: Node, low: End, high: End) -> list[Piece]:
         """A range that cannot be cut: only its closed ends can be settled."""
@@ -193,4 +268,16 @@ class Search:
             [] if is_open else [Piece(x, x, self.probe(test, x).holds)]
             for x, is_open in ((low, self.line.open_below(low)), (high, self.line.open_above(high)))
         )
-        return [*first, Piece(low, high, None), *last]
+        truths: set[Truth] = set()
+        with working_precision(self.bits(test, low, high)):
+            for side in self.sides(test, low, high):
+                try:
+                    truths.add(side.truth(range_form(test, self.line.name)))
+                except Unenclosed as error:
+                    truths.add(False if isinstance(error, Undefined) else None)
+        return [*first, Piece(low, high, truths.pop() if len(truths) == 1 else None), *last]
+
+    def sides(self, tree: Node, low: Number, high: Number) -> list[Stretch]:
+        """A narrow range, on each side of any jump in it. Use it under `working_precision`."""
+        whole = Stretch(self.line.name, Span(exact(low), exact(high)))
+        return whole.either_side(range_form(tree, self.line.name))

@@ -43,7 +43,8 @@ class Span:
     def __init__(self, low: Value, high: Value) -> None:
         if not (is_finite(low) and is_finite(high)):
             raise Unenclosed
-        self.low, self.high = low, high
+        # One object at both ends marks a single number, however wide the ball that holds it.
+        self.low, self.high = low, low if type(low) is type(high) is fmpq and low == high else high
 
     @property
     def sign(self) -> int:
@@ -58,10 +59,15 @@ class Span:
 
     @property
     def rational(self) -> Value | None:
-        exact = type(self.low) is type(self.high) is fmpq
-        return self.low if exact and self.low == self.high else None
+        return self.low if self.low is self.high and type(self.low) is fmpq else None
+
+    @property
+    def is_constant(self) -> bool:
+        return self.low is self.high
 
     def __neg__(self) -> "Span":
+        if self.is_constant:
+            return point(-self.low)
         return Span(-self.high, -self.low)
 
     def __abs__(self) -> "Span":
@@ -70,12 +76,16 @@ class Span:
         return Span(fmpq(0), _most(-self.low, self.high))
 
     def __add__(self, other: "Span") -> "Span":
+        if self.is_constant and other.is_constant:
+            return point(self.low + other.low)
         return Span(self.low + other.low, self.high + other.high)
 
     def __sub__(self, other: "Span") -> "Span":
-        return Span(self.low - other.high, self.high - other.low)
+        return self + -other
 
     def __mul__(self, other: "Span") -> "Span":
+        if self.is_constant and other.is_constant:
+            return point(self.low * other.low)
         for x, y in ((self, other), (other, self)):
             if x.low >= 0:
                 if y.low >= 0:
@@ -87,7 +97,8 @@ class Span:
     def __truediv__(self, other: "Span") -> "Span":
         if not other.sign:
             raise Undefined if other.weak_sign == 0 else Unenclosed
-        return self * Span(1 / other.high, 1 / other.low)
+        low = 1 / other.high
+        return self * Span(low, low if other.is_constant else 1 / other.low)
 
     def __pow__(self, exponent: "Span") -> "Span":
         """For a positive base, x^y is monotone in x and in y, so its extremes are at corners."""
@@ -99,8 +110,10 @@ class Span:
             return Span(power(base.low, y), power(base.high, y))
         if not (self.low > 0 or (self.low >= 0 and exponent.low > 0)):
             raise Undefined if self.high < 0 and y is not None else Unenclosed
-        if exponent.low is not exponent.high and y is None:
+        if not exponent.is_constant:
             return _corners(power, self, exponent)
+        if self.is_constant:
+            return point(power(self.low, exponent.low))
         ends = power(self.low, exponent.low), power(self.high, exponent.low)
         if (sign := exponent.weak_sign) is None:
             return Span(_least(*ends), _most(*ends))
@@ -123,7 +136,7 @@ ZERO, ONE = point(0), point(1)
 
 
 def _corners(function: Callable[[Value, Value], Value], x: Span, y: Span) -> Span:
-    bases = (x.low,) if x.low is x.high else (x.low, x.high)
+    bases = (x.low,) if x.is_constant else (x.low, x.high)
     values = [function(a, b) for a in bases for b in (y.low, y.high)]
     return Span(reduce(_least, values), reduce(_most, values))
 
@@ -157,6 +170,8 @@ def _function(op: str, x: Span) -> Span:
     if op == "log" and x.high <= 0:
         raise Undefined
     function = OPERATIONS[op]
+    if x.is_constant and op not in ("floor", "ceil"):
+        return point(function(x.low))
     if way := direction(op, x):
         return Span(*(function(x.low), function(x.high))[::way])
     if op in ("gamma", "loggamma") and x.low > 0:

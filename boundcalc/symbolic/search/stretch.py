@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable
 from functools import lru_cache, reduce
 
-from flint import ctx
+from flint import arb, ctx
 
 from boundcalc.catalogue.grammar import parse
-from boundcalc.catalogue.tree import COMPARISONS, Node, as_fraction
+from boundcalc.catalogue.tree import COMPARISONS, Node, as_fraction, subtrees
 from boundcalc.errors import InputError, UndecidedError
 from boundcalc.numeric.balls import OPERATIONS, Truth, Value
 from boundcalc.numeric.certify import GUARD_BITS, decide, is_accurate, refine
@@ -39,6 +39,7 @@ DERIVATIVES = {
     "erfc": "-2*exp(-x^2)/sqrt(pi)",
     "lambertw": "exp(-lambertw(x))/(1 + lambertw(x))",
 }
+_MAX_SIDES = 8
 _digamma = OPERATIONS["digamma"]
 
 
@@ -68,6 +69,14 @@ def common(trends: Iterable[Trend]) -> Trend:
 
 def times(trend: Trend, sign: Trend) -> Trend:
     return 0 if 0 in (trend, sign) else None if trend is None or sign is None else trend * sign
+
+
+def arithmetic_trend(op: str, trends: list[Trend], signs: list[Trend]) -> Trend:
+    """The direction of a sum, product or quotient, from those of its parts and their signs."""
+    if op in ("add", "neg"):
+        return times(common(trends), 1 if op == "add" else -1)
+    own = [trends[0], times(trends[1], -1)] if op == "div" else trends
+    return common(reduce(times, signs[:i] + signs[i + 1 :], t) for i, t in enumerate(own))
 
 
 def open_branches(node: Node, truth: Callable[[Node], Truth]) -> list[Node]:
@@ -103,6 +112,7 @@ class Stretch:
         self._name, self._span = name, span
         self._logarithmic = logarithmic and span.low > 0
         self._values: dict[Node, Span] = {}
+        self._assumed: dict[Node, Span] = {}
         self._trends: dict[Node, Trend] = {}
         self._slopes: dict[Node, Span] = {}
         self._rates: dict[Node, Span] = {}
@@ -158,7 +168,7 @@ class Stretch:
     def trend(self, node: Node) -> Trend:
         """By the rules for monotone functions, and failing those by the sign of the slope."""
         if node not in self._trends:
-            if not node.names or self.value(node).rational is not None:
+            if not node.names or self.value(node).is_constant:
                 found: Trend = 0
             elif (found := self._trend(node)) is None:
                 try:
@@ -178,17 +188,12 @@ class Stretch:
             return self._staircase_trend(node) if others else self.trend(first)
         trends, values = [self.trend(arg) for arg in args], [self.value(arg) for arg in args]
         signs = [value.weak_sign for value in values]
-        if op in ("add", "min", "max") or (op == "choose" and spans.is_regular_choice(*values)):
+        if op in ("min", "max"):
+            return common(map(self.trend, self._contenders(node)))
+        if op == "choose" and spans.is_regular_choice(*values):
             return common(trends)
-        if op == "neg":
-            return times(trends[0], -1)
-        if op in ("mul", "div"):
-            if op == "div":
-                trends[1] = times(trends[1], -1)
-            others = (signs[:i] + signs[i + 1 :] for i in range(len(args)))
-            return common(
-                reduce(times, rest, own) for own, rest in zip(trends, others, strict=True)
-            )
+        if op in ("add", "neg", "mul", "div"):
+            return arithmetic_trend(op, trends, signs)
         if op == "pow" and values[0].low >= 0:
             growth = (values[0] - ONE).weak_sign
             return common([times(trends[0], signs[1]), times(trends[1], growth)])
@@ -293,9 +298,7 @@ class Stretch:
                 rate += self.slope(args[1]) * spans.apply("log", values[:1])
             return rate
         if op == "add" and abs(sum(value.sign for value in values)) == len(args):
-            # The rate of a sum of one sign is a weighted mean of the rates of its terms.
-            mean = reduce(Span.hull, map(self.rate, args))
-            return mean.meet(self.slope(node) / self.value(node))
+            return self._mean_rate(node)
         if op == "choose" and spans.is_regular_choice(*values):
             parts = zip(args, values, values[::-1], strict=True)
             terms = [
@@ -303,6 +306,38 @@ class Stretch:
             ]
             return reduce(Span.__add__, terms, ZERO)
         return None
+
+    def _mean_rate(self, node: Node) -> Span:
+        """The rate of a sum of one sign is the mean of its terms' rates, weighted by size."""
+        largest = max(node.args, key=lambda arg: arb(abs(self.value(arg)).low).mid())
+        mean = base = self.rate(largest)
+        for arg in node.args:
+            if arg is not largest:
+                weight = (self.value(arg) / self.value(node)).meet(ZERO.hull(ONE))
+                mean += weight * (self.rate(arg) - base)
+        plain = self.slope(node) / self.value(node)
+        return mean.meet(plain).meet(reduce(Span.hull, map(self.rate, node.args)))
+
+    def either_side(self, node: Node) -> list["Stretch"]:
+        """This stretch once for each value of the first few roundings that jump just once."""
+        sides = [self]
+        for part in subtrees(node):
+            if part.op in ("floor", "ceil") and part.names and len(sides) < _MAX_SIDES:
+                sides = [new for side in sides for new in side._split_at(part)]
+        return sides
+
+    def _split_at(self, rounding: Node) -> list["Stretch"]:
+        try:
+            whole = self.value(rounding)
+        except Unenclosed:
+            return [self]
+        if point(whole.high - whole.low).rational != 1:
+            return [self]
+        sides = [Stretch(self._name, self._span), Stretch(self._name, self._span)]
+        for side, value in zip(sides, (whole.low, whole.high), strict=True):
+            side._assumed = {**self._assumed, rounding: point(value)}
+            side._values |= side._assumed
+        return sides
 
 
 def _choice_rate(x: Span, other: Span) -> Span:

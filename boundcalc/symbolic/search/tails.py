@@ -1,5 +1,6 @@
 """What can be proved of an expression all the way to an open end of its parameter's domain."""
 
+from fractions import Fraction
 from functools import reduce
 
 from flint import arb, ctx, fmpq
@@ -37,7 +38,7 @@ class Tail:
             start: Number = -inwards * near
             variable = {LINEAR: point(-inwards)}
         else:
-            start = 1 / abs(near - end)  # type: ignore[assignment]
+            start = 1 / abs(Fraction(near - end))
             variable = flat(point(exact(end))) | {(-1, 0, 0): point(inwards)}
         if start < TAIL_START:
             raise Unenclosed
@@ -55,20 +56,25 @@ class Tail:
         gap = self._minus(*map(self.growth, test.args))
         return spans.compared(test.op, self._beyond.leading(gap), ZERO)
 
-    def never_below(self, node: Node, value: Value) -> bool:
-        gap = self._minus(self.growth(node), flat(point(value)))
-        return self._beyond.leading(gap).low >= 0
+    def stays_above(self, node: Node, value: Value, strictly: bool) -> bool:
+        gap = self._beyond.leading(self._minus(self.growth(node), flat(point(value))))
+        return gap.low > 0 if strictly else gap.low >= 0
 
-    def limit(self, node: Node) -> Value | None:
-        """The limit at the open end if it is rational or infinite, else None."""
+    def approached(self, node: Node) -> Value | None:
+        """The limit at the open end, if that is below every value on the tail, else None."""
         f, beyond = self.growth(node), self._beyond
         if isinstance(f, Exponential):
             drift = beyond.leading(f.exponent).sign if max(f.exponent) > FLAT else 0
-            return None if not drift else fmpq(0) if drift < 0 else f.sign * arb.pos_inf()
-        if beyond.is_bounded(f):
-            return f.get(FLAT, ZERO).rational
-        sign = beyond.leading(f).sign
-        return sign * arb.pos_inf() if sign else None
+            return None if drift != -f.sign else fmpq(0) if drift < 0 else arb.neg_inf()
+        if not beyond.is_bounded(f):
+            return arb.neg_inf() if beyond.leading(f).sign < 0 else None
+        limit = f.get(FLAT, ZERO)
+        rest = {order: c for order, c in f.items() if order != FLAT}
+        return limit.low if limit.is_constant and beyond.leading(rest).sign > 0 else None
+
+    def is_constant(self, node: Node) -> bool:
+        f = self.growth(node)
+        return not isinstance(f, Exponential) and all(o == FLAT and f[o].is_constant for o in f)
 
     def growth(self, node: Node) -> Growth:
         if node not in self._known:
@@ -154,7 +160,7 @@ class Tail:
         if op in ("gamma", "loggamma") and centre.weak_sign == 0:
             raise Unenclosed
         try:
-            if len(args) == 1 and (centre.low is centre.high or centre.rational is not None):
+            if len(args) == 1 and centre.is_constant:
                 slope = flat(derivative(op, values[0].hull(centre)))
                 rest = {order: c for order, c in beyond.terms(args[0]).items() if order != FLAT}
                 return beyond.add(flat(spans.apply(op, [centre])), beyond.mul(rest, slope))

@@ -1,0 +1,110 @@
+"""Whatever the search claims of a range must be true at each value, by plain evaluation."""
+
+import contextlib
+import time
+from fractions import Fraction
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from boundcalc.catalogue.grammar import parse, parse_test
+from boundcalc.errors import InputError
+from boundcalc.numeric.balls import OPERATIONS, exact, is_finite
+from boundcalc.numeric.program import Program
+from boundcalc.precision import working_precision
+from boundcalc.symbolic.search.descent import Descent
+from boundcalc.symbolic.search.line import Line, Piece
+from boundcalc.symbolic.search.regions import Search
+
+UNARY = [
+    "sqrt({})", "log({})", "exp(-({}))", "floor({})", "ceil({})", "abs({})", "-({})", "({})^2",
+    "({})^3", "({})^(-1/3)", "1/({})", "atan({})", "sin({})", "log(1 + {})", "floor(({})/2)",
+    "loggamma({})", "binomial(3 + {}, 3)", "tanh({})", "(9/10)^({})", "({})^pi", "erfc({})",
+]  # fmt: skip
+BINARY = [
+    "({}) + ({})", "({}) - ({})", "({})*({})", "({})/({})", "min({}, {})", "max({}, {})",
+    "({})^(1/({}))", "cases({0} <= 7: {1}, {0})",
+    "cases({0} <= x: floor({1}) + 1, floor({1}))", "binomial(({0}) + ({1}), {1})",
+]  # fmt: skip
+LEAVES = ["x", "x", "x", "x + 1", "x/3", "2", "1/2", "sqrt(5)", "20", "x - 7", "1/x", "x!", "2^x"]
+
+expressions = st.recursive(
+    st.sampled_from(LEAVES),
+    lambda inner: (
+        st.builds(str.format, st.sampled_from(UNARY), inner)
+        | st.builds(str.format, st.sampled_from(BINARY), inner, inner)
+    ),
+    max_leaves=5,
+)
+tests = st.builds(
+    "{} {} {}".format, expressions, st.sampled_from(["<", "<=", ">", ">="]), expressions
+)
+
+INTEGERS = Line("x", True, 1, None, False, False, 15)
+POSITIVES = Line("x", False, 0, None, True, False, 6)
+REALS = Line("x", False, None, None, False, False, 6)
+SAMPLES = [*range(1, 41), 100, 257, 1001, 65537, 10**6 + 1, 10**12, 10**40 + 1]
+REAL_SAMPLES = [
+    sign * Fraction(x, y) for x in SAMPLES[::3] for y in (1, 7, 10**9) for sign in (1, -1)
+]
+
+
+def evaluated(tree, x):
+    with working_precision(400):
+        return Program([tree], ["x"], OPERATIONS)(exact(x))[0]
+
+
+def short_search(line):
+    search = Search(line, lambda x: {"x": x}, time.monotonic() + 5)
+    search.resume(60)
+    return search
+
+
+def contains(piece, x):
+    return (piece.low is None or piece.low <= x) and (piece.high is None or x <= piece.high)
+
+
+def check_pieces(text, line):
+    """Returns how many samples a piece made a claim about."""
+    test, checked = parse_test(text), 0
+    samples = SAMPLES if line.integer else [x for x in REAL_SAMPLES if line.lower is None or x > 0]
+    with contextlib.suppress(InputError):  # A constant part is undefined.
+        pieces = list(short_search(line).pieces(test))
+        assert (pieces[0].low, pieces[-1].high) == (line.lower, line.upper)
+        for piece, following in zip(pieces, pieces[1:], strict=False):
+            assert following.low == piece.high + line.integer, text
+        for piece in pieces:
+            ends = [x for x in piece[:2] if x and Fraction(1, 10**50) < abs(x) < 10**50]
+            for x in (*samples, *ends) if piece.truth is not None else ():
+                if contains(piece, x) and (truth := evaluated(test, x)) is not None:
+                    assert truth == piece.truth, (text, piece, x)
+                    checked += 1
+    return checked
+
+
+def check_minimum(text, line):
+    objective = parse(text)
+    samples = SAMPLES if line.integer else [line.snap(x) for x in REAL_SAMPLES if x > 0]
+    with contextlib.suppress(InputError):
+        descent = Descent(short_search(line), objective)
+        left_over = descent.run([Piece(line.lower, line.upper, True)])
+        for x in samples:
+            value = evaluated(objective, x)
+            if is_finite(value) and not any(contains(piece, x) for piece in left_over):
+                assert not value < descent.best.value, (text, descent.best, x)
+
+
+@settings(max_examples=150)
+@given(tests, st.sampled_from([INTEGERS, POSITIVES, REALS]))
+def test_every_piece_agrees_with_evaluation(text, line):
+    check_pieces(text, line)
+
+
+def test_the_check_reaches_the_samples():
+    assert check_pieces("x*log(x) < 1000*sqrt(x)", INTEGERS) >= len(SAMPLES)
+
+
+@settings(max_examples=80)
+@given(expressions, st.sampled_from([INTEGERS, POSITIVES]))
+def test_no_sample_beats_a_minimum(text, line):
+    check_minimum(text, line)
