@@ -1,7 +1,7 @@
 """How each name is spelt in LaTeX: as its paper does, as a user asks, or from the name itself."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from functools import lru_cache
 
 from boundcalc.catalogue.latex_text import MATHEMATICS, escape
@@ -111,9 +111,15 @@ def _respelt(spelling: str, changes: Mapping[str, str]) -> str:
 
 
 def spellings(
-    contents: Contents, used: Iterable[str] = (), overrides: Mapping[str, str] = {}
+    contents: Contents,
+    used: Iterable[str] = (),
+    overrides: Mapping[str, str] = {},
+    parameters: Container[str] = (),
 ) -> dict[str, str]:
-    """The LaTeX of every name that has some. No two names in `used` are spelt alike."""
+    """The LaTeX of every name that has some. No two names in `used` are spelt alike.
+
+    An override of one of those, or of the `parameters` behind them, holds in subscripts too.
+    """
     used = set(used)
     declared = _declared(contents)
     spelled = {key: checked_spelling(key.rstrip(":"), own) for key, own in declared.items() if own}
@@ -125,7 +131,7 @@ def spellings(
     changes = {
         old: chosen[name]
         for name, old in before.items()
-        if name in used or len(_TOKEN.findall(old)) > 1
+        if name in used or name in parameters or len(_TOKEN.findall(old)) > 1
     }
     if changes:
         spelled = {

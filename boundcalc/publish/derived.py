@@ -48,7 +48,7 @@ def _passage(
         given=given,
         conditions=conditions,
         definitions=unfold.definitions([*claims, *given, *conditions]),
-        remarks=caveats(answer.statement),
+        remarks=[*caveats(answer.statement), *_own_notes(answer.notes)],
     )
 
 

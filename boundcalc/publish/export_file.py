@@ -41,6 +41,7 @@ _OWN = {
     **dict.fromkeys(("sweep", "compare", "expand", "assume"), list | str),
     **dict.fromkeys(("for", "over", "in", "form", "label"), str),
     **dict.fromkeys(("steps", "where"), bool),
+    "time_limit": int | Decimal,
 }
 _WORDS = {int: "an integer", bool: "true or false", str: "text", dict: "a table"}
 _DIGITS = ["Zero", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine"]
@@ -85,6 +86,8 @@ def _sorted_keys(
             continue
         if key in own:
             raise InputError(f"the key {key} is given twice")
+        if schema[key] is int and isinstance(value, str) and re.fullmatch(r"[0-9]{1,9}", value):
+            value = int(value)
         if not isinstance(value, schema[key]) or (type(value) is bool) != (schema[key] is bool):
             raise InputError(f"{key} must be {_WORDS.get(schema[key], 'a number or text')}")
         if schema[key] == list | str:

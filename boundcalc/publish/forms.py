@@ -46,9 +46,10 @@ class Typesetter:
     ) -> None:
         self.passage, self.width = passage, width
         catalogue = passage.catalogue
-        self.spelled = spellings(catalogue.contents, passage.names, spell)
+        parameters = passage.statement.parameters
+        self.spelled = spellings(catalogue.contents, passage.names, spell, parameters)
         self._names = {*catalogue.symbols, *catalogue.entries}
-        shown = "".join(self.spelled.get(key, "") for key in passage.statement.parameters)
+        shown = "".join(self.spelled.get(key, "") for key in parameters)
         kernel = {"K": r"\mathcal{K}"} if r"\mathcal{K}" in shown else {}
         self.prose = Prose(kernel | self.spelled, self._names)
         self._breaker = Breaker(self.spelled, width)

@@ -22,6 +22,7 @@ _GAP = 1.2  # em, between columns
 _SIZES = {"": 1.0, r"\small": 0.93, r"\footnotesize": 0.86}
 _LEAST_WRAPPED = 8.0
 _LINES_TO_A_PAGE = 36
+_STRETCH = 1.4  # of the lines, where there are fractions
 _ZEROS = str.maketrans("123456789", "0" * 9)
 
 
@@ -37,7 +38,7 @@ def table_prose(
 ) -> Prose:
     """A name becomes its symbol only if no other name could be meant."""
     words = set(re.findall(r"[A-Za-z]\w*", " ".join([*table.columns, *chain(*table.rows)])))
-    spelled = spellings(contents, words & contents.symbols.keys(), spell)
+    spelled = spellings(contents, words & contents.symbols.keys(), spell, contents.symbols)
     counts = Counter(own for key, own in spelled.items() if ":" not in key)
     shared = {key for key in contents.entries if counts[spelled.get(key, "")] > 1} - spell.keys()
     unique = {key: own for key, own in spelled.items() if key not in shared}
@@ -110,8 +111,8 @@ def _shares(columns: Sequence[Column], room: float) -> list[float]:
     return [widths[i] for i in range(len(columns))]
 
 
-def _tabulars(columns: list[Column], room: float, scale: float) -> Iterator[list[str]]:
-    widths = _shares(columns, room / scale)
+def _tabulars(columns: list[Column], room: float, stretch: float) -> Iterator[list[str]]:
+    widths = _shares(columns, room)
     wraps = [width < column.widest - 1e-9 for column, width in zip(columns, widths, strict=True)]
     kinds = [
         f"p{{{width:.1f}em}}" if wrapped else "r" if column.is_numeric else "l"
@@ -137,7 +138,7 @@ def _tabulars(columns: list[Column], room: float, scale: float) -> Iterator[list
     for position in range(len(rows)):
         needs = (1.25 * _widths(cells[position + 1])[0] / width for cells, width in wrapping)
         height = max(1, ceil(max(needs, default=1)))
-        if lines and lines + height > _LINES_TO_A_PAGE:
+        if lines and (lines + height) * stretch > _LINES_TO_A_PAGE:
             yield [*opening, *rows[first:position], *closing]
             first, lines = position, 0
         lines += height
@@ -161,8 +162,10 @@ def booktabs(
     if columns:
         size = next((s for s, k in _SIZES.items() if _spare(columns, width / k) >= 0), r"\small")
         lines += filter(None, [size])
+        if is_tall := any(r"\frac" in cell for column in columns for cell in column.cells):
+            lines.append(rf"\renewcommand{{\arraystretch}}{{{_STRETCH}}}")
         for group in _parted(columns, width / _SIZES[size]):
-            for tabular in _tabulars(group, width, _SIZES[size]):
+            for tabular in _tabulars(group, width / _SIZES[size], _STRETCH if is_tall else 1):
                 lines += [*tabular, r"\par\medskip"]
         lines.pop()
     lines.append(r"\end{center}")

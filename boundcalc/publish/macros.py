@@ -90,7 +90,9 @@ def macros_of(computation: Computation, catalogue: Catalogue, spell: Mapping[str
         _require_number(answer)
     elif kind not in ("eval", "formula"):
         variable, assume = options.get(KINDS[kind], ""), options.get("assume", ())
-        answer = ask(kind, computation.subjects, variable, computation.parameters, assume, **values)
+        limit = {"time_limit": float(options["time_limit"])} if "time_limit" in options else {}
+        parameters = computation.parameters
+        answer = ask(kind, computation.subjects, variable, parameters, assume, **values, **limit)
     if isinstance(answer, str):
         shaping |= {"digits": options.get("digits", formulas.DIGITS)} if kind == "eval" else {}
         said = formulas.content(answer, computation.parameters, **shaping, **values)

@@ -78,6 +78,10 @@ def worked_out(tree: Node, catalogue: Catalogue) -> Node:
             first = work(joined("mul", fixed or [number(1)]))
             return joined("mul", others if first is number(1) else [*factors(first), *others])
         node = node.with_args([work(arg) for arg in node.args])
+        if node.op == "add":
+            return joined(
+                "add", [term for term in node.args if term is not number(0)] or [number(0)]
+            )
         return node.args[0] if node.op in ("pow", "div") and node.args[1] is number(1) else node
 
     try:
@@ -110,7 +114,8 @@ def given(values: Mapping[str, Number | Node], unfold: Unfolding) -> list[Chain]
     for key in filter(values.__contains__, unfold.catalogue.symbols):
         value = values[key]
         if isinstance(value, Node):
-            chains.append(relation(name(key), "=", unfold(value)))
+            is_entry = unfold.catalogue.entry_of(value)  # whose symbol may be this very one
+            chains.append(relation(name(key), "=", (unfold.body if is_entry else unfold)(value)))
         elif value.denominator < 10**_LONGEST_GIVEN or value.numerator < 10**_LONGEST_GIVEN:
             chains.append(relation(name(key), "=", as_typed(value)))
         else:

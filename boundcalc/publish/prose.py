@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Container, Iterator, Mapping
+from itertools import accumulate
 
 from boundcalc.catalogue.functions import FUNCTIONS, SPELLINGS
 from boundcalc.catalogue.latex_spelling import spelling_of
@@ -26,24 +27,12 @@ _SIGNS = {
 _OPERATORS = frozenset({*_SIGNS, "+", "-", "*", "/"})
 _FUNCTIONS = frozenset({*FUNCTIONS, *SPELLINGS, "sum", "cases"})
 _NAME = re.compile(r"(?<![\w.])[A-Za-z]\w*")
-_LITERAL = re.compile(rf"\b[A-Z]\([A-Za-z0-9, ]+\)|\bL2\b|(?<![\w.]){DECIMAL[2:]}(?![\w.])")
+_LITERAL = re.compile(
+    rf"\b[A-Z]\((?:[A-Za-z]\b|[0-9, /])+\)|\bL2\b|(?<![\w.]){DECIMAL[2:]}(?![\w.])"
+)
 _LONGEST_GREEK = len("alpha")  # a longer name, such as diameter, is taken for the English word
 _LONGEST_FORMULA = 2000
-
-
-def _words(text: str) -> Iterator[str]:
-    """Split at spaces, except in the brackets of a formula."""
-    words = text.split()
-    while words:
-        count = 1
-        if re.search(r"\w\(|\((?![A-Za-z]{2,}\b(?![(^*]))(?!a\b)", words[0]):
-            depth = 0
-            for position, word in enumerate(words[:60], 1):
-                if (depth := depth + word.count("(") - word.count(")")) <= 0:
-                    count = position
-                    break
-        yield " ".join(words[:count])
-        del words[:count]
+_MOST_WORDS = 60  # inside one pair of brackets
 
 
 def _stripped(word: str) -> tuple[str, str, str]:
@@ -67,7 +56,7 @@ class Prose:
     def __call__(self, sentence: str) -> str:
         set_words: list[str] = []
         run: list[str] = []
-        for word in _words(sentence):
+        for word in self._words(sentence):
             opening, core, closing = _stripped(word)
             belongs = self._is_mathematics(core)
             if opening or not belongs:
@@ -81,6 +70,18 @@ class Prose:
                 set_words += self._run(run)
                 run = []
         return " ".join([*set_words, *self._run(run)])
+
+    def _words(self, text: str) -> Iterator[str]:
+        """Split at spaces, except in the brackets of a formula."""
+        words, start = text.split(), 0
+        while start < len(words):
+            ahead = words[start : start + _MOST_WORDS]
+            depths = accumulate(word.count("(") - word.count(")") for word in ahead)
+            count = next((n for n, depth in enumerate(depths, 1) if depth <= 0), 1)
+            if count > 1 and not self._is_mathematics(_stripped(" ".join(ahead[:count]))[1]):
+                count = 1
+            yield " ".join(ahead[:count])
+            start += count
 
     def _is_name(self, word: str) -> bool:
         return (
@@ -120,7 +121,7 @@ class Prose:
         """Expressions with signs between them, or None if that is not what the text is."""
         sides: list[list[str]] = [[]]
         signs = []
-        for word in _words(text):
+        for word in self._words(text):
             if word in _SIGNS:
                 signs.append(_SIGNS[word])
                 sides.append([])

@@ -18,7 +18,7 @@ def ask(
     assume: Sequence[str] = (),
     **context: Any,
 ) -> Any:
-    """The result of the public function `kind`. `context` is its unit, kernel and catalogue."""
+    """The result of the public function `kind`. `context` is its other keywords."""
     if assume and kind not in _WITH_ASSUMPTIONS:
         raise InputError(f"{kind} takes no assumptions")
     for key in parameters:
@@ -26,7 +26,6 @@ def ask(
     function = getattr(boundcalc, kind)
     keys = {**context, **parameters, **({"assume": assume} if assume else {})}
     if kind == "sweep":
+        keys.pop("time_limit", None)
         return [function(subject, **keys) for subject in subjects]
-    if kind == "compare" and len(subjects) != 2:
-        raise InputError("compare takes a list of two expressions")
     return function(*subjects, *[variable] * (kind in _WITH_VARIABLE), **keys)

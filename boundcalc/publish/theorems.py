@@ -5,12 +5,16 @@ from boundcalc.publish.forms import Typesetter, environment
 from boundcalc.publish.passages import Item, domains
 from boundcalc.publish.widths import text_width
 
+_BOLD = 1.15  # how much wider than roman type
+_THEOREM_NUMBER = 7.5  # em
+
 
 def _provenance(setter: Typesetter) -> list[str]:
     """Where the statement departs from its source, and what the source is worth."""
     entry, catalogue = setter.passage.entry, setter.passage.catalogue
     errata = [catalogue.errata[key] for key in entry.errata] if entry else []
-    said = [f"The source is corrected here: {e.repair}" for e in errata if e.kind == "false"]
+    places = dict.fromkeys(erratum.at for erratum in errata if erratum.kind == "false")
+    said = [f"The printed {at} does not hold in full, and is corrected here." for at in places]
     papers = (catalogue.papers.get(used.paper) for used in setter.passage.statement.rests_on)
     if any(paper and paper.name == "boundcalc" for paper in papers):
         said.append(
@@ -24,7 +28,7 @@ def theorem(setter: Typesetter, label: str = "") -> str:
     cited = citation(passage.entry, passage.catalogue) if passage.entry else ""
     # Without amsthm a heading cannot be broken, so what is too long for it opens the text.
     inside, outside = list(filter(None, [title, cited])), []
-    while text_width(heading := "; ".join(inside)) > setter.width - 5:
+    while _BOLD * text_width(heading := "; ".join(inside)) > setter.width - _THEOREM_NUMBER:
         outside.append(inside.pop(0).rstrip(".") + ".")
     lines = [r"\sloppy", " ".join(outside), setter.prose(domains(passage))]
     hypotheses = [Item(None, text) for text in passage.statement.assumes]

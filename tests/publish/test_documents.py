@@ -72,6 +72,8 @@ def test_values_derivations_and_derived_results(tmp_path):
         bc.evaluate("V2", beta=2, zeta=0, lam=0.1, gamma=0, n=10),
         bc.solve("l2_rate <= 1e-3", "n", nu=2, d=20, unit=True),
         bc.solve("l2_rate <= tol", "n"),
+        bc.simplify("l2_rate_sort/l2_rate"),
+        bc.asymptotic("omega", "d"),
         bc.prove("C_tilde increasing in d"),
     ]
     pieces = [text for result in results for text in in_every_form(result)]

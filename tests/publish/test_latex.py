@@ -247,6 +247,14 @@ def test_proofs_and_refutations(run):
     assert "for $d = 1$" in refuted.out
 
 
+def test_simplified_and_asymptotic_forms(run):
+    ratio = run("latex l2_rate_sort/l2_rate --simplify").out
+    assert r"= \frac{\alpha}{(d!)^{\nu/d}}" in ratio and r"\alpha &= 1 + P_" in ratio
+    leading = bc.latex(bc.asymptotic("1/(n + 1)", "n"), form="inline")
+    assert leading.startswith(r"$\frac{1}{n + 1} \sim 1/n$ as $n \to \infty$")
+    assert "no bound in that limit" in run("latex l2_rate --asymptotic-in d").out
+
+
 def test_other_subjects():
     x, y = bc.symbols("x y")
     assert alone(sympy.asin(x) / y) == r"\frac{\arcsin(x)}{y}"
@@ -274,6 +282,21 @@ def test_a_table_sets_numbers_and_names_as_mathematics_and_text_as_text():
         r"beta\_ntk & $1.50 \times 10^{-7}$ & {}[0.1, $2 \times 10^{-9}$] \\",
         r"l2\_rate & does not apply & (7) $h_{X,\mathcal{X}} \leq h_{\max}$ fails \\",
     ]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "expected"),
+    [
+        ("K(X, X) is invertible", "$K(X, X)$ is invertible"),
+        ("at least 1 - 2 exp(-tau)", r"at least $1 - 2e^{-\tau}$"),
+        ("like (i (log i)^zeta)^(-beta)", r"like $(i(\log i)^{\zeta})^{-\beta}$"),
+        ("a covering (see Lemma 3.3, d > 1)", "a covering (see Lemma 3.3, $d > 1$)"),
+        ("the j-th of 3 in (7) and (ii)", "the $j$-th of 3 in (7) and (ii)"),
+        ("from 2027-01-02, in a/b.toml", "from 2027-01-02, in a/b.toml"),
+    ],
+)
+def test_formulas_in_a_sentence(sentence, expected):
+    assert expected in to_latex_table(Table([], [], notes=[sentence])).splitlines()
 
 
 @pytest.mark.parametrize(

@@ -36,6 +36,7 @@ from boundcalc.errors import InputError
 @click.option("--label", default="", metavar="KEY", help="Label the equation.")
 @click.option("--document", is_flag=True, help="Print a document that compiles by itself.")
 @click.option("--bibtex", is_flag=True, help="Print the sources instead: with no name, all.")
+@options.time_limit_option
 @options.format_option
 @options.parameter_options
 @options.catalogue_option
@@ -53,6 +54,7 @@ def command(
     label: str,
     document: bool,
     bibtex: bool,
+    time_limit: float,
     output_format: str,
     parameters: dict[str, str],
     unit: bool,
@@ -84,7 +86,7 @@ def command(
         from boundcalc.publish.questions import ask
 
         ((key, variable),) = asked.items()
-        values = {"unit": unit, "kernel": kernel, "catalogue": catalogue}
+        values = {"unit": unit, "kernel": kernel, "catalogue": catalogue, "time_limit": time_limit}
         answer = ask(key.partition("_")[0], [expression], variable, parameters, assume, **values)
         said = formulas.content(answer, **shaping)
     else:
