@@ -3,13 +3,11 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from boundcalc.catalogue.catalogue import Catalogue
 from boundcalc.catalogue.grammar import parse
 from boundcalc.catalogue.latex import quoted
 from boundcalc.catalogue.records import Symbol
 from boundcalc.catalogue.text import to_text
 from boundcalc.catalogue.tree import Node, as_fraction, name, number
-from boundcalc.errors import InputError
 from boundcalc.numeric.certify import enclose
 from boundcalc.publish import numbers
 from boundcalc.publish.lines import Chain, chain_of, relation
@@ -142,15 +140,13 @@ def _own_notes(notes: Iterable[str]) -> list[str]:
 
 
 def _searched(
-    answer: Solution | Optimum, written: Node, catalogue: Catalogue, expand: Iterable[str]
+    answer: Solution | Optimum, written: Node, expand: Iterable[str]
 ) -> tuple[Passage, Unfolding]:
     """What the two searches share: their parameters and notes."""
     trees = {key: parse(text) for key, text in answer.parameters.items() if key != answer.unknown}
     bound = {key: tree for key, tree in trees.items() if as_fraction(tree) is None}
-    catalogue = answer.result.bindings.catalogue if answer.result else catalogue
+    catalogue = answer.catalogue
     unfold = Unfolding(catalogue, written, frozenset({*trees, answer.unknown}), bound, expand)
-    if any(note.startswith("rests on") for note in answer.notes) and not unfold.statement.replaced:
-        raise InputError("this result rests on a replaced entry, so pass its catalogue too")
     used = unfold.statement.parameters | bound.keys()
     values = {key: as_fraction(tree) or tree for key, tree in trees.items() if key in used}
     notes = (note for note in answer.notes if " unset: " not in note)
@@ -198,10 +194,8 @@ def _target(test: Node, unfold: Unfolding) -> Chain:
     return chain
 
 
-def solution_passage(
-    solution: Solution, digits: int | None, catalogue: Catalogue, expand: Iterable[str]
-) -> Passage:
-    passage, unfold = _searched(solution, solution.target, catalogue, expand)
+def solution_passage(solution: Solution, digits: int | None, expand: Iterable[str]) -> Passage:
+    passage, unfold = _searched(solution, solution.target, expand)
     target, unknown = _target(solution.target, unfold), solution.unknown
     if solution.status == "solved":
         claim = _solution_value(solution, unfold.catalogue.symbols[unknown], digits)
@@ -218,10 +212,8 @@ def solution_passage(
     return _defined(said, unfold)
 
 
-def optimum_passage(
-    optimum: Optimum, digits: int | None, catalogue: Catalogue, expand: Iterable[str]
-) -> Passage:
-    passage, unfold = _searched(optimum, optimum.written, catalogue, expand)
+def optimum_passage(optimum: Optimum, digits: int | None, expand: Iterable[str]) -> Passage:
+    passage, unfold = _searched(optimum, optimum.written, expand)
     if optimum.status != "solved" or optimum.result is None:
         verdict = "It is undecided which" if optimum.status == "undecided" else "No"
         opening = f"{verdict} {optimum.unknown} attains the {optimum.goal} of"

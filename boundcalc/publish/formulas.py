@@ -37,7 +37,7 @@ def read_formula(expression: Any) -> Node:
 
 
 def _result_passage(
-    result: Any, digits: int | None, expand: Iterable[str], steps: bool, catalogue: Catalogue
+    result: Any, digits: int | None, expand: Iterable[str], steps: bool
 ) -> Passage | None:
     from boundcalc.numeric.results import Result
     from boundcalc.publish import derivations, derived, numbers
@@ -53,9 +53,9 @@ def _result_passage(
         case derived.Asymptotic():
             return derived.asymptotic_passage(result, expand)
         case derived.Solution():
-            return derived.solution_passage(result, digits, catalogue, expand)
+            return derived.solution_passage(result, digits, expand)
         case derived.Optimum():
-            return derived.optimum_passage(result, digits or DIGITS, catalogue, expand)
+            return derived.optimum_passage(result, digits or DIGITS, expand)
         case derived.Inconsistency():
             return derived.inconsistency_passage(result, digits or DIGITS, expand)
     return None
@@ -83,9 +83,7 @@ def content(
     if not isinstance(subject, str | Node | Formula) and not hasattr(subject, "free_symbols"):
         if has_values:
             raise InputError("a result has its parameters already; give them where it is computed")
-        found = table_of(subject, digits) or _result_passage(
-            subject, digits, expand, steps, catalogue
-        )
+        found = table_of(subject, digits) or _result_passage(subject, digits, expand, steps)
         if found is None:
             raise InputError(f"there is no LaTeX for {excerpt(subject)}")
         return found

@@ -40,8 +40,6 @@ def _kernel(options: Mapping[str, Any]) -> Any:
 def _require_number(result: Result) -> None:
     if result.status == "invalid":
         raise NotApplicableError(str(result))
-    if result.status == "asymptotic":
-        raise NotApplicableError(f"{result.name} is asymptotic, so it is no bound at given values")
     needed = result.statement.parameters - result.numbers.keys()
     if result.status == "conditional" or result.scaled is None:
         raise InputError(f"{result.name} and its conditions need {', '.join(sorted(needed))}")
@@ -83,7 +81,6 @@ def macros_of(computation: Computation, catalogue: Catalogue, spell: Mapping[str
         "catalogue": catalogue,
     }
     shaping = {key: options[key] for key in ("digits", "expand", "steps") if key in options}
-    is_text = kind not in ("eval", "solve", "optimize") or "form" in options or options.get("steps")
     answer: Any = subject
     if kind == "eval" and formulas.read_formula(subject).op not in TRUTH_OPS:
         answer = evaluate(subject, **values, **computation.parameters)
@@ -99,11 +96,20 @@ def macros_of(computation: Computation, catalogue: Catalogue, spell: Mapping[str
     else:
         said = formulas.content(answer, **shaping, catalogue=catalogue)
     _require_answer(said, answer)
-    remarks = tuple(said.remarks) if isinstance(said, Passage) and not is_text else ()
-    if is_text or isinstance(said, Table):
+    has_value = kind in ("eval", "solve", "optimize")
+    if has_value and isinstance(said, Passage) and said.statement.asymptotic:
+        raise NotApplicableError(f"{subject} is asymptotic, so it is no bound at given values")
+    if isinstance(said, Table) or not has_value or "form" in options or options.get("steps"):
         layout = {key: options[key] for key in _TEXT_KEYS if key in options}
         layout |= {"width": float(layout["width"])} if "width" in layout else {}
         return Macros({"": formulas.typeset(said, spell=spell, catalogue=catalogue, **layout)})
+    return _number_macros(computation, answer, said, spell)
+
+
+def _number_macros(
+    computation: Computation, answer: Any, said: Passage, spell: Mapping[str, str]
+) -> Macros:
+    kind, subject, remarks = computation.kind, computation.subjects[0], tuple(said.remarks)
     if kind == "solve":
         if answer.status != "solved" or said.conditions:
             raise InputError(

@@ -102,6 +102,7 @@ def test_not_even_force_overwrites_an_input(refused, files):
         ('eval = "l2_error"\nh = 0.1\nunit = true\nsteps = true', 1, "does not apply"),
         ('eval = "l2_error <= tol"\nh = 0.1', 1, "(7) fails"),
         ('eval = "eigenvalue_weyl"\nj = 9\nunit = true', 1, "asymptotic"),
+        ('solve = "eigenvalue_weyl <= 1"\nfor = "j"\nunit = true', 1, "asymptotic"),
         ('eval = "P <= 1"\nunit = true', 1, "does not hold"),
         ('solve = "n <= 0"\nfor = "n"', 1, "no solution"),
         ('prove = "d >= 2"', 1, "refuted"),
@@ -148,6 +149,23 @@ def test_a_file_as_people_type_it(files):
     typed = NUMBERS.replace('eval = "P"', "Expr = 'P'").replace("[parameters]\n", "")
     files[0].write_bytes(typed.replace("\n", "\r\n").encode("utf-8-sig"))
     assert bc.export(files[0]).text == clean
+
+
+def test_every_kind_of_computation(files):
+    files[0].write_text(
+        """unit = true
+        Best = { optimize = "l2_rate", over = "nu", d = 2, n = 1e12 }
+        Ratio = { simplify = "P/rho_max", nu = 1, form = "math" }
+        Claim = { prove = "x^2 >= x", assume = "x >= 1", form = "inline" }
+        Growth = { asymptotic = "n + 1", in = "n", form = "inline" }
+        Table = { compare = ["l2_rate", "l2_rate_sort"], nu = 2, d = [2, 3], n = 1e30 }
+        Kernel = { eval = "C_K", kernel = "matern52", nu = 2, d = 1 }
+        """
+    )
+    text = bc.export(files[0]).text
+    for part in (r"\bcBestBest}{\ensuremath{48}}", "= 16d^{9/2}", r"$x^{2} \geq x$", r"\sim n$"):
+        assert part in text
+    assert r"\toprule" in text and r"\bcKernelRel}{\ensuremath{\approx 1.67}}" in text
 
 
 def test_a_replaced_entry_is_found_beside_the_file_and_is_declared(run, files):

@@ -236,6 +236,8 @@ def test_a_solution_is_rounded_towards_more_points(run):
     assert alone(bc.solve("h^2 <= 2", "h"), digits=3) == r"h_{X,\mathcal{X}} \leq 1.41"
     # Only 1234 to 1236 are solutions, so neither a rounding nor an inequality would be true.
     assert alone(bc.solve("(n - 1235)^2 <= 1", "n"), digits=2) == "n = 1234"
+    mine = bc.load().replace("C_tilde", "d*C_K")
+    assert "replaced entry" in bc.latex(bc.solve("l2_rate <= tol", "n", catalogue=mine))
     assert run("latex 'd^2 <= 0' --solve-for d").status == 1
 
 

@@ -34,7 +34,7 @@ def command(
     """Turn a file of named computations into LaTeX macros for a paper.
 
     \b
-    The file is TOML. This one defines \\bcPenalty, \\bcPenaltyRel and \\bcPenaltyFull:
+    This TOML file defines \\bcPenalty, \\bcPenaltyRel and \\bcPenaltyFull:
       [Penalty]
       eval = "P"
       nu = 2
