@@ -141,7 +141,7 @@ class Printer:
         if op == "neg":
             return [self._part("-", args[0], _SLASH, small)]
         if op == "add":
-            parts = [self._part("", args[0], _SUM, small)]
+            parts = [self._part("", args[0], _SLASH if args[0].op == "cases" else _SUM, small)]
             for term in map(sign_first, args[1:]):
                 sign, size = (" - ", term.args[0]) if term.op == "neg" else (" + ", term)
                 parts.append(self._part(sign, size, _SLASH, small))

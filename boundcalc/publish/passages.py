@@ -49,7 +49,9 @@ class Passage:
 
 
 def listed(texts: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(texts[:-1]), texts[-1]]))
+    """a, b and c. A comma before the "and" keeps an "or" inside its own item."""
+    last = ", and " if any(r"\text{ or }" in text for text in texts) else " and "
+    return last.join(filter(None, [", ".join(texts[:-1]), texts[-1]]))
 
 
 def _range(symbol: Symbol) -> str:

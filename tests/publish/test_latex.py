@@ -83,6 +83,10 @@ def test_a_formula_with_its_definitions_has_the_value_of_the_expression(text):
     assert mpmath.almosteq(shown.value, bc.evaluate(text, **point).value, 1e-13)
 
 
+def test_an_alternative_stays_apart_from_the_next_condition():
+    assert r"\text{ or } \zeta > 1$, and $n \geq 2$" in bc.latex("inconsistency_bound_log")
+
+
 def test_each_setting_has_its_own_left_side():
     assert alone("eigenvalue_rate").startswith(r"\lambda_{j} \leq")
     assert alone("eigenvalue_weyl_sort").startswith(r"\lambda^{\operatorname{sort}}_{j} \lesssim")
