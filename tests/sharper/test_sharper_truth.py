@@ -77,13 +77,17 @@ def test_every_sharper_bound_has_a_check():
 
 @pytest.mark.parametrize("d", [1, 2, 5])
 def test_the_constants_for_nu_1_and_2_cannot_be_lowered(d):
-    """With s the sum of the coordinates, both kernels have C = 1, and one point at the centre."""
-    centre, corner, h = d / 2, 0, math.sqrt(d) / 2
-    for nu, profile in ((1, lambda s: 1e6 - math.hypot(s, 1e-9)), (2, lambda s: 1e6 + math.cos(s))):
-        length = 1 if nu == 1 else 100  # A slow cosine is nearly its Taylor polynomial.
-        top, off = profile(0), profile((centre - corner) / length)
-        square = (top - off) * (top + off) / top * length**nu
-        assert square == pytest.approx(value("l2_error_sharp", nu=nu, d=d, h=h), rel=1e-3)
+    """The manual's kernels, with one point at the centre and the error taken at the origin."""
+    width = 1e-6
+
+    def triangle(w):
+        bump = width * math.sqrt(2 / math.pi) * math.exp(-((w / width) ** 2) / 2)
+        return 1e6 - w * math.erf(w / width / math.sqrt(2)) - bump
+
+    for nu, profile, C_K in ((1, triangle, 1), (2, lambda w: 1e3 + math.cos(w / 100), 1e-4)):
+        top, off = profile(0), profile(d / 2)
+        bound = value("l2_error_sharp", nu=nu, d=d, h=math.sqrt(d) / 2, C_K=C_K)
+        assert 0.999 * bound < (top - off) * (top + off) / top <= bound
 
 
 @pytest.mark.parametrize(("nu", "d"), [(1, 2), (2, 2), (3, 1), (3, 2), (4, 1), (5, 1)])
