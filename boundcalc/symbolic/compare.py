@@ -6,20 +6,22 @@ import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 from boundcalc.catalogue.catalogue import Catalogue, Expression, as_tree, builtin
 from boundcalc.catalogue.reading import located
 from boundcalc.catalogue.text import to_text
 from boundcalc.catalogue.tree import Node, call
-from boundcalc.errors import BoundcalcError, InputError, UndecidedError
-from boundcalc.numeric.balls import exact
-from boundcalc.numeric.certify import bits_for, decide, enclose
+from boundcalc.errors import InputError, UndecidedError
+from boundcalc.numeric.balls import exact, less
+from boundcalc.numeric.certify import GUARD_BITS, Enclosure, bits_for, decide
 from boundcalc.numeric.evaluation import evaluate_bound
 from boundcalc.numeric.parameters import Bindings, Number, ParameterSource, bind, read_value
 from boundcalc.numeric.ranges import is_range, read_values
 from boundcalc.numeric.results import Result
 from boundcalc.numeric.rounding import Rounded, round_rational
+from boundcalc.precision import working_precision
 from boundcalc.symbolic.compare_results import Cell, Comparison, Crossover, Row, lines_along
 from boundcalc.symbolic.search.extremes import STEPS_TO_DESCRIBE, find_extreme
 from boundcalc.symbolic.search.problem import Problem, free_one, held_fixed, needing_values
@@ -128,11 +130,11 @@ class _Job:
     unknown: str | None
     confidence: Any
 
-    @property
+    @cached_property
     def names(self) -> tuple[str, ...]:
         return tuple(map(to_text, self.written))
 
-    @property
+    @cached_property
     def rises(self) -> bool:
         """Whether a larger value is the better one."""
         entries = [entry for tree in self.written if (entry := self.catalogue.entry_of(tree))]
@@ -202,19 +204,20 @@ class _Job:
                 f"{result.name}: {note}" for note in bindings.notes(result.statement)
             )
 
+        balls: list[Any] = [result.scaled[0].ball if result.scaled else None for result in results]
+
         def beats(i: int, j: int) -> bool:
-            return decide(call("gt" if self.rises else "lt", trees[i], trees[j]), numbers)
+            i, j = (j, i) if self.rises else (i, j)
+            sure = less(balls[i], balls[j])
+            return decide(call("lt", trees[i], trees[j]), numbers) if sure is None else sure
 
         def ratio(i: int) -> Rounded | None:
-            try:
-                quotient = call("div", trees[0], trees[i])
-                return (
-                    enclose(quotient, numbers, self.digits).rounded()
-                    if {0, i} <= set(valued)
-                    else None
-                )
-            except BoundcalcError:  # The divisor is zero.
+            if not {0, i} <= set(valued) or balls[i] == 0:
                 return None
+            with working_precision(bits_for(self.digits) + GUARD_BITS):
+                quotient = balls[0] / balls[i]
+            tree = call("div", trees[0], trees[i])
+            return Enclosure(quotient, self.digits, tree, numbers).rounded()
 
         row = Row(
             point, tuple(map(_value_cell, results)), tuple(map(ratio, range(1, len(trees)))), ()

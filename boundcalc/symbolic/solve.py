@@ -25,7 +25,7 @@ from boundcalc.symbolic.search.extremes import (
 from boundcalc.symbolic.search.line import Line, Piece
 from boundcalc.symbolic.search.problem import Problem, free_one, needing_values, only_unset
 from boundcalc.symbolic.search.regions import Search
-from boundcalc.symbolic.solve_closed_form import agrees, closed_form
+from boundcalc.symbolic.solve_closed_form import agrees, closed_form, in_scale_constants
 from boundcalc.symbolic.solve_random import tail_target
 from boundcalc.symbolic.solve_results import Solution, describe, undecided_text
 from boundcalc.timelimit import DEFAULT_SECONDS, OutOfTimeError
@@ -192,13 +192,15 @@ def _formula(problem: Problem, extreme: str | None, solution: Solution) -> Solut
     solution = _without_value(problem, solution)
     if failed := [c for c in solution.conditions if c.holds is False]:
         return replace(solution, status="none", reason=str(failed[0]))
-    note = (
-        f"{', '.join(sorted(problem.unset))} unset: this is the {form[1]} {problem.unknown} "
+    tree, extreme = form
+    notes = [
+        f"with {', '.join(sorted(problem.unset))} unset, this is the {extreme} {problem.unknown} "
         "provided that the conditions hold there"
-    )
-    return replace(
-        solution, status="formula", tree=form[0], extreme=form[1], notes=(note, *solution.notes)
-    )
+    ]
+    if scaled := in_scale_constants(problem, tree, extreme):
+        notes.insert(0, f"rounded to the safe side, {problem.unknown} = {scaled}")
+    notes += solution.notes
+    return replace(solution, status="formula", tree=tree, extreme=extreme, notes=tuple(notes))
 
 
 def _without_value(problem: Problem, solution: Solution) -> Solution:
@@ -245,7 +247,7 @@ def _with_sharper(
             continue
         if found.value is None:
             continue
-        if solution.value is None:
+        if solution.value is None or (solution.result and solution.result.status == "asymptotic"):
             better.append(found)
             continue
         small, large = (found.value, solution.value)[:: 1 if solution.extreme == "least" else -1]

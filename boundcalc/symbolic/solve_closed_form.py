@@ -6,6 +6,7 @@ It exists where the unknown occurs once in each comparison. Constants keep their
 from functools import reduce
 from typing import NamedTuple
 
+from boundcalc.catalogue.text import to_text
 from boundcalc.catalogue.tree import (
     COMPARISONS,
     Node,
@@ -18,8 +19,9 @@ from boundcalc.catalogue.tree import (
     substitute,
 )
 from boundcalc.errors import BoundcalcError
-from boundcalc.numeric.certify import decide
+from boundcalc.numeric.certify import decide, enclose
 from boundcalc.numeric.parameters import Number
+from boundcalc.numeric.scaling import homogeneity, monomial
 from boundcalc.symbolic.search.forms import cancelled_difference, is_whole, positive_form
 from boundcalc.symbolic.search.problem import Problem
 
@@ -277,3 +279,22 @@ def agrees(problem: Problem, tree: Node, value: Number, neighbour: Number | None
         )
     except BoundcalcError:
         return False
+
+
+def in_scale_constants(problem: Problem, tree: Node, extreme: str) -> str:
+    """A closed form with its numbers worked out, to the safe side; empty if it does not factor."""
+    if (
+        tree.op in ("min", "max", "ceil", "floor")
+        and problem.bindings.statement(tree).tree.names & problem.unset
+    ):
+        parts = [in_scale_constants(problem, arg, extreme) for arg in tree.args]
+        return f"{tree.op}({', '.join(parts)})" if all(parts) else ""
+    expanded, symbols = problem.bindings.statement(tree).tree, problem.catalogue.symbols
+    unset = expanded.names - problem.numbers.keys()
+    if not all(symbols[key].scale for key in unset):
+        return ""
+    if (powers := homogeneity(expanded, problem.numbers)) is None:
+        return ""
+    coefficient = enclose(expanded, {**problem.numbers, **dict.fromkeys(unset, 1)})
+    safe = coefficient.rounded("up" if extreme == "least" else "down")
+    return f"{safe}*{to_text(monomial(powers))}" if powers else str(safe)

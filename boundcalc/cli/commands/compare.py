@@ -5,6 +5,7 @@ import click
 from boundcalc.cli import options
 from boundcalc.cli.kernel_options import kernel_options
 from boundcalc.cli.output import ANSWERED, NEGATIVE, UNDECIDED, emit
+from boundcalc.errors import InputError
 
 
 @options.command(
@@ -16,6 +17,7 @@ from boundcalc.cli.output import ANSWERED, NEGATIVE, UNDECIDED, emit
 @click.option("--target", metavar="NUMBER", help="Compare by what each needs to reach this.")
 @click.option("--for", "unknown", metavar="NAME", help="What a target is solved for.  [default: n]")
 @click.option("--confidence", metavar="NUMBER", help="Reach the target at random points.")
+@click.option("--plot", metavar="FILE", type=click.Path(), help="Draw them: .pdf, .png or .svg.")
 @options.digits_option(6)
 @options.time_limit_option
 @options.format_option
@@ -23,7 +25,11 @@ from boundcalc.cli.output import ANSWERED, NEGATIVE, UNDECIDED, emit
 @options.catalogue_option
 @kernel_options
 def command(
-    expressions: tuple[str, ...], output_format: str, parameters: dict[str, str], **keys: Any
+    expressions: tuple[str, ...],
+    plot: str | None,
+    output_format: str,
+    parameters: dict[str, str],
+    **keys: Any,
 ) -> int:
     """Compare bounds: ratio, winner, crossovers, and where each applies.
 
@@ -32,9 +38,20 @@ def command(
     """
     from boundcalc.cli.answer_view import keywords
     from boundcalc.publish.comparisons import comparison_records, comparison_table
+    from boundcalc.publish.plotting import check_plot_path, save_figure
     from boundcalc.symbolic.compare import compare
 
+    if plot:
+        check_plot_path(plot)
+        if keys["target"] is not None:
+            raise InputError("--plot draws the bounds' values, so it cannot go with --target")
     comparison = compare(*expressions, **keywords(keys, parameters))
+    if plot:
+        from boundcalc.numeric.sweeping import sweep_over
+        from boundcalc.publish.sweep_plots import sweep_figure
+
+        setting = parameters, keys["catalogue"], keys["unit"], keys["kernel"]
+        save_figure(sweep_figure([sweep_over(text, *setting) for text in expressions]), plot)
     table = comparison_records if output_format == "csv" else comparison_table
     emit(output_format, comparison.as_dict, lambda: table(comparison))
     if any(row.undecided for row in comparison.rows):

@@ -107,8 +107,15 @@ class Line:
             return None
         return [(low, cut), (cut + 1 if self.integer else cut, high)]
 
+    @property
+    def beside_zero(self) -> Fraction:
+        """Decimals come arbitrarily near 0, so a boundary that is exactly 0 is rounded to this."""
+        return Fraction(1, 10**self.digits)
+
     def is_edge(self, piece: Piece) -> bool:
         """Whether a piece is only the gap between two neighbouring decimals."""
         if self.integer or self.open_below(piece.low) or self.open_above(piece.high):
             return False
+        if piece[:2] in ((0, self.beside_zero), (-self.beside_zero, 0)):
+            return True
         return piece.low != piece.high and self.middle(piece.low, piece.high) is None

@@ -17,7 +17,7 @@ from boundcalc.errors import InputError, excerpt
 from boundcalc.numeric.certify import Numbers, bits_for, decide, with_numbers
 from boundcalc.numeric.evaluation import Plan
 from boundcalc.numeric.parameters import Bindings, Number, ParameterSource, bind
-from boundcalc.numeric.ranges import read_values
+from boundcalc.numeric.ranges import is_range, read_values
 from boundcalc.numeric.results import CheckedCondition
 from boundcalc.symbolic.search.forms import without_idle_rounding
 from boundcalc.symbolic.search.line import Line, Piece
@@ -81,6 +81,9 @@ def free_one(
 ) -> tuple[Bindings, Line]:
     """The other parameters bound, and the line of the unknown. Its own value may limit that."""
     line = line_of(catalogue.symbol(unknown), parameters.get(unknown), digits)
+    for key, value in parameters.items():
+        if key != unknown and is_range(value):
+            raise InputError(f"{key} takes one value here; compare and sweep take ranges")
     bindings = bind(catalogue, {**parameters, unknown: name(unknown)}, unit=unit, kernel=kernel)
     return bindings, line
 

@@ -6,8 +6,10 @@ to cross at most once, and both ends are evaluated; or it is a single value. Oth
 
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from boundcalc.catalogue.tree import Node, subtrees
 from boundcalc.errors import BoundcalcError, InputError
@@ -227,12 +229,29 @@ class Search:
         first, last = self.probe(test, low), self.probe(test, high)
         if first.holds == last.holds:
             return [Piece(low, high, first.holds)]
-        with working_precision(max(self.bits(test, low), self.bits(test, high))):
-            before, after = Bracket(
-                self.line, test, lambda x: self.probe(test, x), first, last
-            ).closed()
+        before, after = self._change_at_zero(test, first, last) or self._change(test, first, last)
         gap = [] if self.line.integer else [Piece(before, after, None)]
         return [Piece(low, before, first.holds), *gap, Piece(after, high, last.holds)]
+
+    def _change(self, test: Node, first: Probe, last: Probe) -> tuple[Number, Number]:
+        with working_precision(max(self.bits(test, first.x), self.bits(test, last.x))):
+            return Bracket(self.line, test, partial(self.probe, test), first, last).closed()
+
+    def _change_at_zero(
+        self, test: Node, first: Probe, last: Probe
+    ) -> tuple[Number, Number] | None:
+        """The gap beside 0, if 0 is an end and every other value differs from it."""
+        tiny = self.line.beside_zero
+        if self.line.integer or first.x * last.x != 0 or last.x - first.x <= tiny:
+            return None
+        gap, other = ((0, tiny), last) if first.x == 0 else ((-tiny, 0), first)
+        line = replace(
+            self.line, lower=gap[0], upper=gap[1], lower_open=first.x == 0, upper_open=last.x == 0
+        )
+        with working_precision(self.bits(test, *gap)), suppress(Unenclosed):
+            if Tail(line, *gap).truth(range_form(test, line.name)) is other.holds:
+                return gap
+        return None
 
     def _series_direction(self, test: Node) -> Trend:
         """For a comparison with a long sum in it: 1 if it can only turn true along the line."""

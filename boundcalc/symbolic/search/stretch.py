@@ -1,44 +1,22 @@
 """What can be proved of an expression over one bounded range: its values and its direction."""
 
 from collections.abc import Callable, Iterable
-from functools import lru_cache, reduce
+from functools import cache, lru_cache, reduce
 
 from flint import arb, ctx
 
-from boundcalc.catalogue.grammar import parse
-from boundcalc.catalogue.tree import COMPARISONS, Node, as_fraction, subtrees
+from boundcalc.catalogue.tree import COMPARISONS, Node, as_fraction, call, name, subtrees
 from boundcalc.errors import InputError, UndecidedError
 from boundcalc.numeric.balls import OPERATIONS, Truth, Value
 from boundcalc.numeric.certify import GUARD_BITS, decide, is_accurate, refine
+from boundcalc.symbolic.algebra import calculus
+from boundcalc.symbolic.algebra.region import Unsure
 from boundcalc.symbolic.search import spans
 from boundcalc.symbolic.search.forms import cancelled_difference, is_whole
 from boundcalc.symbolic.search.spans import ONE, ZERO, Span, Undefined, Unenclosed, point
 
 Trend = int | None  # 1 never falls, -1 never rises, 0 is constant, and None is not known
 
-DERIVATIVES = {
-    "sqrt": "1/(2*sqrt(x))",
-    "exp": "exp(x)",
-    "log": "1/x",
-    "sin": "cos(x)",
-    "cos": "-sin(x)",
-    "tan": "1 + tan(x)^2",
-    "cot": "-1 - cot(x)^2",
-    "asin": "1/sqrt(1 - x^2)",
-    "acos": "-1/sqrt(1 - x^2)",
-    "atan": "1/(1 + x^2)",
-    "sinh": "cosh(x)",
-    "cosh": "sinh(x)",
-    "tanh": "1/cosh(x)^2",
-    "asinh": "1/sqrt(1 + x^2)",
-    "acosh": "1/sqrt(x^2 - 1)",
-    "atanh": "1/(1 - x^2)",
-    "gamma": "gamma(x)*digamma(x)",
-    "loggamma": "digamma(x)",
-    "erf": "2*exp(-x^2)/sqrt(pi)",
-    "erfc": "-2*exp(-x^2)/sqrt(pi)",
-    "lambertw": "exp(-lambertw(x))/(1 + lambertw(x))",
-}
 _MAX_SIDES = 8
 _digamma = OPERATIONS["digamma"]
 
@@ -55,10 +33,22 @@ def constant_truth(test: Node) -> bool:
     return decide(test, {})
 
 
+@cache
+def _derivative_tree(op: str) -> Node | None:
+    try:
+        return calculus.derivative(call(op, name("x")), "x")
+    except Unsure:
+        return None
+
+
 def derivative(op: str, x: Span) -> Span:
-    if op not in DERIVATIVES:
+    """The derivative of a function of one argument."""
+    if (tree := _derivative_tree(op)) is None:
         raise Unenclosed
-    return Stretch("x", x).value(parse(DERIVATIVES[op]))
+    try:
+        return Stretch("x", x).value(tree)
+    except Undefined:  # The function may be defined where its derivative is not.
+        raise Unenclosed from None
 
 
 def common(trends: Iterable[Trend]) -> Trend:
@@ -108,8 +98,8 @@ class Stretch:
     With `logarithmic`, slopes are taken in log x, in which a power of x has a constant rate.
     """
 
-    def __init__(self, name: str, span: Span, logarithmic: bool = False) -> None:
-        self._name, self._span = name, span
+    def __init__(self, key: str, span: Span, logarithmic: bool = False) -> None:
+        self._name, self._span = key, span
         self._logarithmic = logarithmic and span.low > 0
         self._values: dict[Node, Span] = {}
         self._assumed: dict[Node, Span] = {}
