@@ -1,0 +1,147 @@
+"""Sweeps as tables and plots."""
+
+import math
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from boundcalc.catalogue.text import to_text
+from boundcalc.catalogue.tree import decimal_text, number
+from boundcalc.errors import BoundcalcError, InputError
+from boundcalc.numeric.certify import bits_for
+from boundcalc.numeric.parameters import Number
+from boundcalc.numeric.ranges import read_values
+from boundcalc.numeric.rounding import Rounded
+from boundcalc.numeric.sweeping import ABSOLUTE_ERROR, RELATIVE_ERROR, Sweep
+from boundcalc.publish.tables import Table
+
+if TYPE_CHECKING:
+    from boundcalc.numeric.results import Result
+
+MAX_ROWS = 1_000_000
+CERTIFIED_ROWS = 2_000  # a table this short is certified throughout
+DOES_NOT_APPLY = "does not apply"
+_SIGNS = {"up": "≤ ", "down": "≥ ", "nearest": ""}
+
+
+class Cell(NamedTuple):
+    value: Rounded | None  # at its safe end
+    reason: str = ""  # why there is none
+
+
+def rounding_of(sweep: Sweep) -> str:
+    return sweep.entry.rounding if sweep.entry and not sweep.statement.asymptotic else "nearest"
+
+
+def _certified_cell(sweep: Sweep, index: tuple[int, ...], digits: int) -> Cell:
+    try:
+        result: Result = sweep.at(*index, digits=digits)
+        failing = (str(c.condition) for c in result.conditions if c.holds is False)
+        return Cell(result.safe(), next((f"{condition} fails" for condition in failing), ""))
+    except BoundcalcError as error:
+        return Cell(None, str(error))
+
+
+def cells(sweep: Sweep, digits: int) -> Iterator[Cell]:
+    """Each point's digits: from the floats where their error cannot change them, else certified."""
+    bits_for(digits)
+    if sweep.valid.size > MAX_ROWS:
+        raise InputError(f"a table may have at most {MAX_ROWS:,} rows; plot it, or use bc.sweep")
+    long = sweep.valid.size > CERTIFIED_ROWS
+    log10, signs, direction = sweep.unmasked_log10.ravel(), sweep.sign.ravel(), rounding_of(sweep)
+    with np.errstate(all="ignore"):
+        exponents = np.floor(log10) - (digits - 1)
+        scaled = signs * 10 ** (log10 - exponents)
+        reach = (
+            2 * np.abs(scaled) * (ABSOLUTE_ERROR + RELATIVE_ERROR * np.abs(log10) * math.log(10))
+        )
+        rounded = {"up": np.ceil, "down": np.floor, "nearest": np.rint}[direction]
+        mantissas = rounded(scaled - reach)
+        sure = (mantissas == rounded(scaled + reach)) & (
+            np.abs(scaled) < 10.0 ** min(digits, 15) - 2
+        )
+        sure &= (np.abs(scaled) - reach > 10.0 ** min(digits - 1, 15)) & long
+    points = zip(
+        sweep.valid.flat, sure.tolist(), mantissas.tolist(), exponents.tolist(), strict=True
+    )
+    for index, (valid, is_sure, mantissa, exponent) in zip(
+        np.ndindex(sweep.shape), points, strict=True
+    ):
+        if long and not valid:
+            yield Cell(None)
+        elif is_sure:
+            yield Cell(Rounded(int(mantissa), int(exponent)))
+        else:
+            yield _certified_cell(sweep, index, digits)
+
+
+def parameter_text(value: Number) -> str:
+    """Exactly, and as a decimal if it is one."""
+    terminates = 10 ** value.denominator.bit_length() % value.denominator == 0
+    return (
+        decimal_text(Fraction(value))
+        if terminates and value.denominator > 1
+        else to_text(number(value))
+    )
+
+
+def _parameter_columns(sweep: Sweep) -> list[list[str]]:
+    columns = []
+    for axis in sweep.axes.values():
+        texts = np.array(
+            list(map(parameter_text, read_values(axis.given.ravel().tolist()))), object
+        )
+        columns.append(
+            np.broadcast_to(texts.reshape(axis.given.shape), sweep.shape).ravel().tolist()
+        )
+    return columns
+
+
+def sweep_notes(sweeps: Sequence[Sweep]) -> list[str]:
+    notes = []
+    for sweep in sweeps:
+        statement = sweep.statement
+        said = [f"requires {c}" for c in statement.conditions if not (c.domain or c.is_tautology)]
+        notes += [f"{sweep.name}: {text}" for text in (*said, *sweep.bindings.notes(statement))]
+    if sweeps[0].valid.size > CERTIFIED_ROWS:
+        return [*notes, f"The values are {sweeps[0].accuracy}."]
+    return [*notes, "Every digit is certified. Bounds and thresholds are rounded to the safe side."]
+
+
+def sweep_table(sweeps: Sequence[Sweep], digits: int = 6, *, signs: bool = True) -> Table:
+    """A row for each point. Without `signs`, cells are bare numbers, empty where there is none."""
+    columns = _parameter_columns(sweeps[0])
+    for sweep in sweeps:
+        sign, missing = (_SIGNS[rounding_of(sweep)], DOES_NOT_APPLY) if signs else ("", "")
+        columns.append(
+            [
+                missing if value is None else f"{'' if value.is_exact else sign}{value}"
+                for value, _ in cells(sweep, digits)
+            ]
+        )
+    header = (*sweeps[0].axes, *(sweep.name for sweep in sweeps))
+    return Table(header, list(zip(*columns, strict=True)), notes=sweep_notes(sweeps))
+
+
+def sweep_record(sweeps: Sequence[Sweep], digits: int = 6) -> dict[str, Any]:
+    """The JSON form: a row for each expression at each point."""
+    points = list(zip(*_parameter_columns(sweeps[0]), strict=True)) or [()]
+    rows = []
+    for sweep in sweeps:
+        good = "asymptotic" if sweep.statement.asymptotic else "valid"
+        logs = sweep.unmasked_log10.ravel().tolist()
+        for point, (value, reason), log10 in zip(points, cells(sweep, digits), logs, strict=True):
+            rows.append(
+                {
+                    "name": sweep.name,
+                    **dict(zip(sweep.axes, point, strict=True)),
+                    "value": value and str(value),
+                    "log10": value and f"{log10:.11g}",
+                    "status": good if value else "invalid",
+                    "reason": reason or None,
+                }
+            )
+    rounding = {sweep.name: rounding_of(sweep) for sweep in sweeps}
+    return {"rows": rows, "rounding": rounding, "notes": sweep_notes(sweeps)}
