@@ -9,6 +9,7 @@ from boundcalc.catalogue.records import Entry, Erratum, Quantity
 from boundcalc.catalogue.statement import Condition, Statement
 from boundcalc.catalogue.text import to_text
 from boundcalc.catalogue.tree import Node
+from boundcalc.display import Displayed
 
 if TYPE_CHECKING:
     import sympy
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False)
-class Formula:
+class Formula(Displayed):
     entry: Entry
     catalogue: "Catalogue"
 

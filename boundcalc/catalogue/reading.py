@@ -50,6 +50,7 @@ _SYMBOL: Schema = {
     **dict.fromkeys(("above", "at_least", "below", "at_most"), _NUMBER),
     "requires": list | str,
 }
+_KEYWORDS = ("catalogue", "digits", "kernel", "unit")
 _TYPE_NAMES = {str: "text", bool: "true or false", dict: "a table", list | str: "a list"}
 
 
@@ -152,6 +153,10 @@ def _end(
 
 def _symbol(name: str, table: object) -> Symbol:
     _check_name(name)
+    if name in _KEYWORDS:
+        raise InputError(
+            f"{name} is an option of boundcalc's functions, so it cannot name a symbol"
+        )
     keys = _checked(table, _SYMBOL)
     keys["lower"], keys["lower_open"] = _end(keys, "above", "at_least")
     keys["upper"], keys["upper_open"] = _end(keys, "below", "at_most")
@@ -173,7 +178,7 @@ _SECTIONS = {
     "symbols": _symbol,
     "quantities": _plain(Quantity, trivial=_NUMBER),
     "papers": _plain(Paper, year=int | str),
-    "errata": _plain(Erratum, kind=("false", "gap", "typo")),
+    "errata": _plain(Erratum, kind=("false", "gap", "typo", "caveat")),
 }
 
 
@@ -210,8 +215,13 @@ def read_file(text: str, file: str, earlier: Contents, custom: bool) -> Contents
     return Contents(**merged)
 
 
+def _reading_order(item: Traversable) -> tuple[bool, bool, str]:
+    """Declarations, then the papers, then this project's own results."""
+    return item.is_dir(), item.name == "sharper", item.name
+
+
 def _toml_files(folder: Traversable, prefix: str) -> Iterator[tuple[str, Traversable]]:
-    for item in sorted(folder.iterdir(), key=lambda item: (item.is_dir(), item.name)):
+    for item in sorted(folder.iterdir(), key=_reading_order):
         if item.is_dir():
             yield from _toml_files(item, f"{prefix}{item.name}/")
         elif item.name.endswith(".toml"):

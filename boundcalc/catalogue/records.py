@@ -74,7 +74,7 @@ class Paper:
 
 @dataclass(frozen=True)
 class Erratum:
-    """A finding about a printed statement: `false`, a `gap` in its proof, a `typo` or a `caveat`."""
+    """A finding about a printed statement. `kind` is false, gap (in a proof), typo or caveat."""
 
     name: str
     kind: str = "false"

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from boundcalc.catalogue.grammar import parse, parse_test
 from boundcalc.catalogue.records import Contents, Entry, Symbol
+from boundcalc.catalogue.signs import is_evident
 from boundcalc.catalogue.text import to_text
 from boundcalc.catalogue.tree import MAX_DEPTH, Node, call, joined, name, number, substitute
 from boundcalc.errors import InputError, unknown
@@ -207,7 +208,10 @@ class Expander:
             replace(statement, conditions=(*statement.conditions, *domains)),
             {key: part.tree for key, part in parts.items()},
         )
-        return _combined(result.tree, [*parts.values(), result])
+        needed = (
+            c for c in result.conditions if not (c.domain and is_evident(c.test, self._symbols))
+        )
+        return _combined(result.tree, [*parts.values(), replace(result, conditions=tuple(needed))])
 
     def _substitution(self, node: Node, scope: "_Scope") -> Statement:
         key, names = node.value

@@ -1,5 +1,7 @@
 """Printing a tree in the formula language, so that it reads back with the same meaning."""
 
+from fractions import Fraction
+
 from boundcalc.catalogue.tree import COMPARISONS, Node, decimal_text
 
 _OR, _AND, _NOT, _RELATION, _SUM, _PRODUCT, _SIGN, _POWER, _ATOM = range(9)
@@ -23,6 +25,9 @@ def _operand(node: Node, least: int) -> str:
 
 def _number(node: Node) -> str:
     text = decimal_text(node.value)
+    if 0 < node.value < Fraction(1, 10**5):
+        digits = text.lstrip("0.")
+        return f"{digits[0]}.{digits[1:]}".rstrip(".") + f"e-{len(text) - len(digits) - 1}"
     digits = text.rstrip("0")
     if len(text) - len(digits) >= 6 and len(digits) <= 4:
         return f"{digits[0]}.{digits[1:]}".rstrip(".") + f"e{len(text) - 1}"

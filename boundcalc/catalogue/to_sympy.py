@@ -23,7 +23,7 @@ def sympy_symbol(symbol: Symbol) -> sympy.Symbol:
     """The sympy symbol, which knows as much of the domain as sympy can be told."""
     facts = {"integer" if symbol.integer else "real": True}
     if symbol.lower is not None and symbol.lower >= 0:
-        facts["positive" if symbol.lower > 0 or symbol.lower_open else "nonnegative"] = True
+        facts["positive" if symbol.is_positive else "nonnegative"] = True
     return sympy.Symbol(symbol.name, **facts)
 
 
@@ -52,10 +52,12 @@ def _guarded(op: str) -> Callable[..., sympy.Expr]:
     def apply(*args: sympy.Expr) -> sympy.Expr:
         sizes = [int(abs(arg)) for arg in args if arg.is_Rational]
         terms = max(sizes, default=0)
-        if op == "binomial" and len(sizes) < 2:
+        if op == "binomial" and not args[0].is_number:
             terms = 0
         elif op == "binomial" and all(arg.is_Integer and arg >= 0 for arg in args):
             terms = min(sizes[1], abs(sizes[0] - sizes[1]))
+        if op == "digamma" and args[0].is_Rational:
+            terms += args[0].q
         if terms > MAX_EXACT_BITS or terms * math.log2(max(sizes, default=0) + 2) > MAX_EXACT_BITS:
             raise TooLargeError(f"{op} of so large a number has no readable exact form")
         return getattr(sympy, FUNCTIONS[op].sympy)(*args)

@@ -1,10 +1,12 @@
 """The options that commands share. Importing this must stay cheap, for `--help`."""
 
 import functools
+import re
 from collections.abc import Callable
 from typing import Any
 
 import click
+from click.shell_completion import CompletionItem
 
 from boundcalc.catalogue.reading import builtin_contents
 from boundcalc.cli.output import FORMATS
@@ -29,6 +31,20 @@ class Command(click.Command):
         own = {opt for p in self.params if not _is_parameter(p) for opt in p.opts}
         self.params = [p for p in self.params if not _is_parameter(p) or own.isdisjoint(p.opts)]
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """An expression may start with a minus sign: with a space in front it is no flag."""
+        flags = {opt: p for p in self.params if isinstance(p, click.Option) for opt in p.opts}
+        for position, arg in enumerate(args):
+            before = flags.get(args[position - 1]) if position else None
+            if re.match(r"-[^-]", arg) and arg not in flags and (before is None or before.is_flag):
+                args[position] = f" {arg}"
+        return super().parse_args(ctx, args)
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
+        flags = (p.opts[0] for p in self.params if _is_parameter(p) and incomplete.startswith("-"))
+        hidden = [CompletionItem(flag) for flag in flags if flag.startswith(incomplete)]
+        return super().shell_complete(ctx, incomplete) + hidden
+
     def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         if flags := [p.opts[0] for p in self.params if _is_parameter(p)]:
             with formatter.section("Parameters (boundcalc list --parameters explains them)"):
@@ -49,6 +65,11 @@ def _is_parameter(option: click.Parameter) -> bool:
 def command(name: str, example: str) -> Callable[[Callback], click.Command]:
     """Declare a subcommand. It returns its exit status, or None for 0."""
     return click.command(name, cls=Command, example=example)
+
+
+def formula_names(ctx: click.Context, parameter: click.Parameter, incomplete: str) -> list[str]:
+    """For the shell to complete an argument with."""
+    return [name for name in builtin_contents().entries if name.startswith(incomplete)]
 
 
 def assignments(texts: tuple[str, ...], option: str) -> dict[str, str]:
@@ -96,7 +117,10 @@ def catalogue_option(callback: Callback) -> Callback:
     def with_catalogue(*args: Any, formulas: tuple[str, ...], **keys: Any) -> Any:
         from boundcalc.catalogue.catalogue import load
 
-        return callback(*args, catalogue=load(*formulas), **keys)
+        catalogue = load(*formulas)
+        for name in keys.get("parameters", ()):
+            catalogue.symbol(name)  # so that `--set digits=3` cannot reach a function's keyword
+        return callback(*args, catalogue=catalogue, **keys)
 
     return click.option(
         "--formulas",
@@ -116,9 +140,13 @@ format_option = click.option(
 )
 
 
-def digits_option(default: int = 15) -> Callable[[Callback], Callback]:
+def digits_option(default: int | None = 15, shown: str = "") -> Callable[[Callback], Callback]:
     return click.option(
-        "--digits", type=int, default=default, show_default=True, help="Significant digits."
+        "--digits",
+        type=int,
+        default=default,
+        show_default=shown or True,
+        help="Significant digits.",
     )
 
 

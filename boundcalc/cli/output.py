@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 ANSWERED, NEGATIVE, BAD_INPUT, UNDECIDED = range(4)
 FORMATS = ("table", "json", "csv", "markdown", "latex")
 
+_RICH_ROWS = 300  # rich takes about a millisecond a row, so a longer table is aligned by hand
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -45,7 +46,13 @@ def show_table(table: "Table") -> None:
 
     if table.title:
         say(table.title, bold=True)
-    if table.rows:
+    if len(table.rows) > _RICH_ROWS:
+        rows = [table.columns, *table.rows]
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        click.echo(
+            printable("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows))
+        )
+    elif table.rows:
         grid = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
         for column in table.columns:
             grid.add_column(Text(printable(column)), overflow="fold")

@@ -5,6 +5,7 @@ an exception, because it may lie in a branch that is not taken. All of it runs u
 `working_precision`.
 """
 
+import math
 import operator
 from collections.abc import Callable, Sequence
 from fractions import Fraction
@@ -22,6 +23,7 @@ Truth = bool | None
 
 MAX_TERMS = 1_000_000
 UNDEFINED = arb("nan")
+_ZERO = arb(0)
 
 
 def exact(value: Fraction | int) -> Value:
@@ -48,25 +50,25 @@ def divide(x: Value, y: Value) -> Value:
         return UNDEFINED
 
 
-def _exact_root(x: Value, degree: Any) -> Value | None:
+def _exact_root(x: Value, degree: int) -> Value | None:
     """The root of a positive rational, if that is rational."""
     if degree >= x.height_bits():
         return x if x == 1 else None
-    degree, top, bottom = int(degree), x.p, x.q
+    top, bottom = x.p, x.q
     if (top_root := top.root(degree)) ** degree != top:
         return None
     bottom_root = bottom.root(degree)
     return fmpq(top_root, bottom_root) if bottom_root**degree == bottom else None
 
 
-def _integer_power(x: Value, n: Any) -> Value:
+def _integer_power(x: Value, n: int) -> Value:
     if type(x) is fmpq:
         if _is_small(x.height_bits() * abs(n)):
-            return x ** int(n) if x or n >= 0 else UNDEFINED
+            return x**n if n >= 0 or x else UNDEFINED
         x = arb(x)
     if not x.is_finite():
         return UNDEFINED
-    if x > 0:
+    if x > _ZERO:
         return x**n
     # Arb takes a logarithm, which fails on a ball around 0, and on a negative one at a huge n.
     if x < 0:
@@ -80,16 +82,16 @@ def _integer_power(x: Value, n: Any) -> Value:
 def power(x: Value, y: Value) -> Value:
     if type(y) is not fmpq:
         return arb(x) ** y if is_finite(x) and y.is_finite() else UNDEFINED
-    top, bottom = y.p, y.q
+    top, bottom = int(y.p), int(y.q)
     if bottom == 1:
         return _integer_power(x, top)
+    if bottom == 2:
+        return _integer_power(sqrt(x), top)
     if type(x) is fmpq:
         if x > 0 and (root := _exact_root(x, bottom)) is not None:
             return _integer_power(root, top)
         x = arb(x)
-    if bottom <= 64 and x > 0:
-        return x.root(int(bottom)) ** top
-    return x**y
+    return x.root(bottom) ** top if bottom <= 64 and x > 0 else x**y
 
 
 def sqrt(x: Value) -> Value:
@@ -103,37 +105,37 @@ def sqrt(x: Value) -> Value:
 def gamma(x: Value) -> Value:
     if type(x) is not fmpq:
         return x.gamma()
-    if x.q == 1 and x > 0 and _is_small(x.p * x.height_bits()):
-        return fmpq(fmpz.fac_ui(int(x.p) - 1))
-    return arb.gamma_fmpq(x) if x.height_bits() < 24 else arb(x).gamma()
+    size = x.height_bits()
+    if x.q == 1 and (whole := int(x.p)) > 0 and _is_small(whole * size):
+        return fmpq(fmpz.fac_ui(whole - 1))
+    return arb.gamma_fmpq(x) if size < 24 else arb(x).gamma()
 
 
 def binomial(n: Value, k: Value) -> Value:
     """At an integer k it is a polynomial in n, and 0 for k < 0. Elsewhere it is gamma's."""
-    if not is_finite(n):
-        return UNDEFINED
-    if type(k) is fmpq and k.q == 1:
-        if type(n) is fmpq and n.q == 1 and k >= 0:
-            if n < 0:
-                return (-1 if k.p % 2 else 1) * binomial(k - n - 1, k)
-            k = min(k, n - k)
-        if k < 0:
+    if type(k) is fmpq and k.q == 1 and is_finite(n):
+        count = int(k.p)
+        top = int(n.p) if type(n) is fmpq and n.q == 1 else None
+        if top is not None and count >= 0:
+            if top < 0:
+                return (-1 if count % 2 else 1) * binomial(k - n - 1, k)
+            count = min(count, top - count)
+        if count < 0:
             return fmpq(0)
-        if type(n) is fmpq and _is_small(k.p * n.height_bits()):
-            count = int(k.p)
-            if n.q == 1:
-                return fmpq((n.p - count + 1).rising(count) // fmpz.fac_ui(count))
-            return _product([(n - i) / (i + 1) for i in range(count)])
-        if k <= 1000:
-            return arb(n).bin(int(k.p))
+        if type(n) is fmpq and _is_small(count * n.height_bits()):
+            if top is not None:
+                return fmpq(math.comb(top, count))
+            return math.prod(((n - i) / (i + 1) for i in range(count)), start=fmpq(1))
+        if count <= 1000:
+            return arb(n).bin(count)
     return gamma(n + 1) * arb(k + 1).rgamma() * arb(n - k + 1).rgamma()
 
 
-def _product(factors: list[Value]) -> Value:
-    total = fmpq(1)
-    for factor in factors:
-        total *= factor
-    return total
+def _zeta(s: Value, a: Value | None = None) -> Value:
+    if a is not None:
+        return arb(s).zeta(arb(a))
+    # Arb takes long to find that 1 < zeta(s) < 1 + 2^(1 - s).
+    return arb(1).union(1 + arb(2) ** -ctx.prec) if s > ctx.prec + 3 else arb(s).zeta()
 
 
 def _rounding(method: str) -> Callable[[Value], Value]:
@@ -151,6 +153,10 @@ def _rounding(method: str) -> Callable[[Value], Value]:
 def less(x: Value, y: Value) -> Truth:
     # An undecidable comparison of balls is False both ways.
     return True if x < y else False if x >= y else None
+
+
+def at_most(x: Value, y: Value) -> Truth:
+    return True if x <= y else False if x > y else None
 
 
 def equal(x: Value, y: Value) -> Truth:
@@ -198,7 +204,15 @@ def total(node: Node, free: Sequence[str], first: Value, last: Value, values: An
     term = Program([node.args[0]], [node.value, *free], OPERATIONS)
     result = fmpq(0)
     for index in range(int(first.p), int(last.p) + 1):
-        result += term(fmpq(index), *values)[0]
+        point = (fmpq(index), *values)
+        (value,) = term(*point)
+        if not is_finite(value) and all(type(x) is fmpq for x in point):
+            from boundcalc.numeric.certify import refine
+
+            # It breaks a tie inside the term, or says why the term is undefined.
+            numbers = dict(zip(term.inputs, map(fraction, point), strict=True))
+            value = refine(node.args[0], numbers, ctx.prec, is_finite)
+        result += value
         if type(result) is fmpq and not _is_small(result.height_bits()):
             result = arb(result)
     return result
@@ -260,13 +274,13 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "loggamma": _method("lgamma"),
     "binomial": binomial,
     "beta": lambda a, b: gamma(a) * gamma(b) * arb(a + b).rgamma(),
-    "zeta": lambda s, a=None: arb(s).zeta(a if a is None else arb(a)),
+    "zeta": _zeta,
     "true": lambda: True,
     "false": lambda: False,
     "lt": less,
     "gt": lambda x, y: less(y, x),
-    "le": lambda x, y: negation(less(y, x)),
-    "ge": lambda x, y: negation(less(x, y)),
+    "le": at_most,
+    "ge": lambda x, y: at_most(y, x),
     "eq": equal,
     "ne": lambda x, y: negation(equal(x, y)),
     "and": both,

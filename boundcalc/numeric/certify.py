@@ -28,7 +28,8 @@ MAX_DIGITS = 100_000
 GUARD_BITS = 48
 _MAX_EXTRA_BITS = 1 << 17
 _TIE_BITS = 1024  # a ball that still holds a tie at this precision is worth exact algebra
-_SLOW_PASS_SECONDS = 3.0
+_SLOW_PASS_SECONDS = 0.25
+_TINY, _HUGE = arb((1, -(10**9))), arb((1, 10**9))  # between them, the range needs no check
 
 
 def bits_for(digits: int) -> int:
@@ -60,9 +61,16 @@ def subtree_values(tree: Node, numbers: Numbers) -> dict[Node, Any]:
     return {node: registers[slot] for node, slot in program.slots.items()}
 
 
+def _input_bits(tree: Node, numbers: Numbers) -> int:
+    """Long inputs can bring a value this close to a tie with no equality behind it."""
+    sizes = (max(abs(numbers[key].numerator), numbers[key].denominator) for key in tree.names)
+    return 2 * max(sizes, default=0).bit_length()
+
+
 def refine(tree: Node, numbers: Numbers, bits: int, accept: Callable[[Any], bool]) -> Any:
     """The tree's value, at the first precision from `bits` up at which `accept` takes it."""
     asked, precision = tree, bits + GUARD_BITS
+    ceiling = 2 * bits + _MAX_EXTRA_BITS
     while True:
         started = time.process_time()
         with working_precision(precision):
@@ -70,19 +78,19 @@ def refine(tree: Node, numbers: Numbers, bits: int, accept: Callable[[Any], bool
             if accept(values[tree]):
                 return values[tree]
             raise_if_undefined(tree, values)
-        slow = time.process_time() - started > _SLOW_PASS_SECONDS and precision > 2 * bits
-        if precision >= _TIE_BITS:
+        slow = time.process_time() - started > _SLOW_PASS_SECONDS and precision > 2 * bits + 8192
+        if precision >= min(_TIE_BITS + _input_bits(tree, numbers), ceiling):
             from boundcalc.numeric.ties import break_tie
 
             if (simpler := break_tie(tree, numbers, values)) is not None:
                 tree = simpler
                 continue
-        if slow or precision >= 2 * bits + _MAX_EXTRA_BITS:
+        if slow or precision >= ceiling:
             raise UndecidedError(
                 f"{excerpt(to_text(asked))} is undecided at {precision:,} bits: "
                 "it may rest on an equality that algebra could not prove"
             )
-        precision = min(precision * (4 if precision < 8192 else 2), 2 * bits + _MAX_EXTRA_BITS)
+        precision = min(precision * (4 if precision < 8192 else 2), ceiling)
 
 
 def decide(test: Node, numbers: Numbers) -> bool:
@@ -102,7 +110,8 @@ class Enclosure:
     __slots__ = ("_numbers", "_roundings", "_tree", "ball", "digits")
 
     def __init__(self, ball: Value, digits: int, tree: Node, numbers: Numbers) -> None:
-        check_range(ball)
+        if type(ball) is arb and not _TINY < abs(ball) < _HUGE:
+            check_range(ball)
         self.ball, self.digits, self._tree, self._numbers = ball, digits, tree, numbers
         self._roundings: dict[tuple[str, int], Rounded] = {}
 
@@ -167,7 +176,7 @@ class Enclosure:
         if is_sure(self.ball):
             return round_ball(self.ball, digits, direction)[0]
         # The ball holds a rounding boundary: the number is close to it, or is exactly it.
-        finer = 2 * bits + 128
+        finer = 2 * bits + 128 + _input_bits(self._tree, self._numbers)
         ball = refine(self._tree, self._numbers, finer, lambda value: is_accurate(value, finer))
         if not is_sure(ball):
             from boundcalc.numeric.ties import as_decimal

@@ -22,7 +22,7 @@ def _too_large() -> InputError:
 
 
 def check_range(value: Value) -> None:
-    if type(value) is arb and binary_exponent(value).bit_length() > MAX_EXPONENT_BITS:
+    if binary_exponent(value).bit_length() > MAX_EXPONENT_BITS:
         raise _too_large()
 
 

@@ -46,12 +46,13 @@ class Plan:
         ]
         self._tests = [condition.obligation for condition in self.decidable]
         outputs = [*self._tests, statement.tree] if self.has_value else self._tests
-        self._program = Program(outputs, sorted(statement.parameters & known), OPERATIONS)
+        self.program = Program(outputs, sorted(statement.parameters & known), OPERATIONS)
 
     def run(self, numbers: Numbers, digits: int, bits: int) -> tuple[list[Truth], Enclosure | None]:
         """The verdict on each decidable condition, and the value if none fails."""
+        values = [exact(numbers[key]) for key in self.program.inputs]
         with working_precision(bits + GUARD_BITS):
-            verdicts = self._program(*[exact(numbers[key]) for key in self._program.inputs])
+            verdicts = self.program(*values)
         ball = verdicts.pop() if self.has_value else None
         if None in verdicts:
             verdicts = self._decided(verdicts, numbers)
@@ -174,26 +175,42 @@ class CompiledFormula:
         self, written: Node, arguments: Sequence[str], bindings: Bindings, digits: int
     ) -> None:
         catalogue = bindings.catalogue
-        self._written, self._bindings, self._arguments = written, bindings, tuple(arguments)
-        self._symbols = [catalogue.symbol(key) for key in arguments]
+        self._written, self._bindings = written, bindings
         self._digits, self._bits = digits, bits_for(digits)
-        self._plan = _plan_for(written, bindings.with_numbers(**dict.fromkeys(arguments, 1)))
+        self._precision = working_precision(self._bits + GUARD_BITS)
+        symbols = [catalogue.symbol(key) for key in arguments]
+        known = bindings.with_numbers(**dict.fromkeys(arguments, 1))
+        self._plan = _plan_for(written, known)
         if not self._plan.has_value or self._plan.open:
-            unset = self._plan.statement.parameters - bindings.given - set(arguments)
-            raise InputError(f"these need a value: {', '.join(sorted(unset) or ['nu', 'd'])}")
-        self._is_plain = not (
-            bindings.derived or catalogue.constraints({*arguments, *bindings.numbers})
-        )
+            needs = (need for source in bindings.derived.values() for need in source.needs)
+            unset = self._plan.statement.parameters.union(needs) - known.given
+            raise InputError(f"these need a value: {', '.join(sorted(unset))}")
+        slots = {key: slot for slot, key in enumerate(self._plan.program.inputs)}
+        self._arguments = [
+            (symbol.name, symbol.admits, slots.get(symbol.name)) for symbol in symbols
+        ]
+        *self._tests, self._value = self._plan.program.outputs
+        is_plain = not (bindings.derived or catalogue.constraints(known.numbers))
+        self._inputs = [exact(known.numbers[key]) for key in slots] if is_plain else []
 
     def __call__(self, *values: Any) -> Enclosure:
-        if len(values) != len(self._symbols):
-            raise InputError(f"expected values for {', '.join(self._arguments) or 'nothing'}")
-        numbers, plain = dict(self._bindings.numbers), self._is_plain
-        for symbol, value in zip(self._symbols, values, strict=False):
-            numbers[symbol.name] = value
-            plain = plain and type(value) in _EXACT_TYPES and symbol.admits(value)
-        if plain and (enclosure := self._plan.run(numbers, self._digits, self._bits)[1]):
-            return enclosure
+        if len(values) != len(self._arguments):
+            names = ", ".join(key for key, _, _ in self._arguments)
+            raise InputError(f"expected values for {names or 'nothing'}")
+        numbers, inputs = dict(self._bindings.numbers), self._inputs.copy()
+        for (key, admits, slot), value in zip(self._arguments, values):  # noqa: B905 - checked above
+            numbers[key] = value
+            if type(value) not in _EXACT_TYPES or not admits(value):
+                inputs = []
+            elif inputs and slot is not None:
+                inputs[slot] = exact(value)
+        if inputs:
+            # The usual case: one pass shows that every condition holds, and gives the digits.
+            with self._precision:
+                registers = self._plan.program.trace(inputs)
+            ball = registers[self._value]
+            if all(map(registers.__getitem__, self._tests)) and is_accurate(ball, self._bits):
+                return Enclosure(ball, self._digits, self._plan.statement.tree, numbers)
         fixed = self._bindings
         bindings = bind(fixed.catalogue, {**fixed.derived, **fixed.trees, **numbers})
         result = evaluate_bound(self._written, bindings, self._digits)

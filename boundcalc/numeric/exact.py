@@ -13,6 +13,7 @@ from boundcalc.catalogue.tree import TRUTH_OPS, Node, call, joined, number, subt
 from boundcalc.errors import InputError
 from boundcalc.numeric.balls import fraction, is_finite
 from boundcalc.numeric.certify import decide, refine, subtree_values
+from boundcalc.numeric.rounding import binary_exponent
 from boundcalc.precision import working_precision
 
 MAX_READABLE_LENGTH = 600
@@ -53,12 +54,17 @@ def folded(tree: Node) -> Node:
             with working_precision(256):
                 known.update(subtree_values(node, {}))
         value = known[node]
+        if not is_finite(value):
+            value = refine(node, {}, 64, is_finite)
         if node.op in ("floor", "ceil"):
             if not abs(refine(node, {}, 64, is_finite)) < 2**MAX_EXACT_BITS:
                 raise TooLargeError("an integer is too large for an exact form")
             value = refine(node, {}, 64, lambda whole: type(whole) is fmpq)
         if type(value) is fmpq:
             return number(fraction(value))
+        if node is not tree and is_finite(value) and abs(binary_exponent(value)) > MAX_EXACT_BITS:
+            # sympy estimates such numbers to find their signs, with as many bits as they have.
+            raise TooLargeError("a term is too large or too small for an exact form")
         if node.op in ("min", "max", "abs"):
             return fold(_chosen(node))
         return node.with_args([fold(arg) for arg in node.args])

@@ -2,6 +2,7 @@
 
 import math
 import numbers as abstract
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
@@ -57,6 +58,13 @@ def read_value(value: Any) -> Number | Node:
         if isinstance(value, bool) or not Decimal(str(value)).is_finite():
             _not_finite(value)
         return _read_tree(parse(str(value)))
+    elif isinstance(value, str) and (
+        ".." in value or re.fullmatch(r"[-\d.e/ ]*,[-\d.e/, ]*", value)
+    ):
+        raise InputError(
+            f"one value is needed, with a point for decimals, not {excerpt(value)}; "
+            "boundcalc sweep takes several"
+        )
     return _read_tree(as_tree(value))
 
 
@@ -107,6 +115,18 @@ class Bindings:
         for key in statement.parameters & self.derived.keys():
             _refuse_substitution(key, self.derived[key], written, statement)
         return statement
+
+    def notes(self, statement: Statement) -> list[str]:
+        """What a reader of any result must know: defaults, derived parameters and caveats."""
+        notes = [f"with {key} = {to_text(tree)}" for key, tree in statement.defaults.items()]
+        notes += [
+            self.derived[key].note for key in sorted(statement.parameters & self.derived.keys())
+        ]
+        if statement.replaced:
+            notes.append(f"rests on a replaced entry: {', '.join(statement.replaced)}")
+        if statement.asymptotic:
+            notes.append("asymptotic: a rate with a hidden constant, not a bound at given values")
+        return list(dict.fromkeys(filter(None, notes)))
 
     def values(self, names: frozenset[str]) -> Numbers:
         """The numbers, with those derived parameters among `names` that they determine."""

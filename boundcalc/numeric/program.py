@@ -38,7 +38,7 @@ class Program:
         seen: set[Node] = set()
         for output in outputs:
             self._collect_numbers(output, seen)
-        self._outputs = [self._slot(output) for output in outputs]
+        self.outputs = [self._slot(output) for output in outputs]
 
     def trace(self, values: Sequence[Any]) -> list[Any]:
         """Every intermediate value. That of a node is at `slots[node]`."""
@@ -55,7 +55,7 @@ class Program:
 
     def __call__(self, *values: Any) -> list[Any]:
         registers = self.trace(values)
-        return [registers[slot] for slot in self._outputs]
+        return [registers[slot] for slot in self.outputs]
 
     def _collect_numbers(self, node: Node, seen: set[Node]) -> None:
         if node in seen:

@@ -62,7 +62,8 @@ def _progression(text: str) -> list[Number]:
 def _geometric(first: Number, last: Number, factor: Number) -> list[Number]:
     if first <= 0 or factor <= 1:
         raise InputError("a range with a factor must start above 0, and the factor must exceed 1")
-    values, value = [], Fraction(first)
+    values: list[Number] = []
+    value = Fraction(first)
     while value <= last:
         if len(values) == _MAX_GEOMETRIC_VALUES or value.denominator.bit_length() > 20_000:
             raise InputError("the range has too many values; give a larger factor")

@@ -8,6 +8,7 @@ from boundcalc.catalogue.records import Entry
 from boundcalc.catalogue.statement import Condition, Statement
 from boundcalc.catalogue.text import to_text
 from boundcalc.catalogue.tree import COMPARISONS, Node, call, difference, number
+from boundcalc.display import Displayed
 from boundcalc.errors import BoundcalcError
 from boundcalc.numeric.certify import Enclosure, Numbers, decide, enclose, with_numbers
 from boundcalc.numeric.parameters import Bindings
@@ -100,11 +101,12 @@ class Sharper:
 
     def __str__(self) -> str:
         gain = f", better by a factor of {self.gain.rounded('down')}" if self.gain else ""
-        return f"{self.result.name} {self.result.quoted(3)}{gain}"
+        vacuous = ", though still vacuous" if self.result.vacuous else ""
+        return f"{self.result.name} {self.result.quoted(3)}{gain}{vacuous}"
 
 
 @dataclass(frozen=True, eq=False)
-class Result:
+class Result(Displayed):
     """One expression at given parameters, with its hypotheses.
 
     `status` is valid, invalid (a condition fails, and there is no value), conditional (one
@@ -255,18 +257,12 @@ class Result:
     @property
     def notes(self) -> tuple[str, ...]:
         """What a reader must know beside the value and the conditions."""
-        statement, derived = self.statement, self.bindings.derived
-        notes = [f"with {key} = {to_text(tree)}" for key, tree in statement.defaults.items()]
-        notes += [derived[key].note for key in sorted(statement.parameters & derived.keys())]
-        if statement.replaced:
-            notes.append(f"rests on a replaced entry: {', '.join(statement.replaced)}")
-        if self.status == "asymptotic":
-            notes.append("asymptotic: a rate with a hidden constant, not a bound at these values")
+        notes = self.bindings.notes(self.statement)
         if self.vacuous and self.entry:
             trivial = self.bindings.catalogue.quantities[self.entry.quantity].trivial
             notes.append(f"vacuous: no better than the trivial bound {trivial}")
         notes += [f"sharper: {better}" for better in self.sharper]
-        return tuple(dict.fromkeys(filter(None, notes)))
+        return tuple(notes)
 
     def as_dict(self) -> dict[str, Any]:
         """The JSON form, with numbers as strings."""

@@ -16,6 +16,7 @@ from boundcalc.numeric.balls import Value, exact, is_finite
 from boundcalc.numeric.certify import Numbers, with_numbers
 from boundcalc.numeric.diagnosis import origin
 from boundcalc.numeric.rounding import round_ball
+from boundcalc.precision import working_precision
 from boundcalc.timelimit import run_limited
 
 _PROOF_SECONDS = 3.0
@@ -45,7 +46,7 @@ def proves_equal(left: Node, right: Node) -> bool:
         if expr.is_Rational:
             return expr == 0
         return run_limited(_simplifies_to_zero, expr, seconds=_PROOF_SECONDS)
-    except BoundcalcError:
+    except (BoundcalcError, ArithmeticError, RecursionError, ValueError):  # sympy gave up
         return False
 
 
@@ -53,27 +54,39 @@ def _integer_in(value: Any) -> Node | None:
     """The integer that a very narrow ball holds, as a tree."""
     if type(value) is not arb or not value.is_finite() or not value.rad() < arb(2) ** -256:
         return None
-    if not abs(value) < arb(2) ** 12_000 or (whole := value.unique_fmpz()) is None:
+    if not abs(value) < arb(2) ** 12_000:
         return None
-    return number(int(whole))
+    # Not `unique_fmpz` on the ball itself: that writes its ends out, however many bits they have.
+    with working_precision(12_064):
+        whole = (value.mid() + 0.5).mid().floor()
+    return number(int(whole.unique_fmpz())) if value.contains(whole) else None
 
 
 def _suggested(tree: Node, values: Mapping[Node, Any]) -> Iterator[tuple[Node, Node]]:
     """Equalities that the balls suggest and that would matter, innermost first."""
+    unsettled: set[Node] = set()  # algebra has no exact form for these, nor for what holds them
     for node in subtrees(tree):
         if node not in values or node.op == "oo":
             continue
         value = values[node]
+        if not unsettled.isdisjoint(node.args):
+            unsettled.add(node)
+            if node.op != "cases" or not is_finite(value):
+                continue
+            unsettled.remove(node)
+        whole = node.op in ("floor", "ceil")
+        if value is None or (type(value) is arb and (whole or not value.is_finite())):
+            unsettled.add(node)
         if node.op in COMPARISONS:
             if value is None and all(is_finite(values[arg]) for arg in node.args):
                 yield node.args[1], node.args[0]
         elif type(value) is arb:
-            if value.is_finite() and not value.is_exact() and value.contains(0):
+            if node not in unsettled and not value.is_exact() and value.contains(0):
                 yield node, number(0)
-            if node.op in ("floor", "ceil") or not value.is_finite():
+            if node in unsettled:
                 for arg in node.args:
-                    if (whole := _integer_in(values.get(arg))) is not None:
-                        yield arg, whole
+                    if (integer := _integer_in(values.get(arg))) is not None:
+                        yield arg, integer
 
 
 def break_tie(tree: Node, numbers: Numbers, values: Mapping[Node, Any]) -> Node | None:

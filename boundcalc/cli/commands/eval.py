@@ -13,7 +13,9 @@ from boundcalc.errors import InputError
     example="boundcalc eval --nu 2 --d 5\n"
     'boundcalc eval l2_rate "sqrt(C_tilde)" --nu 2 --d 5 --n 1e30 --unit --digits 50',
 )
-@click.argument("expressions", nargs=-1, metavar="[NAME-OR-EXPRESSION]...")
+@click.argument(
+    "expressions", nargs=-1, metavar="[NAME-OR-EXPRESSION]...", shell_complete=options.formula_names
+)
 @options.digits_option()
 @options.format_option
 @options.parameter_options

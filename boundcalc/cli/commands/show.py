@@ -9,7 +9,7 @@ from boundcalc.cli.output import emit
 @options.command(
     "show", example="boundcalc show l2_rate_sort\nboundcalc show l2_rate --nu 2 --d 5 --n 1e30"
 )
-@click.argument("name")
+@click.argument("name", shell_complete=options.formula_names)
 @options.format_option
 @options.parameter_options
 @options.catalogue_option
