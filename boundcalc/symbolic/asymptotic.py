@@ -2,26 +2,26 @@
 
 from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
-from flint import arb
+from flint import arb, fmpq
 
 from boundcalc.catalogue.catalogue import Catalogue, Expression, as_tree, builtin
 from boundcalc.catalogue.records import Symbol
 from boundcalc.catalogue.text import to_text
 from boundcalc.catalogue.tree import Node, call, name, number, substitute
-from boundcalc.errors import BoundcalcError, InputError, UndecidedError, excerpt
-from boundcalc.numeric.balls import fraction
-from boundcalc.numeric.certify import Numbers, enclose, with_numbers
+from boundcalc.errors import InputError, UndecidedError, excerpt
+from boundcalc.numeric.certify import with_numbers
 from boundcalc.numeric.parameters import Bindings, ParameterSource, bind
 from boundcalc.precision import working_precision
 from boundcalc.symbolic.algebra.expansion import Expansion, far_out, with_enough_terms
 from boundcalc.symbolic.algebra.forms import ZERO, Form, constant, times, total
 from boundcalc.symbolic.algebra.growth import Series, reciprocal
 from boundcalc.symbolic.algebra.hypotheses import given
-from boundcalc.symbolic.algebra.points import points
-from boundcalc.symbolic.algebra.presentation import shortest
+from boundcalc.symbolic.algebra.points import Point, evaluator, points, size_limit
+from boundcalc.symbolic.algebra.presentation import shortened, shortest
 from boundcalc.symbolic.algebra.question import (
     BITS,
     Assumptions,
@@ -43,14 +43,15 @@ _INFINITY, _NOUGHT = Node("oo"), number(0)
 _PLACES = {**dict.fromkeys(("oo", "inf", "infinity", "+oo", "∞"), _INFINITY), "0": _NOUGHT}
 # Powers of ten at which a result is checked: the first pair at which it can be evaluated.
 _CHECKS = ((20, 100), (3, 12), (1, 3))
+_CHECK_BITS = 4096
 _SETTLED = 1e-9
-_TINY = constant(Fraction(1, 10**7))
 
 
 class Leading(NamedTuple):
     tree: Node
     limit: Node | None
     relative_error: Node | None
+    provisos: tuple[Node, ...] = ()
 
 
 def asymptotic(
@@ -98,8 +99,8 @@ def asymptotic_bound(
     unsettled = [c for c in shown["conditions"] if not c.holds and c.condition not in moving]
     if False in verdicts:
         status = "invalid"
-    elif status == "conditional" and all(verdicts) and not unsettled:
-        status = "valid"
+    elif status != "asymptotic":
+        status = "valid" if all(verdicts) and not (unsettled or leading.provisos) else "conditional"
     return Asymptotic(
         **{**shown, "notes": (*shown["notes"], *held_fixed(key, shown["statement"]))},
         tree=leading.tree,
@@ -110,6 +111,7 @@ def asymptotic_bound(
         relative_error=leading.relative_error,
         eventually=tuple(zip(moving, verdicts, strict=True)),
         check=check,
+        provisos=leading.provisos,
     )
 
 
@@ -136,7 +138,7 @@ def _study(
     flip = {} if place is _INFINITY else {key: call("div", number(1), name(key))}
     with working_precision(BITS):
         search = Search()
-        refuse_contradiction(question, search)
+        refuse_contradiction(question, question.region(search))
         # A tie such as nu == d lets another symbol follow this one.
         tied, values = with_equalities_used(question, keep=key)
         tree, tests = tied.tree, [substitute(test, values) for test in tests]
@@ -147,12 +149,38 @@ def _study(
         for test in set(tied.hypotheses) - {*fixed, *tests} if False not in verdicts else ():
             if _eventually(substitute(test, flip), key, region) is False:
                 raise InputError(f"{excerpt(to_text(test))} fails as {key} -> {to_text(place)}")
-        try:
-            large = substitute(tree, flip)
-            leading = with_enough_terms(key, region, lambda e: _leading(e, large, flip, others))
-        except Unsure as unsure:
-            raise UndecidedError(unsure.explained("the leading term")) from None
+        leading, others = _with_provisos(substitute(tree, flip), key, flip, others)
+        if leading.relative_error is None:
+            near = others.along(key, _near_zero(key)) if flip else far_out(key, others)
+            leading = leading._replace(
+                tree=min(leading.tree, shortened(tree, near), key=lambda t: t.size)
+            )
         return leading, verdicts, _check(tree, leading, key, place, others)
+
+
+def _with_provisos(
+    tree: Node, key: str, flip: dict[str, Node], others: Region
+) -> tuple[Leading, Region]:
+    """A sign that is needed, is not proved, and holds at every trial point is stated as a proviso."""
+    provisos: list[Node] = []
+    while True:
+        try:
+            question = partial(_leading, tree=tree, flip=flip, others=others)
+            leading = with_enough_terms(key, far_out(key, others), question)
+            return leading._replace(provisos=tuple(provisos)), others
+        except Unsure as unsure:
+            test = unsure.test
+            is_new = test and test.names and key not in test.names and test not in provisos
+            if not (test and is_new) or any(
+                evaluator(test)(p) is False for p in points(others, 100, size_limit(test))
+            ):
+                raise UndecidedError(unsure.explained("the leading term")) from None
+            provisos.append(test)
+            others = given(others, [test])
+
+
+def _near_zero(key: str) -> list[End]:
+    return [End(key, -1, ZERO, True), End(key, 1, constant(Fraction(1, 10**7)))]
 
 
 def _eventually(test: Node, key: str, region: Region) -> bool | None:
@@ -169,9 +197,7 @@ def _leading(expansion: Expansion, tree: Node, flip: dict[str, Node], others: Re
     region.require_nonzero(coefficient)
     rest = Series(series.main - times(scale, coefficient), series.errors)
     errors = [size * reciprocal(scale) for size in expansion.sizes(rest)]
-    small = (
-        region if not flip else others.along(key, [End(key, -1, ZERO, True), End(key, 1, _TINY)])
-    )
+    small = region if not flip else others.along(key, _near_zero(key))
 
     def shown(form: Form) -> Node:
         return shortest(form_of(substitute(form.tree, flip), small), small)
@@ -187,38 +213,39 @@ def _leading(expansion: Expansion, tree: Node, flip: dict[str, Node], others: Re
 
 
 def _check(tree: Node, leading: Leading, key: str, place: Node, others: Region) -> str:
-    """Evaluate the ratio far out. It must near 1 no more slowly than the error term says."""
-    names = (tree.names | leading.tree.names) - {key}
-    trials = {
-        tuple((k, fraction(point[k])) for k in sorted(names)): None
-        for point in islice(points(others, 200), 100)
-    }
+    """Evaluate the ratio far out, at several values of the other symbols."""
     if leading.tree is _NOUGHT:
         return "it is 0 for all values near the limit"
+    names = sorted((tree.names | leading.tree.names) - {key})
+    found = islice(points(others, 200, 10), 100)
+    trials = list({tuple(p[k] for k in names): {k: p[k] for k in names} for p in found}.values())
     # Not only the simplest point: at nu = d = 1 many a wrong formula is right.
-    chosen = list(trials)[:: len(trials) // 3 + 1] + list(trials)[-1:]
-    reports = [_compare(tree, leading, key, place, dict(point)) for point in chosen]
+    chosen = trials[len(trials) // 4 :: len(trials) // 3 + 1] or [next(points(others, 1000), None)]
+    reports = [_compare(tree, leading, key, place, point) for point in chosen if point is not None]
     if not any(reports):
         raise UndecidedError("a leading term was found, but could not be checked by evaluation")
     return next(filter(None, reports))
 
 
-def _compare(tree: Node, leading: Leading, key: str, place: Node, numbers: Numbers) -> str:
-    ratio, sign = call("div", tree, leading.tree), 1 if place is _INFINITY else -1
+def _compare(tree: Node, leading: Leading, key: str, place: Node, point: Point) -> str:
+    """The ratio must near 1, and no more slowly than the error term says."""
+    ratio, size = (
+        evaluator(call("div", tree, leading.tree)),
+        evaluator(leading.relative_error or _NOUGHT),
+    )
+    sign = 1 if place is _INFINITY else -1
     for exponents in _CHECKS:
-        far = [{**numbers, key: Fraction(10) ** (sign * exponent)} for exponent in exponents]
-        try:
-            ratios = [enclose(ratio, point) for point in far]
-            sizes = [enclose(leading.relative_error or _NOUGHT, point, 3) for point in far]
-        except BoundcalcError:
+        far = [{**point, key: fmpq(10) ** (sign * exponent)} for exponent in exponents]
+        with working_precision(_CHECK_BITS):
+            ratios, sizes = ([arb(f(p)) for p in far] for f in (ratio, size))
+        if not all(value.is_finite() and value.rad() < _SETTLED**2 for value in ratios):
             continue
-        gaps = [abs(arb(value.ball) - 1) for value in ratios]
-        if gaps[1] < _SETTLED or (
-            sizes[1].ball > 0 and gaps[1] * sizes[0].ball <= 3 * gaps[0] * sizes[1].ball
-        ):
-            at = [f"{key} = 1e{sign * exponents[1]}", *(f"{k} = {v}" for k, v in numbers.items())]
-            return f"the ratio is {ratios[1].rounded('nearest', 6)} at {', '.join(at)}"
-        if gaps[0] < 0.1 or exponents == _CHECKS[0] and all(abs(v) <= 10 for v in numbers.values()):
+        first, last = (abs(value - 1) for value in ratios)
+        if not (last < _SETTLED or (sizes[1] > 0 and last * sizes[0] < 3 * first * sizes[1])):
             raise UndecidedError("a leading term was found, but evaluation does not bear it out")
-        break
+        at = [
+            f"{key} = 1e{sign * exponents[1]}",
+            *(f"{k} = {v}" for k, v in point.items() if k != key),
+        ]
+        return f"the ratio is {float(ratios[1]):.6f} at {', '.join(at)}"
     return ""

@@ -1,6 +1,5 @@
 """Simplifying an expression, by rewrites that are proved valid under its hypotheses."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -8,7 +7,6 @@ from typing import Any
 from boundcalc.catalogue.catalogue import Catalogue, Expression, as_tree, builtin
 from boundcalc.catalogue.text import to_text
 from boundcalc.catalogue.tree import (
-    TRUTH_OPS,
     Node,
     as_fraction,
     call,
@@ -21,7 +19,7 @@ from boundcalc.numeric.certify import with_numbers
 from boundcalc.numeric.parameters import Bindings, ParameterSource, bind
 from boundcalc.precision import working_precision
 from boundcalc.symbolic.algebra.hypotheses import given
-from boundcalc.symbolic.algebra.presentation import shortest
+from boundcalc.symbolic.algebra.presentation import shortened
 from boundcalc.symbolic.algebra.question import (
     BITS,
     Assumptions,
@@ -99,7 +97,6 @@ def _simplify(
 ) -> tuple[Node, tuple[Node, ...], Node | None]:
     with working_precision(BITS):
         search = Search()
-        refuse_contradiction(question, search)
         tree, provisos = _simplified(question, search)
         short, further = _simplified(general, search) if general else (tree, provisos)
     return tree, provisos, short if short.size < tree.size and further == provisos else None
@@ -108,6 +105,7 @@ def _simplify(
 def _simplified(question: Question, search: Search) -> tuple[Node, tuple[Node, ...]]:
     question, _ = with_equalities_used(question)
     region = question.region(search)
+    refuse_contradiction(question, region)
     tree = rewrite(question.tree, lambda node: _closed_form(node, question, region, search))
     return _where_defined(tree, region)
 
@@ -117,7 +115,8 @@ def _where_defined(tree: Node, region: Region) -> tuple[Node, tuple[Node, ...]]:
     provisos: list[Node] = []
     while True:
         try:
-            return shortest(form_of(tree, region), region), tuple(provisos)
+            form_of(tree, region)
+            return shortened(tree, region), tuple(provisos)
         except Unsure as unsure:
             node, test = unsure.node or tree, unsure.test
         is_root = node.op == "pow" and as_fraction(node.args[1]) is not None
@@ -128,26 +127,7 @@ def _where_defined(tree: Node, region: Region) -> tuple[Node, tuple[Node, ...]]:
             provisos.append(test)
             region = given(region, [test])
         else:
-            kept = _with_simple_arguments(node, region)
-            tree = rewrite(tree, _swap(node, kept))
-            region = replace(region, opaque=region.opaque | {node, kept})
-
-
-def _swap(old: Node, new: Node) -> Callable[[Node], Node]:
-    return lambda node: new if node is old else node
-
-
-def _with_simple_arguments(node: Node, region: Region) -> Node:
-    """A node that has no rule of its own, with whatever is inside it simplified."""
-
-    def simple(part: Node) -> Node:
-        if part.op not in (*TRUTH_OPS, "oo") and part.names <= free:
-            with suppress(Unsure):
-                return shortest(form_of(part, region), region)
-        return part if part.op == "sum" else part.with_args([simple(arg) for arg in part.args])
-
-    free = region.symbols.keys() - {node.value if node.op == "sum" else ""}
-    return node.with_args([simple(arg) for arg in node.args])
+            region = replace(region, opaque=region.opaque | {node})
 
 
 def _closed_form(node: Node, question: Question, region: Region, search: Search) -> Node:

@@ -18,7 +18,7 @@ class Rewritten(Answer):
 
     tree: Node | None
     status: str  # valid, conditional, asymptotic or invalid, as for `evaluate`
-    provisos: tuple[Node, ...] = ()  # what the input needs in order to be defined
+    provisos: tuple[Node, ...] = ()  # what was not proved, and must hold too
 
     @cached_property
     def expr(self) -> "sympy.Expr | None":

@@ -61,6 +61,7 @@ def command(
             ("ratio", f"1 + O({to_text(error)})" if error else "exactly 1"),
             ("check", result.check),
         ]
+    lines += [("if", to_text(test)) for test in result.provisos]
     for condition, holds in result.eventually:
         label, when = _EVENTUALLY[holds]
         lines.append((label, f"{condition}, {when}"))

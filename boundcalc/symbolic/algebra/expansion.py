@@ -112,7 +112,9 @@ class Expansion(Growth):
             case "pow" if self.key not in args[1].names:
                 return self._power(self.series(args[0]), form_of(args[1], self.region))
             case "pow":
-                return self._identity("exp(y*log(x))", *args)
+                return self._exp(
+                    self.multiply(self.series(args[1]), self._log(self.series(args[0])))
+                )
             case "exp":
                 return self._exp(self.series(args[0]))
             case "log":
@@ -132,7 +134,7 @@ class Expansion(Growth):
         return self._at_a_point(op, args[0])
 
     def _identity(self, template: str, *args: Node) -> Series:
-        return self.series(substitute(parse(template), dict(zip("xy", args, strict=False))))
+        return self._compute(substitute(parse(template), dict(zip("xy", args, strict=False))))
 
     def _scaled(self, series: Series, factor: Form) -> Series:
         return self.multiply(series, Series(factor))
@@ -210,7 +212,7 @@ class Expansion(Growth):
             return self._identity("gamma(x + 1)/x" if op == "gamma" else "log(gamma(x))", x)
         function, coefficients = call(op, name("x")), []
         # The derivative after the last one kept must exist too, for the remainder.
-        for k in range(min(self.length, 5) + 1):
+        for k in range(min(self.length, 4) + 2):
             value = form_of(substitute(function, {"x": centre.tree}), self.region)
             coefficients.append(value * Fraction(1, math.factorial(k)))
             function = derivative(function, "x") if k < 5 else function

@@ -9,7 +9,7 @@ negative. The operations here keep that true with no further check; those that n
 import math
 from collections.abc import Iterable
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, TypeAlias
 from weakref import WeakValueDictionary
 
@@ -48,7 +48,7 @@ class Atom:
         self.key = ({"prime": 0, "pi": 1, "e": 2, "name": 3}.get(op, 4), to_text(self.tree))
         return _interned.setdefault((op, args, value), self)
 
-    @property
+    @cached_property
     def form(self) -> "Form":
         return product(1, [(self, ONE)])
 
@@ -80,6 +80,10 @@ class Form:
         return total([self, other if isinstance(other, Form) else constant(other)])
 
     def __neg__(self) -> "Form":
+        return self._opposite
+
+    @cached_property
+    def _opposite(self) -> "Form":
         return self * -1
 
     def __sub__(self, other: "Form | Rational") -> "Form":
@@ -98,7 +102,7 @@ class Form:
     def __repr__(self) -> str:
         return to_text(self.tree)
 
-    @property
+    @cached_property
     def offset(self) -> Fraction:
         """The constant term."""
         return self.terms.get((), Fraction(0))
@@ -125,8 +129,8 @@ class Form:
 
     @cached_property
     def content(self) -> Fraction:
-        """The greatest common divisor of the coefficients."""
-        return common_divisor(self.terms.values())
+        """The greatest common divisor of the coefficients; 1 if there are none."""
+        return common_divisor(self.terms.values()) or Fraction(1)
 
     @cached_property
     def as_product(self) -> tuple[Fraction, Monomial]:
@@ -164,6 +168,7 @@ def common_divisor(values: Iterable[Fraction]) -> Fraction:
     return Fraction(math.gcd(*tops), math.lcm(*bottoms))
 
 
+@lru_cache(maxsize=1024)
 def constant(value: Rational) -> Form:
     return Form([((), value)])
 

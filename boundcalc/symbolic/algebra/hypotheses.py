@@ -102,5 +102,6 @@ def _solved(form: Form, key: str, region: Region) -> End | None:
     direction = region.sign(exponent, True)
     if not (direction and region.shows(atom.form, direction < 0)):
         return None
-    region.require(value, True)
+    if not region.ranges(value).is_above_zero():
+        return None
     return End(key, -sign * direction, power(value, inverse(exponent, region), region))

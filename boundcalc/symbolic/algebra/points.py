@@ -70,7 +70,7 @@ def _moved_inside(point: Point, end: End, symbol: Symbol, rng: random.Random) ->
         point[end.key] = fmpq(end.side * (end.side * value).floor()) if symbol.integer else value
 
 
-def is_inside(point: Point, region: Region) -> bool:
+def _is_inside(point: Point, region: Region) -> bool:
     for key, value in point.items():
         if not region.symbols[key].admits(Fraction(int(value.p), int(value.q))):
             return False
@@ -92,20 +92,28 @@ def points(region: Region, count: int, largest: int | None = None) -> Iterator[P
         choices = [tuple(v for v in values if abs(v) <= largest) for values in choices]
     if not all(choices):
         return
+    simplest = [values[0] for values in choices]
+    extremes = (
+        (*simplest[:place], end, *simplest[place + 1 :])
+        for place, values in enumerate(choices)
+        for end in (min(values), max(values))
+    )
     scattered = (tuple(rng.choice(values) for values in choices) for _ in range(count))
+    tries = itertools.chain(itertools.islice(_simplest_first(choices), count), scattered, extremes)
     seen = set()
-    for values in itertools.chain(itertools.islice(_simplest_first(choices), count), scattered):
+    bounds = [(end, evaluator(end.fact.tree)) for end in region.ends]
+    for values in tries if count else ():
         start = dict(zip(keys, values, strict=True))
         for attempt in range(4 if region.ends else 1):
             point = dict(start)
-            for end in rng.sample(region.ends, len(region.ends)) if attempt else ():
-                if not evaluator(end.fact.tree)(point):
+            for end, holds in rng.sample(bounds, len(bounds)) if attempt else ():
+                if not holds(point):
                     _moved_inside(point, end, region.symbols[end.key], rng)
             if largest and any(abs(value) > largest for value in point.values()):
                 continue
             if (place := tuple(point.values())) in seen:
                 break
-            if is_inside(point, region):
+            if _is_inside(point, region):
                 seen.add(place)
                 yield point
                 break

@@ -101,12 +101,35 @@ def _without_denominators(form: Form) -> tuple[Form, Form]:
 
 def factored(form: Form, ranges: Ranges) -> Form:
     """The same function, as a product of irreducible factors where that is feasible."""
+    if form not in ranges.factored:
+        ranges.factored[form] = _factored(form, ranges)
+    return ranges.factored[form]
+
+
+def _factored(form: Form, ranges: Ranges) -> Form:
     if len(form.terms) > 1:
         outside, inside = _without_denominators(form)
         if len(inside.terms) <= 1:
             return _factored_term(outside * inside, ranges)
         return _factored_term(outside, ranges) * _irreducibles(inside, ranges)
     return _factored_term(form, ranges)
+
+
+def without_cosine_squares(form: Form) -> Form:
+    """By cos^2 = 1 - sin^2 and cosh^2 = 1 + sinh^2."""
+
+    def replaced(atom: Atom, exponent: Form) -> Form:
+        if atom.op not in ("cos", "cosh") or (count := exponent.integer or 0) < 2:
+            return product(1, [(atom, exponent)])
+        sine = Atom(atom.op.replace("cos", "sin"), atom.args).form
+        square = sine * sine * (-1 if atom.op == "cos" else 1) + 1
+        pairs = (square.as_product[1][0][0], constant(count // 2)), (atom, constant(count % 2))
+        return product(1, pairs)
+
+    if not any(atom.op in ("cos", "cosh") for atom in form.expanded.atoms):
+        return form
+    terms = form.expanded.terms.items()
+    return total(math.prod((replaced(*p) for p in m), start=constant(c)) for m, c in terms).expanded
 
 
 def _factored_term(form: Form, ranges: Ranges) -> Form:

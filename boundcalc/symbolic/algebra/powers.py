@@ -46,6 +46,8 @@ def _positive_factors(base: Form, region: Region, strictly: bool) -> list[tuple[
         elif region.shows(-atom.form, strictly):
             factors.append((Atom("group", (-atom.form,)), exponent))
             coefficient *= -1 if exponent.integer % 2 else 1
+        elif exponent.integer % 2 == 0 and not strictly:
+            factors.append((Atom("abs", (atom.form,)), exponent))
         else:
             unsigned.append((atom, exponent))
     if unsigned or coefficient <= 0:

@@ -1,9 +1,13 @@
 """A form as a person would write it: factorials, and powers with one exponent in one bracket."""
 
+import math
+from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from itertools import combinations_with_replacement
 
-from boundcalc.catalogue.tree import Node, call, joined, number
+from boundcalc.catalogue.records import Symbol
+from boundcalc.catalogue.tree import TRUTH_OPS, Node, as_fraction, call, joined, number
 from boundcalc.symbolic.algebra.forms import (
     HALF,
     ONE,
@@ -15,14 +19,42 @@ from boundcalc.symbolic.algebra.forms import (
     power_tree,
     quotient_tree,
 )
-from boundcalc.symbolic.algebra.polynomials import factored
-from boundcalc.symbolic.algebra.region import Region
+from boundcalc.symbolic.algebra.hypotheses import given
+from boundcalc.symbolic.algebra.polynomials import factored, without_cosine_squares
+from boundcalc.symbolic.algebra.region import Region, Unsure, negated
+from boundcalc.symbolic.algebra.rewriting import form_of
 
 
 def shortest(form: Form, region: Region) -> Node:
     """The shortest of the form as it is, factored, and multiplied out."""
-    forms = dict.fromkeys([form, factored(form, region.ranges), form.expanded])
-    return min((tidy(one, region) for one in forms), key=lambda tree: tree.size)
+    forms = [form, factored(form, region.ranges), form.expanded, without_cosine_squares(form)]
+    return min((tidy(one, region) for one in dict.fromkeys(forms)), key=lambda tree: tree.size)
+
+
+def shortened(tree: Node, region: Region) -> Node:
+    """The tree in its own shape, with each part in normal form where that is no longer."""
+    if (memo := ("shortened", tree)) not in region.memory:
+        ways = [tree.with_args(_shortened_arguments(tree, region))]
+        if tree.op not in (*TRUTH_OPS, "oo") and tree.names <= region.symbols.keys():
+            with suppress(Unsure):
+                ways.insert(0, shortest(form_of(tree, region), region))
+        region.memory[memo] = min(ways, key=lambda way: way.size)
+    return region.memory[memo]
+
+
+def _shortened_arguments(node: Node, region: Region) -> list[Node]:
+    """A sum's term is shortened with its index in range, and a branch where it is taken."""
+    regions = [region] * len(node.args)
+    if node.op == "sum":
+        if node.value in region.symbols:
+            return list(node.args)
+        index = Symbol(node.value, integer=True, lower=as_fraction(node.args[1]))
+        regions[0] = replace(region, symbols={**region.symbols, index.name: index})
+    elif node.op == "cases":
+        for place in range(0, len(node.args) - 1, 2):
+            regions[place + 1] = given(regions[place], [node.args[place]])
+            regions[place + 2] = given(regions[place], [negated(node.args[place])])
+    return [shortened(arg, inside) for arg, inside in zip(node.args, regions, strict=True)]
 
 
 def tidy(form: Form, region: Region) -> Node:
@@ -31,6 +63,8 @@ def tidy(form: Form, region: Region) -> Node:
 
 
 def _atom(atom: Atom, region: Region) -> Node:
+    if atom.op == "opaque":
+        return atom.tree.with_args(_shortened_arguments(atom.tree, region))
     if not atom.args:
         return atom.tree
     x = atom.args[0]
@@ -44,7 +78,7 @@ def _atom(atom: Atom, region: Region) -> Node:
 def _term(coefficient: Fraction, monomial: Monomial, region: Region) -> Node:
     """Each power under its own exponent, or else split by the terms of the exponents."""
     monomial = _with_binomial(monomial, region)
-    ways = (_gathered(coefficient, monomial, region, split) for split in (True, False))
+    ways = (_gathered(coefficient, monomial, region, split) for split in (False, True))
     return min(ways, key=lambda tree: tree.size)
 
 
@@ -76,6 +110,7 @@ def _gathered(coefficient: Fraction, monomial: Monomial, region: Region, split: 
             else:
                 scale = part.content if max(part.terms.values()) > 0 else -part.content
                 by_exponent.setdefault(part * (1 / scale), []).append((atom, scale))
+    coefficient, whole = _under_one_root(coefficient, whole)
     above, below = _lines(whole, region)
     for unit, members in by_exponent.items():
         if unit is ONE and any(share < 0 for _, share in members):
@@ -83,7 +118,12 @@ def _gathered(coefficient: Fraction, monomial: Monomial, region: Region, split: 
             for place, (atom, share) in enumerate(members):
                 if atom.op == "prime" and share > 0 and coefficient.denominator % atom.value == 0:
                     members[place], coefficient = (atom, share - 1), coefficient * atom.value
+        # The exponent stays plain if it can: (48 d/sqrt(pi))^nu, not (2304 d^2/pi)^(nu/2).
+        shares = [share for atom, share in members if atom.op not in ("prime", "pi")]
+        is_plain = all(share.denominator == 1 and abs(share) <= 64 for share in shares)
         scale = common_divisor(share for _, share in members)
+        if is_plain and unit is not ONE and scale <= 4 and (shares or scale.denominator == 1):
+            scale = Fraction(1)
         scale *= 1 if any(share > 0 for _, share in members) else -1
         base = _bracket([(atom, share / scale) for atom, share in members], region)
         exponent = unit * abs(scale)
@@ -92,6 +132,26 @@ def _gathered(coefficient: Fraction, monomial: Monomial, region: Region, split: 
             power = call("pow", base, shortest(exponent, region))
         (above if scale > 0 else below).append(power)
     return quotient_tree(coefficient, above, below)
+
+
+def _under_one_root(
+    coefficient: Fraction, factors: list[tuple[Atom, Fraction]]
+) -> tuple[Fraction, list[tuple[Atom, Fraction]]]:
+    """Roots of several primes as one power of the least integer that serves."""
+    roots = {atom.value: p for atom, p in factors if atom.op == "prime" and 0 < p < 1}
+    degree = math.lcm(*(p.denominator for p in roots.values()))
+    if not roots or degree > 100:
+        return coefficient, factors
+    ways = []
+    for top in (k for k in range(1 - degree, degree) if math.gcd(k, degree) == 1):
+        exponent, base, outside = Fraction(top, degree), 1, coefficient
+        for prime, p in roots.items():
+            count = int(p * degree) * pow(top, -1, degree) % degree
+            base, outside = base * prime**count, outside * Fraction(prime) ** (p - count * exponent)
+        ways.append((base * abs(outside.numerator) * outside.denominator, base, exponent, outside))
+    _, base, exponent, outside = min(ways)
+    others = [(atom, p) for atom, p in factors if not (atom.op == "prime" and 0 < p < 1)]
+    return outside, [(Atom("prime", value=base), exponent), *others]
 
 
 def _lines(factors: list[tuple[Atom, Fraction]], region: Region) -> tuple[list[Node], list[Node]]:
@@ -104,7 +164,7 @@ def _bracket(factors: list[tuple[Atom, Fraction]], region: Region) -> Node:
     """Whole powers multiplied together, with those of small primes worked out."""
     value, others = Fraction(1), []
     for atom, count in factors:
-        if atom.op == "prime" and abs(count) <= 64:
+        if atom.op == "prime" and abs(count) <= 64 and count.denominator == 1:
             value *= Fraction(atom.value) ** int(count)
         else:
             others.append((atom, count))

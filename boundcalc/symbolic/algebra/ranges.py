@@ -145,11 +145,12 @@ def _wave(op: str, x: Range) -> Range:
 
 
 def _zeta(s: Range, a: Range | None = None) -> Range:
+    s &= Range(arb(1), OO, True)
     if a is None:
         return _decreasing(arb.zeta, s) & Range(arb(1), OO, True)
     if not s.low == s.high:
         return POSITIVE
-    return _decreasing(lambda end: s.low.zeta(end), a) & POSITIVE
+    return _decreasing(lambda end: s.low.zeta(end), a & POSITIVE) & POSITIVE
 
 
 def _whole(op: str, x: Range) -> Range:
@@ -183,6 +184,8 @@ def _image(op: str) -> Range:
 
 def _function(op: str, args: list[Range]) -> Range:
     x = args[0]
+    if op in ("gamma", "loggamma", "digamma"):
+        x &= POSITIVE  # Beyond 0 these have values too, but of no use here.
     if op == "tan" and not (x.low > -1.5707 and x.high < 1.5707):
         return POSITIVE if x.is_above_zero() else EVERYTHING
     if op in INCREASING | DECREASING:
@@ -214,12 +217,13 @@ class Ranges:
 
     def __init__(self, known: Mapping[Atom, Range]) -> None:
         self.known = known
+        self.factored: dict[Form, Form] = {}  # factors depend on signs, so they are kept here
         self._found: dict[Atom | Form, Range] = {}
 
     def __call__(self, form: Form) -> Range:
         if form not in self._found:
             # Whole coefficients are exact in binary, which keeps a tie such as x/3 - 1/3 at x = 1.
-            scale = form.content or Fraction(1)
+            scale = form.content
             terms = [self._term(c / scale, m) for m, c in form.terms.items()]
             found = reduce(add, terms or [around(0)])
             self._found[form] = found if scale == 1 else multiply(around(scale), found)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from boundcalc.catalogue.records import Symbol
@@ -26,7 +26,7 @@ class Unsure(Exception):
 
     def explained(self, whole: str) -> str:
         part = excerpt(to_text(self.node)) if self.node else whole
-        if self.test is None:
+        if self.test is None or not self.test.names:
             return f"no method here handles {part}"
         return (
             f"{part} needs {to_text(self.test)}, which was not proved; an assumption may settle it"
@@ -41,10 +41,15 @@ class Fact(NamedTuple):
 
     @property
     def tree(self) -> Node:
-        larger, smaller = self.form.sides
-        if larger.rational is not None and smaller.rational is None:
-            return call("lt" if self.strict else "le", smaller.tree, larger.tree)
-        return call("gt" if self.strict else "ge", larger.tree, smaller.tree)
+        return _comparison(*self)
+
+
+@lru_cache(maxsize=4096)
+def _comparison(form: Form, strict: bool) -> Node:
+    larger, smaller = form.sides
+    if larger.rational is not None and smaller.rational is None:
+        return call("lt" if strict else "le", smaller.tree, larger.tree)
+    return call("gt" if strict else "ge", larger.tree, smaller.tree)
 
 
 class End(NamedTuple):
@@ -152,7 +157,7 @@ class Region:
                 self,
                 symbols={**self.symbols, key: Symbol(key, integer=integer)},
                 facts=tuple(fact for fact in self.facts if key not in fact.form.names),
-                ends=tuple(end for end in self.ends if key not in end.fact.form.names),
+                ends=tuple(end for end in self.ends if key not in (end.key, *end.form.names)),
                 nonzero=frozenset(form for form in self.nonzero if key not in form.names),
                 opaque=frozenset(node for node in self.opaque if key not in node.names),
             )

@@ -20,7 +20,7 @@ from boundcalc.symbolic.algebra.forms import (
     total,
     variable,
 )
-from boundcalc.symbolic.algebra.polynomials import factored
+from boundcalc.symbolic.algebra.polynomials import factored, without_cosine_squares
 from boundcalc.symbolic.algebra.region import End, Region, Unsure, plain
 
 MAX_WRITTEN_TERMS = 100  # a sum with no more terms than this is written out
@@ -80,7 +80,7 @@ def at(form: Form, key: str, value: Form, region: Region) -> Form:
 
 
 def is_zero(form: Form, region: Region) -> bool:
-    return form.expanded is ZERO or factored(form, region.ranges) is ZERO
+    return form.expanded is ZERO or factored(without_cosine_squares(form), region.ranges) is ZERO
 
 
 def _form(node: Node, region: Region) -> Form:

@@ -13,8 +13,7 @@ from boundcalc.symbolic.algebra.forms import Form, variable
 from boundcalc.symbolic.algebra.ranges import Range, Ranges
 from boundcalc.symbolic.algebra.region import Fact, Region, Unsure
 from boundcalc.symbolic.algebra.rewriting import form_of
-from boundcalc.symbolic.proving.goal import Attempts, Goal, Stuck
-from boundcalc.symbolic.proving.results import Step
+from boundcalc.symbolic.proving.goal import Attempts, Goal, Lemma, Stuck
 
 Box = dict[str, tuple[Fraction, Fraction]]
 
@@ -88,7 +87,7 @@ def _halves(box: Box, region: Region, start: Box) -> list[Box]:
     return [{**box, key: (middle + whole, high)}, {**box, key: (low, middle)}]
 
 
-def _cover(goal: Goal, start: Box) -> Step:
+def _cover(goal: Goal, start: Box) -> Lemma:
     region, slopes = goal.region, _slopes(goal, start)
     pending, count = [start], 0
     for _ in range(_allowance(goal)):

@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 from boundcalc.symbolic.algebra.forms import Atom, Form, linear_in
 from boundcalc.symbolic.algebra.rewriting import applied
-from boundcalc.symbolic.proving.goal import Attempts, Goal, Stuck
-from boundcalc.symbolic.proving.results import Step
+from boundcalc.symbolic.proving.goal import Attempts, Goal, Lemma, Stuck
 
 
 class Estimate(NamedTuple):
@@ -73,13 +72,13 @@ def by_integers(goal: Goal) -> Attempts:
             yield partial(_unround, goal, atom, *split)
 
 
-def _unround(goal: Goal, atom: Atom, sign: Form, rest: Form) -> Step:
+def _unround(goal: Goal, atom: Atom, sign: Form, rest: Form) -> Lemma:
     rounds_up = (atom.op == "ceil") == (sign.integer == 1)
     lemma = sign * atom.args[0] + rest - int(goal.strict) + int(rounds_up)
     return goal.by(f"{atom.op} is compared with an integer", goal.need(lemma, rounds_up))
 
 
-def _estimate(goal: Goal, form: Form, estimate: Estimate, atoms: list[Atom]) -> Step:
+def _estimate(goal: Goal, form: Form, estimate: Estimate, atoms: list[Atom]) -> Lemma:
     region, strict, start = goal.region, goal.strict, form
     for atom in atoms:
         if not (split := linear_in(form, atom)) or not (sign := region.sign(split[0])):

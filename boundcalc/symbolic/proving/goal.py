@@ -21,6 +21,29 @@ class Stuck(Exception):
 
 
 @dataclass(frozen=True)
+class Lemma:
+    """A proof: the reason for a fact, and the proofs that it rests on."""
+
+    reason: str
+    premises: tuple["Lemma", ...] = ()
+    fact: Fact | None = None
+    region: Region | None = None
+
+    def outline(self, depth: int = 0) -> Iterator[Step]:
+        yield Step(self.reason, self._comparison(), depth)
+        for premise in self.premises:
+            yield from premise.outline(depth + 1)
+
+    def _comparison(self) -> Node | None:
+        if not (self.fact and self.region):
+            return None
+        larger, smaller = (shortest(side, self.region) for side in self.fact.form.sides)
+        if smaller.names:
+            return call("lt" if self.fact.strict else "le", smaller, larger)
+        return call("gt" if self.fact.strict else "ge", larger, smaller)
+
+
+@dataclass(frozen=True)
 class Goal:
     """To show form >= 0, or form > 0 if strict, throughout the region, in `depth` levels."""
 
@@ -28,10 +51,10 @@ class Goal:
     strict: bool
     region: Region
     depth: int
-    prove: Callable[[Fact, Region, int], Step | None]
+    prove: Callable[[Fact, Region, int], Lemma | None]
     is_plausible: Callable[[Fact, Region], bool]
 
-    def need(self, form: Form, strict: bool | None = None, region: Region | None = None) -> Step:
+    def need(self, form: Form, strict: bool | None = None, region: Region | None = None) -> Lemma:
         """The proof of a lemma, by default as strict as the goal and on the same region."""
         fact = Fact(form, self.strict if strict is None else strict)
         if (step := self.prove(fact, region or self.region, self.depth - 1)) is None:
@@ -43,14 +66,9 @@ class Goal:
         if not self.is_plausible(Fact(form, strict), region or self.region):
             raise Stuck
 
-    def by(self, reason: str, *premises: Step) -> Step:
-        return Step(reason, displayed(Fact(self.form, self.strict), self.region), premises)
-
-
-def displayed(fact: Fact, region: Region) -> Node:
-    larger, smaller = (shortest(side, region) for side in fact.form.sides)
-    return call("lt" if fact.strict else "le", smaller, larger)
+    def by(self, reason: str, *premises: Lemma) -> Lemma:
+        return Lemma(reason, premises, Fact(self.form, self.strict), self.region)
 
 
 # An attempt returns a proof, or raises `Stuck` or `Unsure`. A method offers any number of them.
-Attempts: TypeAlias = Iterator[Callable[[], Step]]
+Attempts: TypeAlias = Iterator[Callable[[], Lemma]]

@@ -6,9 +6,8 @@ from boundcalc.symbolic.algebra.forms import Form, variable
 from boundcalc.symbolic.algebra.hypotheses import with_fact
 from boundcalc.symbolic.algebra.region import End, Fact, Region
 from boundcalc.symbolic.algebra.rewriting import at, form_of
-from boundcalc.symbolic.proving.goal import Attempts, Goal, Stuck
+from boundcalc.symbolic.proving.goal import Attempts, Goal, Lemma, Stuck
 from boundcalc.symbolic.proving.monotonicity import limit_lemma
-from boundcalc.symbolic.proving.results import Step
 
 
 def _is_worthwhile(form: Form, key: str) -> bool:
@@ -48,7 +47,7 @@ def _base(goal: Goal, end: End) -> Form:
     return base
 
 
-def _by_steps(goal: Goal, end: End) -> Step:
+def _by_steps(goal: Goal, end: End) -> Lemma:
     key, base = end.key, _base(goal, end)
     behind = goal.region.ends_of(key, -end.side)
     now, after, path = _step(goal, key, *(([end], behind) if end.side < 0 else (behind, [end])))
@@ -59,7 +58,7 @@ def _by_steps(goal: Goal, end: End) -> Step:
     return goal.by(reason, goal.need(base), goal.need(gain, False, path))
 
 
-def _from_hypothesis(goal: Goal, end: End) -> Step:
+def _from_hypothesis(goal: Goal, end: End) -> Lemma:
     key, base = end.key, _base(goal, end)
     now, after, path = _step(goal, key, [end], goal.region.ends_of(key, 1))
     if len(now.terms) < 3:
@@ -69,7 +68,7 @@ def _from_hypothesis(goal: Goal, end: End) -> Step:
     return goal.by(reason, goal.need(base), goal.need(after, None, known))
 
 
-def _from_infinity(goal: Goal, key: str) -> Step:
+def _from_infinity(goal: Goal, key: str) -> Lemma:
     now, after, path = _step(goal, key, goal.region.ends_of(key, -1), [])
     loss = (now - after).expanded
     goal.expect(loss, goal.strict, path)

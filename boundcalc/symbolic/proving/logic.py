@@ -8,8 +8,7 @@ from boundcalc.symbolic.algebra.points import evaluator, points, size_limit
 from boundcalc.symbolic.algebra.question import Question
 from boundcalc.symbolic.algebra.region import Fact, Region, Unsure, negated, plain
 from boundcalc.symbolic.algebra.rewriting import form_of, is_zero, truth
-from boundcalc.symbolic.proving.goal import Stuck
-from boundcalc.symbolic.proving.results import Step
+from boundcalc.symbolic.proving.goal import Lemma, Stuck
 from boundcalc.symbolic.proving.search import Search
 
 _MAX_SPLITS = 5
@@ -23,9 +22,9 @@ class Argument:
         # Each of these is of use only within a case.
         self.alternatives = [test for test in map(plain, hypotheses) if test.op == "or"]
 
-    def of(self, test: Node, region: Region, splits: tuple[Node, ...] = ()) -> Step:
+    def of(self, test: Node, region: Region, splits: tuple[Node, ...] = ()) -> Lemma:
         if region.is_plainly_empty:
-            return Step("no point is in this case")
+            return Lemma("no point is in this case")
         try:
             return self._direct(plain(test), region, splits)
         except Unsure as unsure:
@@ -40,35 +39,33 @@ class Argument:
 
     def _cases(
         self, test: Node, cases: list[Node], region: Region, splits: tuple[Node, ...]
-    ) -> Step:
+    ) -> Lemma:
         steps = []
         for case in (part for whole in cases for part in _signed(whole)):
             if (memo := ("case", case)) not in region.memory:
                 region.memory[memo] = given(region, [case, *self.alternatives])
             if not _is_excluded(case, region):
                 proof = self.of(test, region.memory[memo], (*splits, *cases))
-                steps.append(Step(f"where {to_text(case)}", None, (proof,)))
-        return Step("by cases", None, tuple(steps))
+                steps.append(Lemma(f"where {to_text(case)}", (proof,)))
+        return Lemma("by cases", tuple(steps))
 
-    def _direct(self, test: Node, region: Region, splits: tuple[Node, ...]) -> Step:
+    def _direct(self, test: Node, region: Region, splits: tuple[Node, ...]) -> Lemma:
         if test.op == "and":
-            return Step(
-                "each part holds", None, tuple(self.of(t, region, splits) for t in test.args)
-            )
+            return Lemma("each part holds", tuple(self.of(t, region, splits) for t in test.args))
         if test.op == "or":
             return self._one_of(test, region, splits)
         gap = form_of(difference(*test.args), region)
         if test.op == "eq":
             if is_zero(gap, region):
-                return Step("the two sides are equal, over a common denominator")
+                return Lemma("the two sides are equal, over a common denominator")
             both = self._inequality(Fact(gap), region), self._inequality(Fact(-gap), region)
-            return Step("each side is at least the other", None, both)
+            return Lemma("each side is at least the other", both)
         if test.op == "ne":
             is_above = self.search.is_plausible(Fact(gap, True), region)
             return self._inequality(Fact(gap if is_above else -gap, True), region)
         return self._inequality(Fact(-gap if test.op[0] == "l" else gap, test.op[1] == "t"), region)
 
-    def _one_of(self, test: Node, region: Region, splits: tuple[Node, ...]) -> Step:
+    def _one_of(self, test: Node, region: Region, splits: tuple[Node, ...]) -> Lemma:
         first, *others = test.args
         truth(first, region)  # raises unless it is defined, as its opposite then is
         if (memo := ("case", negated(first))) not in region.memory:
@@ -76,23 +73,23 @@ class Argument:
         if _is_excluded(negated(first), region):
             return self.of(first, region, splits)
         proof = self.of(joined("or", others), region.memory[memo], splits)
-        return Step(f"where {to_text(first)} fails", None, (proof,))
+        return Lemma(f"where {to_text(first)} fails", (proof,))
 
-    def _inequality(self, fact: Fact, region: Region) -> Step:
+    def _inequality(self, fact: Fact, region: Region) -> Lemma:
         if (step := self.search.shortest(fact, region, self.depth)) is None:
             raise Stuck
         return step
 
 
-def refuse_contradiction(question: Question, search: Search) -> None:
+def refuse_contradiction(question: Question, region: Region) -> None:
     """Anything is true of no point, so hypotheses that contradict each other are bad input."""
-    tests, start = question.hypotheses, Region(question.symbols, search)
-    trials = points(question.region(search), 20, size_limit(*tests)) if tests else ()
+    tests, start = question.hypotheses, Region(question.symbols, region.oracle)
+    trials = points(region, 20, size_limit(*tests)) if tests else ()
     if any(all(evaluator(test)(point) for test in tests) for point in trials):
         return
     for test in tests:
-        region = given(start, [other for other in tests if other is not test])
-        if region.is_plainly_empty or _is_excluded(test, region):
+        rest = given(start, [other for other in tests if other is not test])
+        if region.is_plainly_empty or _is_excluded(test, rest):
             raise InputError("no point meets the domains, the assumptions and the conditions")
 
 

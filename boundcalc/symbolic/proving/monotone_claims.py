@@ -8,13 +8,13 @@ from boundcalc.symbolic.algebra.hypotheses import given, solved
 from boundcalc.symbolic.algebra.question import Question
 from boundcalc.symbolic.algebra.region import Fact, Region, Unsure
 from boundcalc.symbolic.algebra.rewriting import form_of
-from boundcalc.symbolic.proving.results import Step
+from boundcalc.symbolic.proving.goal import Lemma
 from boundcalc.symbolic.proving.search import Search
 
 
 def by_slope(
     tree: Node, key: str, op: str, region: Region, search: Search, depth: int
-) -> Step | None:
+) -> Lemma | None:
     """By the sign of the derivative between the symbol's bounds. `op` compares later with earlier."""
     ends = [*region.ends_of(key, -1), *region.ends_of(key, 1)]
     inside = region.along(key, [end._replace(strict=True) for end in ends])
@@ -25,7 +25,7 @@ def by_slope(
         return None
     step = search.shortest(Fact(slope if op[0] == "g" else -slope, op[1] == "t"), inside, depth)
     sign = {"gt": "positive", "ge": "not negative", "lt": "negative", "le": "not positive"}[op]
-    return step and Step(f"the derivative in {key} is {sign} between its bounds", None, (step,))
+    return step and Lemma(f"the derivative in {key} is {sign} between its bounds", (step,))
 
 
 def without_gaps(question: Question, key: str, search: Search) -> Question:

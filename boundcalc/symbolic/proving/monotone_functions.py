@@ -7,8 +7,7 @@ from boundcalc.symbolic.algebra.polynomials import factored
 from boundcalc.symbolic.algebra.powers import exponential, logarithm
 from boundcalc.symbolic.algebra.ranges import DECREASING, INCREASING
 from boundcalc.symbolic.algebra.rewriting import applied
-from boundcalc.symbolic.proving.goal import Attempts, Goal, Stuck
-from boundcalc.symbolic.proving.results import Step
+from boundcalc.symbolic.proving.goal import Attempts, Goal, Lemma, Stuck
 
 # Where each of these increases: the formulas in x that must not be negative.
 _INCREASING_WHERE = {
@@ -29,7 +28,7 @@ def by_logarithms(goal: Goal) -> Attempts:
     products = [factored(side, goal.region.ranges) for side in (larger, smaller)]
     mixed = [any(a.op == "group" and _has_powers(a.form) for a in p.atoms) for p in products]
 
-    def take() -> Step:
+    def take() -> Lemma:
         gap = logarithm(larger, goal.region) - logarithm(smaller, goal.region)
         return goal.by("take logarithms", goal.need(gap.expanded))
 
@@ -52,7 +51,7 @@ def by_exponentials(goal: Goal) -> Attempts:
             and part.atoms[0].op == "log"
         )
 
-    def undo() -> Step:
+    def undo() -> Lemma:
         larger, smaller = (goal.form * (1 / goal.form.content)).sides
         return goal.by("exponentiate", goal.need(exponential(larger) - exponential(smaller)))
 
@@ -74,7 +73,7 @@ def by_squares(goal: Goal) -> Attempts:
             yield partial(_square, goal, a, b)
 
 
-def _square(goal: Goal, a: Form, b: Form) -> Step:
+def _square(goal: Goal, a: Form, b: Form) -> Lemma:
     if not (a.terms and b.terms):
         raise Stuck
     goal.expect(a)
@@ -89,7 +88,7 @@ def by_cancelling(goal: Goal) -> Attempts:
             yield partial(_cancel, goal, *atoms)
 
 
-def _cancel(goal: Goal, larger: Atom, smaller: Atom) -> Step:
+def _cancel(goal: Goal, larger: Atom, smaller: Atom) -> Lemma:
     op = larger.op
     if op not in (*INCREASING, *DECREASING, *_INCREASING_WHERE):
         raise Stuck

@@ -14,8 +14,9 @@ from boundcalc.symbolic.algebra.polynomials import factored
 from boundcalc.symbolic.algebra.powers import inverse
 from boundcalc.symbolic.algebra.region import End, Region, Unsure
 from boundcalc.symbolic.algebra.rewriting import at, form_of
-from boundcalc.symbolic.proving.goal import TRANSCENDENTAL, Attempts, Goal, Stuck
-from boundcalc.symbolic.proving.results import Step
+from boundcalc.symbolic.proving.goal import TRANSCENDENTAL, Attempts, Goal, Lemma, Stuck
+
+_MAX_LIMIT_SIZE = 120  # series of larger trees take too long for one attempt among many
 
 
 def _interior(ends: list[End]) -> list[End]:
@@ -43,7 +44,7 @@ def _words(key: str, side: int) -> str:
     return f"the difference {'increases' if side < 0 else 'decreases'} in {key}"
 
 
-def _from_end(goal: Goal, end: End) -> Step:
+def _from_end(goal: Goal, end: End) -> Lemma:
     key, side = end.key, end.side
     value = at(goal.form, key, end.form, goal.region)
     goal.expect(value)
@@ -56,7 +57,7 @@ def _from_end(goal: Goal, end: End) -> Step:
     return goal.by(f"{_words(key, side)} by its derivative, so take {key} = {end.form}", *lemmas)
 
 
-def limit_lemma(goal: Goal, tree: Node, key: str) -> list[Step]:
+def limit_lemma(goal: Goal, tree: Node, key: str) -> list[Lemma]:
     """That the limit as `key` grows is not negative."""
 
     def limit(expansion: Expansion) -> Form | None:
@@ -67,20 +68,24 @@ def limit_lemma(goal: Goal, tree: Node, key: str) -> list[Step]:
                 raise Stuck
         return expansion.split(series)[1]
 
+    if tree.size > _MAX_LIMIT_SIZE:
+        raise Stuck
     memo = ("limit", tree, key)
     if memo not in goal.region.memory:
-        goal.region.memory[memo] = None
-        goal.region.memory[memo] = with_enough_terms(key, far_out(key, goal.region), limit)
+        try:
+            goal.region.memory[memo] = with_enough_terms(key, far_out(key, goal.region), limit)
+        except (Stuck, Unsure):
+            goal.region.memory[memo] = None
     if (value := goal.region.memory[memo]) is None:
         raise Stuck
     return (
-        [Step("the limit is 0")]
+        [Lemma("the limit is 0")]
         if value is ZERO
-        else [Step(f"the limit is {value}", None, (goal.need(value, False),))]
+        else [Lemma(f"the limit is {value}", (goal.need(value, False),))]
     )
 
 
-def _from_limit(goal: Goal, key: str, side: int) -> Step:
+def _from_limit(goal: Goal, key: str, side: int) -> Lemma:
     """Towards infinity, or towards an open end where the form is not defined."""
     own = [end for end in goal.region.ends_of(key, side) if end.form.rational is not None]
     if own:
@@ -104,7 +109,7 @@ def by_concavity(goal: Goal) -> Attempts:
                 )
 
 
-def _between(goal: Goal, low: End, high: End) -> Step:
+def _between(goal: Goal, low: End, high: End) -> Lemma:
     key = low.key
     values = [at(goal.form, key, end.form, goal.region) for end in (low, high)]
     for value in values:
@@ -129,7 +134,7 @@ def by_isolating(goal: Goal) -> Attempts:
                 yield partial(_divide, goal, form, divisor)
 
 
-def _divide(goal: Goal, form: Form, divisor: Form) -> Step:
+def _divide(goal: Goal, form: Form, divisor: Form) -> Lemma:
     region = goal.region
     if not (sign := region.sign(divisor, True)):
         raise Unsure(None)

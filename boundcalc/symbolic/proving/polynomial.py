@@ -10,8 +10,7 @@ from boundcalc.numeric.balls import exact
 from boundcalc.symbolic.algebra.forms import ONE, Atom, Form, linear_in, product, total
 from boundcalc.symbolic.algebra.polynomials import Polynomial, as_polynomial
 from boundcalc.symbolic.algebra.region import Region
-from boundcalc.symbolic.proving.goal import Attempts, Goal, Stuck
-from boundcalc.symbolic.proving.results import Step
+from boundcalc.symbolic.proving.goal import Attempts, Goal, Lemma, Stuck
 
 _MAX_COEFFICIENTS = 20_000
 
@@ -53,7 +52,7 @@ def by_polynomial(goal: Goal) -> Attempts:
         yield partial(_by_roots, goal, polynomial, spans[0])
 
 
-def _by_coefficients(goal: Goal, polynomial: Polynomial, spans: list[_Span]) -> Step:
+def _by_coefficients(goal: Goal, polynomial: Polynomial, spans: list[_Span]) -> Lemma:
     """Write each variable by its distances from the ends of its range, which are not negative.
 
     Between two ends that is Bernstein's basis. If no coefficient is negative, nor is the whole.
@@ -102,7 +101,7 @@ def _can_vanish(shifted: Any, spans: list[_Span]) -> bool:
     )
 
 
-def _by_roots(goal: Goal, polynomial: Polynomial, span: _Span) -> Step:
+def _by_roots(goal: Goal, polynomial: Polynomial, span: _Span) -> Lemma:
     """With no real root in the range, one value gives the sign."""
     by_degree = {int(powers[0]): c for powers, c in polynomial.flint.terms()}
     p = fmpq_poly([by_degree.get(k, 0) for k in range(max(by_degree) + 1)])
@@ -129,7 +128,7 @@ def by_discriminant(goal: Goal) -> Attempts:
             yield partial(_complete_square, goal, atom, a, *split)
 
 
-def _complete_square(goal: Goal, atom: Atom, a: Form, b: Form, c: Form) -> Step:
+def _complete_square(goal: Goal, atom: Atom, a: Form, b: Form, c: Form) -> Lemma:
     gap = (a * c * 4 - b * b).expanded
     goal.expect(gap, goal.strict)
     if not b.terms:

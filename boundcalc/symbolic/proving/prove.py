@@ -1,5 +1,6 @@
 """Deciding a claim: a short hunt for a witness, a short search for a proof, then longer ones."""
 
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from boundcalc.catalogue.catalogue import Catalogue, Expression, builtin
@@ -7,7 +8,8 @@ from boundcalc.catalogue.statement import conjuncts
 from boundcalc.catalogue.text import to_text
 from boundcalc.catalogue.tree import COMPARISONS, call, number, substitute
 from boundcalc.errors import BoundcalcError, InputError, UndecidedError
-from boundcalc.numeric.certify import Numbers, decide, enclose
+from boundcalc.numeric.balls import is_finite
+from boundcalc.numeric.certify import Numbers, decide, enclose, refine
 from boundcalc.numeric.evaluation import NotApplicableError
 from boundcalc.numeric.parameters import Bindings, ParameterSource, bind
 from boundcalc.precision import working_precision
@@ -18,9 +20,9 @@ from boundcalc.symbolic.algebra.question import (
     read_assumptions,
     with_equalities_used,
 )
-from boundcalc.symbolic.algebra.region import Unsure, negated
+from boundcalc.symbolic.algebra.region import Region, Unsure, negated
 from boundcalc.symbolic.proving.claims import Claim, read_claim
-from boundcalc.symbolic.proving.goal import Stuck
+from boundcalc.symbolic.proving.goal import Lemma, Stuck
 from boundcalc.symbolic.proving.logic import Argument, refuse_contradiction
 from boundcalc.symbolic.proving.monotone_claims import by_slope, without_gaps
 from boundcalc.symbolic.proving.results import Proof, Step
@@ -74,15 +76,14 @@ def prove_bound(
             f"{failing.condition.entry or 'the claim'} does not apply: {failing}"
         )
     try:
-        outcome = run_limited(_decide, question, read.moving, read.function, seconds=seconds)
+        outcome = run_limited(decide_claim, question, read.moving, read.function, seconds=seconds)
     except UndecidedError as error:
         outcome = Outcome("undecided", (Step(str(error)),))
-    steps = tuple(flat for step in (*_meaning(read), *outcome.steps) for flat in step.outline())
     return Proof(
         **{**shown, "notes": (*shown["notes"], *outcome.notes)},
         claim=read.text,
         verdict=outcome.verdict,
-        steps=steps,
+        steps=(*_meaning(read), *outcome.steps),
         witness=outcome.witness,
         domains=tuple(f"{key} is {symbol.domain}" for key, symbol in question.symbols.items()),
     )
@@ -96,47 +97,76 @@ def _meaning(claim: Claim) -> list[Step]:
     return [Step(f"compare the value at {later}{order} with that at {claim.moving}")]
 
 
-def _decide(whole: Question, moving: str, function: Question | None) -> Outcome:
+def decide_claim(whole: Question, moving: str = "", function: Question | None = None) -> Outcome:
+    """With no limit on time. `function` is what the claim calls monotone in `moving`."""
     if not whole.symbols:
-        holds = decide(whole.tree, {})
-        steps = (Step("by certified evaluation", whole.tree),) if holds else _failure(whole, {})
-        return Outcome("proved", steps) if holds else Outcome("refuted", steps, {})
+        return _evaluated(whole)
     with working_precision(BITS):
         search = Search()
         region = whole.region(search)
-        hunt = Hunt(whole, region)
-        question, _ = with_equalities_used(without_gaps(whole, moving, search))
-        proving = region if question == whole else question.region(search)
-        path = function.region(search) if function else region
-        doubt = "no method here proves it, and it holds at every point tried"
+        hunt, prover = Hunt(whole, region), Prover(whole, region, search, moving, function)
+        doubt = "no method here proves it, and it fails at no point that was tried"
         for count, depth in _ROUNDS:
-            if witness := hunt.scan(count) or (count > 100 and hunt.descend()):
+            if witness := hunt.seek(count):
                 return Outcome("refuted", _failure(whole, witness), witness)
+            if hunt.undefined:
+                doubt = f"it has no value {hunt.undefined}; an assumption can leave that point out"
+                continue
             try:
-                if depth > 3 and (witness := hunt.settle_unclear()):
-                    return Outcome("refuted", _failure(whole, witness), witness)
-                if hunt.undefined:
-                    continue
-                proof = function and by_slope(
-                    function.tree, moving, whole.tree.op, path, search, depth - 1
-                )
-                proof = proof or Argument(search, depth, question.hypotheses).of(
-                    question.tree, proving
-                )
-                return Outcome("proved", (proof,), notes=_vacuity(hunt, search))
+                steps = tuple(prover.proof(depth).outline())
             except Unsure as unsure:
                 doubt = unsure.explained("the claim")
             except (Stuck, InputError):
-                pass
-        if hunt.undefined:
-            doubt = f"it has no value {hunt.undefined}; an assumption can leave that point out"
-        return Outcome("undecided", (Step(doubt),), notes=_vacuity(hunt, search))
+                continue
+            else:
+                return Outcome("proved", steps, notes=_vacuity(hunt))
+        return Outcome("undecided", (Step(doubt),), notes=_vacuity(hunt))
 
 
-def _vacuity(hunt: Hunt, search: Search) -> tuple[str, ...]:
+class Prover:
+    """The ways to begin a proof. It keeps its regions, which remember earlier rounds."""
+
+    def __init__(
+        self,
+        whole: Question,
+        region: Region,
+        search: Search,
+        moving: str,
+        function: Question | None,
+    ) -> None:
+        self.whole, self.region, self.search = whole, region, search
+        self.moving, self.function = moving, function
+        self.path = function.region(search) if function else region
+
+    @cached_property
+    def _prepared(self) -> tuple[Question, Region]:
+        question, _ = with_equalities_used(without_gaps(self.whole, self.moving, self.search))
+        return question, self.region if question == self.whole else question.region(self.search)
+
+    def proof(self, depth: int) -> Lemma:
+        if self.function:
+            tree, op = self.function.tree, self.whole.tree.op
+            if found := by_slope(tree, self.moving, op, self.path, self.search, depth - 1):
+                return found
+        question, region = self._prepared
+        return Argument(self.search, depth, question.hypotheses).of(question.tree, region)
+
+
+def _evaluated(question: Question) -> Outcome:
+    """A claim with no symbol left."""
+    for test in conjuncts(question.tree):
+        # The evaluator takes a <= a as true, whether or not a has a value.
+        if test.op in COMPARISONS and test.args[0] is test.args[1]:
+            refine(test.args[0], {}, 32, is_finite)
+    if decide(question.tree, {}):
+        return Outcome("proved", (Step("by certified evaluation", question.tree),))
+    return Outcome("refuted", _failure(question, {}), {})
+
+
+def _vacuity(hunt: Hunt) -> tuple[str, ...]:
     if not hunt.admitted:
-        refuse_contradiction(hunt.question, search)
-        hunt.scan(1000)
+        refuse_contradiction(hunt.question, hunt.region)
+        hunt.seek(1000)
     if hunt.admitted:
         return ()
     return ("no point that meets the hypotheses was found, so the claim may be about nothing",)

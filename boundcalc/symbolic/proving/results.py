@@ -1,7 +1,7 @@
 """What `prove` returns."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
@@ -12,18 +12,11 @@ from boundcalc.symbolic.algebra.answer import Answer
 
 @dataclass(frozen=True)
 class Step:
-    """One comparison, and in `text` the reason why it holds, given the steps under it."""
+    """One comparison, and in `text` the reason why it holds, given the deeper steps after it."""
 
     text: str
     tree: Node | None = None
-    premises: tuple["Step", ...] = ()
-    depth: int = 0  # its level in an outline
-
-    def outline(self, depth: int = 0) -> Iterator["Step"]:
-        """This step and then those that it rests on, as a flat list with depths."""
-        yield replace(self, premises=(), depth=depth)
-        for premise in self.premises:
-            yield from premise.outline(depth + 1)
+    depth: int = 0  # its level in the outline
 
     def __str__(self) -> str:
         return f"{to_text(self.tree)}: {self.text}" if self.tree else self.text

@@ -5,7 +5,6 @@ never prove anything.
 """
 
 from collections.abc import Callable
-from itertools import islice
 
 from boundcalc.errors import BoundcalcError
 from boundcalc.symbolic.algebra.points import Point, evaluator, points, size_limit
@@ -21,8 +20,7 @@ from boundcalc.symbolic.proving import (
     splitting,
     subtracting,
 )
-from boundcalc.symbolic.proving.goal import Attempts, Goal, Stuck
-from boundcalc.symbolic.proving.results import Step
+from boundcalc.symbolic.proving.goal import Attempts, Goal, Lemma, Stuck
 
 Method = Callable[[Goal], Attempts]
 
@@ -60,9 +58,14 @@ HANDICAPS: dict[Method, int] = {signs.by_factors: 1, monotone_functions.by_logar
 MAX_DEPTH = 9
 # The depth allowed for a sign that a rewrite needs, by how many such questions are open.
 _SIDE_DEPTHS = (4, 1, 0)
+_MAX_SIDE_WORK = 3000  # the sizes of all the goals that one such sign may take
 _MAX_OPEN_GOALS = 30
 _MAX_SIZE = 1500
-_TRIAL_POINTS = 40
+_TRIAL_POINTS = 16
+
+
+class _TooLong(Exception):
+    """A sign that a rewrite asked for has had its share of the work."""
 
 
 class Search:
@@ -70,33 +73,45 @@ class Search:
 
     def __init__(self) -> None:
         self._open: set[tuple[Fact, Region]] = set()
-        self._nesting = 0
+        self._nesting = self._side_work = 0
 
     def __call__(self, fact: Fact, region: Region) -> bool:
         if self._nesting >= len(_SIDE_DEPTHS):
             return signs.at_a_glance(fact, region) is not None
         deepest = _SIDE_DEPTHS[self._nesting] if not self._open or self._nesting else 1
+        if (memo := ("given up", fact, deepest)) in region.memory:
+            return False
+        if not self._nesting:
+            self._side_work = 0
         self._nesting += 1
         try:
             return self.shortest(fact, region, deepest) is not None
+        except _TooLong:
+            if self._nesting > 1:
+                raise
+            region.memory[memo] = True
+            return False
         finally:
             self._nesting -= 1
 
-    def shortest(self, fact: Fact, region: Region, deepest: int = MAX_DEPTH) -> Step | None:
+    def shortest(self, fact: Fact, region: Region, deepest: int = MAX_DEPTH) -> Lemma | None:
         proofs = (self.prove(fact, region, depth) for depth in range(deepest + 1))
         return next(filter(None, proofs), None)
 
-    def prove(self, fact: Fact, region: Region, depth: int) -> Step | None:
+    def prove(self, fact: Fact, region: Region, depth: int) -> Lemma | None:
         known = region.memory.get(fact)
         if known is None:
             known = signs.at_a_glance(fact, region) or -1
             if known == -1 and not self.is_plausible(fact, region):
                 known = MAX_DEPTH
             region.memory[fact] = known
-        if isinstance(known, Step):
+        if isinstance(known, Lemma):
             return known
         if depth <= known or (fact, region) in self._open or len(self._open) > _MAX_OPEN_GOALS:
             return None
+        self._side_work += fact.tree.size
+        if self._nesting and self._side_work > _MAX_SIDE_WORK:
+            raise _TooLong
         self._open.add((fact, region))
         try:
             step = self._attempt(fact, region, depth)
@@ -105,7 +120,7 @@ class Search:
         region.memory[fact] = step or depth
         return step
 
-    def _attempt(self, fact: Fact, region: Region, depth: int) -> Step | None:
+    def _attempt(self, fact: Fact, region: Region, depth: int) -> Lemma | None:
         handicap = 0
         for method in RESTATEMENTS + METHODS:
             own = depth + 1 if method in RESTATEMENTS else depth - COSTS.get(method, 0)
@@ -132,6 +147,5 @@ class Search:
 
 def _trial_points(region: Region, largest: int | None) -> list[Point]:
     if (memo := ("points", largest)) not in region.memory:
-        found = points(region, _TRIAL_POINTS // 2, largest)
-        region.memory[memo] = list(islice(found, _TRIAL_POINTS))
+        region.memory[memo] = list(points(region, _TRIAL_POINTS, largest))
     return region.memory[memo]

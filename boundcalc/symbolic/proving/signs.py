@@ -5,33 +5,32 @@ from functools import partial
 from boundcalc.catalogue.text import to_text
 from boundcalc.numeric.certify import decide
 from boundcalc.symbolic.algebra.forms import ONE, ZERO, Form, linear_in, product
-from boundcalc.symbolic.algebra.polynomials import factored
+from boundcalc.symbolic.algebra.polynomials import factored, without_cosine_squares
 from boundcalc.symbolic.algebra.presentation import tidy
 from boundcalc.symbolic.algebra.region import Fact, Region
-from boundcalc.symbolic.proving.goal import TRANSCENDENTAL, Attempts, Goal, Stuck, displayed
-from boundcalc.symbolic.proving.results import Step
+from boundcalc.symbolic.proving.goal import TRANSCENDENTAL, Attempts, Goal, Lemma, Stuck
 
 
-def at_a_glance(fact: Fact, region: Region) -> Step | None:
+def at_a_glance(fact: Fact, region: Region) -> Lemma | None:
     """A proof that needs no lemma."""
     form, strict = fact
     if form is ZERO and not strict:
-        return Step("the two sides are equal")
+        return Lemma("the two sides are equal")
     if region.ranges(form).is_above_zero(strict):
-        return Step(
-            "by the ranges of its terms" if form.names else "by arithmetic", displayed(fact, region)
-        )
-    if form.expanded is ZERO and not strict:
-        return Step("the two sides are equal, once multiplied out", displayed(fact, region))
-    if fact in region.facts or Fact(form, True) in region.facts:
-        return Step("by hypothesis", displayed(fact, region))
-    return None
+        reason = "by the ranges of its terms" if form.names else "by arithmetic"
+    elif form.expanded is ZERO and not strict:
+        reason = "the two sides are equal, once multiplied out"
+    elif fact in region.facts or Fact(form, True) in region.facts:
+        reason = "by hypothesis"
+    else:
+        return None
+    return Lemma(reason, (), fact, region)
 
 
 def by_evaluation(goal: Goal) -> Attempts:
     """A comparison of two numbers."""
 
-    def evaluate() -> Step:
+    def evaluate() -> Lemma:
         if not decide(Fact(goal.form, goal.strict).tree, {}):
             raise Stuck
         return goal.by("by certified evaluation")
@@ -68,7 +67,7 @@ def _is_isolated(form: Form) -> bool:
     return any(a.op in TRANSCENDENTAL and p is ONE and a.tree.names for a, p in alone)
 
 
-def _by_factors(goal: Goal, form: Form, sign: int, factors: list[tuple[Form, int | None]]) -> Step:
+def _by_factors(goal: Goal, form: Form, sign: int, factors: list[tuple[Form, int | None]]) -> Lemma:
     lemmas = []
     for position, (factor, count) in enumerate(factors):
         is_odd = count is not None and count % 2 == 1
@@ -91,6 +90,8 @@ def _by_factors(goal: Goal, form: Form, sign: int, factors: list[tuple[Form, int
 def by_terms(goal: Goal) -> Attempts:
     """A sum is not negative if its parts are not: each term, or a function's multiple and the rest."""
     form = goal.form.expanded
+    if (sines := without_cosine_squares(form)) is not form:
+        yield lambda: goal.by("write squares of cosines with sines", goal.need(sines))
     if form is not goal.form and any(atom.op not in ("name", "prime") for atom in form.atoms):
         yield lambda: goal.by("multiply out", goal.need(form))
     elif len(form.terms) > 1:
@@ -106,7 +107,7 @@ def by_terms(goal: Goal) -> Attempts:
                 yield partial(_add, goal, part - smaller[0], form - part + smaller[0])
 
 
-def _add(goal: Goal, first: Form, second: Form) -> Step:
+def _add(goal: Goal, first: Form, second: Form) -> Lemma:
     goal.expect(first)
     goal.expect(second)
     if goal.strict and not goal.is_plausible(Fact(second, True), goal.region):

@@ -13,20 +13,19 @@ from boundcalc.symbolic.algebra.hypotheses import solved, with_fact
 from boundcalc.symbolic.algebra.polynomials import factored
 from boundcalc.symbolic.algebra.region import End, Fact, Region, Unsure
 from boundcalc.symbolic.algebra.rewriting import form_of
-from boundcalc.symbolic.proving.goal import Attempts, Goal
-from boundcalc.symbolic.proving.results import Step
+from boundcalc.symbolic.proving.goal import Attempts, Goal, Lemma
 
 _FEW = 8  # integers that are taken one at a time
 _TAIL_STARTS = (1, 4, 30, 1000, 10**6)
 
 
-def _case(goal: Goal, words: str, region: Region) -> Step:
+def _case(goal: Goal, words: str, region: Region) -> Lemma:
     if region.is_plainly_empty:
-        return Step(f"{words} cannot occur")
-    return Step(f"where {words}", None, (goal.need(form_of(goal.form.tree, region), None, region),))
+        return Lemma(f"{words} cannot occur")
+    return Lemma(f"where {words}", (goal.need(form_of(goal.form.tree, region), None, region),))
 
 
-def _either(goal: Goal, first: Fact) -> Step:
+def _either(goal: Goal, first: Fact) -> Lemma:
     """The case of a fact, and the case of its opposite."""
     facts = first, Fact(-first.form, not first.strict)
     cases = (_case(goal, to_text(fact.tree), with_fact(goal.region, fact)) for fact in facts)
@@ -40,7 +39,7 @@ def by_branches(goal: Goal) -> Attempts:
             return
 
 
-def _branches(goal: Goal, args: tuple[Node, ...]) -> Step:
+def _branches(goal: Goal, args: tuple[Node, ...]) -> Lemma:
     a, b = [*(form_of(arg, goal.region) for arg in args), ZERO][:2]
     return _either(goal, Fact(a - b))
 
@@ -55,7 +54,7 @@ def by_values(goal: Goal) -> Attempts:
                 yield partial(_each, goal, key, values)
 
 
-def _each(goal: Goal, key: str, values: range) -> Step:
+def _each(goal: Goal, key: str, values: range) -> Lemma:
     def only(value: int) -> Region:
         return goal.region.within(End(key, -1, constant(value))).within(
             End(key, 1, constant(value))
@@ -85,7 +84,7 @@ def by_turning_points(goal: Goal) -> Attempts:
                     yield partial(_both_sides, goal, End(key, -1, point))
 
 
-def _both_sides(goal: Goal, end: End) -> Step:
+def _both_sides(goal: Goal, end: End) -> Lemma:
     ends = end, end._replace(side=1)
     cases = (_case(goal, to_text(e.fact.tree), goal.region.within(e)) for e in ends)
     return goal.by("by cases", *cases)
@@ -107,7 +106,7 @@ def by_tail(goal: Goal) -> Attempts:
                         yield partial(_tail_and_head, goal, End(key, -side, constant(start)))
 
 
-def _tail_and_head(goal: Goal, start: End) -> Step:
+def _tail_and_head(goal: Goal, start: End) -> Lemma:
     tail = goal.region.within(start)
     tail.memory["tail", start.key, -start.side] = True  # a tail is not split again
     is_integer = tail.symbols[start.key].integer

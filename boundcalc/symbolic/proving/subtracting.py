@@ -6,8 +6,7 @@ from boundcalc.catalogue.text import to_text
 from boundcalc.symbolic.algebra.forms import ZERO, Form, Monomial, product, times
 from boundcalc.symbolic.algebra.powers import inverse
 from boundcalc.symbolic.algebra.region import Fact, Region
-from boundcalc.symbolic.proving.goal import Attempts, Goal
-from boundcalc.symbolic.proving.results import Step
+from boundcalc.symbolic.proving.goal import Attempts, Goal, Lemma
 
 
 def _divides(part: Monomial, whole: Monomial) -> bool:
@@ -25,7 +24,7 @@ def by_hypotheses(goal: Goal) -> Attempts:
                     yield partial(_subtract, goal, fact, Form([(known, a)]), Form([(wanted, b)]))
 
 
-def _subtract(goal: Goal, fact: Fact, known: Form, wanted: Form) -> Step:
+def _subtract(goal: Goal, fact: Fact, known: Form, wanted: Form) -> Lemma:
     region = goal.region
     multiple = _quotient(wanted, known, region)
     rest = goal.form - times(multiple, fact.form)

@@ -2,19 +2,22 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 from flint import arb, fmpq
 
 from boundcalc.catalogue.statement import conjuncts
-from boundcalc.catalogue.tree import Node
+from boundcalc.catalogue.tree import Node, subtrees
 from boundcalc.errors import BoundcalcError, InputError
 from boundcalc.numeric.balls import fraction, is_finite
 from boundcalc.numeric.certify import Numbers, decide
+from boundcalc.precision import working_precision
 from boundcalc.symbolic.algebra.points import Point, evaluator, points, short, size_limit
 from boundcalc.symbolic.algebra.question import Question
 from boundcalc.symbolic.algebra.region import Region, plain
 
+_FINE_BITS = 1024
 _DESCENTS = 6
 _MOVES = 60
 _EXACT_TRIES = 3  # a point that balls leave open may be a tie, which costs exact algebra
@@ -30,7 +33,15 @@ class Hunt:
         self._largest = size_limit(question.tree, *question.hypotheses)
         self._unclear: list[Point] = []
 
-    def scan(self, count: int) -> Numbers | None:
+    def seek(self, count: int) -> Numbers | None:
+        """Try about 2*count points. A long hunt also walks downhill, and settles ties."""
+        is_long = count > 100
+        is_strict = any(node.op in ("lt", "gt", "ne") for node in subtrees(self.question.tree))
+        found = self._scan(count)
+        found = found or (self._settle_unclear() if is_long or is_strict else None)
+        return found or (self._descend() if is_long else None)
+
+    def _scan(self, count: int) -> Numbers | None:
         return next(filter(None, map(self._try, points(self.region, count, self._largest))), None)
 
     def _admits(self, point: Point) -> bool:
@@ -45,6 +56,10 @@ class Hunt:
         if all(evaluator(test)(point) for test in self.question.hypotheses):
             self.admitted.append(point)
         holds = evaluator(self.question.tree)(point)
+        if holds is None:
+            # Most often the sides are only close.
+            with working_precision(_FINE_BITS):
+                holds = evaluator(self.question.tree)(point)
         if holds is None:
             self._unclear.append(point)
         return self._confirmed(point) if holds is False else None
@@ -65,17 +80,17 @@ class Hunt:
             pass
         return None
 
-    def settle_unclear(self) -> Numbers | None:
+    def _settle_unclear(self) -> Numbers | None:
         """Decide the simplest points that balls left open: a strict claim may fail by a tie."""
         tries, self._unclear = self._unclear[:_EXACT_TRIES], []
         return next(filter(None, map(self._confirmed, tries)), None)
 
-    def descend(self) -> Numbers | None:
+    def _descend(self) -> Numbers | None:
         """Walk from the points of least margin, one coordinate at a time, towards less."""
         for test in map(plain, conjuncts(plain(self.question.tree))):
             if test.op in ("lt", "le", "ge", "gt"):
                 starts = self.admitted[:: len(self.admitted) // _DESCENTS + 1]
-                closest = sorted(self.admitted, key=lambda point, t=test: _margin(t, point))  # type: ignore[misc]
+                closest = sorted(self.admitted, key=partial(_margin, test))
                 for start in (*closest[:_DESCENTS], *starts):
                     if found := self._walk(test, start):
                         return found
