@@ -76,7 +76,7 @@ def max_power(
         search.vertices.insists_on_precision, search.vertices.largest = True, found.upper
         again, found = search.run(budget)
         upper = min(upper, again)
-    return PowerBracket(found.lower, upper, tuple(search.vertices.point.tolist()))
+    return PowerBracket(float(found.lower), float(upper), tuple(search.vertices.point.tolist()))
 
 
 def require_certifiable(kernel: Kernel, budget: float) -> None:
@@ -101,7 +101,9 @@ class _Search:
     def seed(self, starts: Array) -> None:
         """Find a large value early, since every other bound is compared with it."""
         random = np.random.default_rng(0).random((64, self.d))
-        for z in (*starts, np.zeros(self.d), np.ones(self.d)):
+        inner = np.ascontiguousarray(self.canonical(random))
+        loneliest = inner[self.vertices.tree.query(inner)[0].argmax()]
+        for z in (*starts, loneliest, np.zeros(self.d), np.ones(self.d)):
             self.vertices.examine(z)
         self._try(np.vstack([random, random.round()]))
 

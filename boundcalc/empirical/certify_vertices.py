@@ -83,7 +83,7 @@ class VertexBounds:
 
     def __init__(self, kernel: Kernel, points: Array, volume: float) -> None:
         n, d = points.shape
-        tree = KDTree(points)
+        tree = self.tree = KDTree(points)
 
         def stages(first: int, most: int, precise: bool) -> list[_Stage]:
             sizes = {min(first * 4**step, most, n) for step in range(5)}

@@ -9,7 +9,7 @@ from boundcalc.cli.output import emit
 from boundcalc.errors import InputError
 
 if TYPE_CHECKING:
-    from boundcalc.empirical.certify import Certificate
+    from boundcalc.empirical.certify_ladder import Certificate
     from boundcalc.numeric.results import Result
     from boundcalc.publish.tables import Table
 
@@ -43,7 +43,7 @@ def command(
     if kernel is None:
         raise InputError("name a kernel, such as --kernel matern52")
     from boundcalc.cli.progress import progress_bar
-    from boundcalc.empirical.certify import certify
+    from boundcalc.empirical.certify_ladder import certify
     from boundcalc.empirical.pointfiles import read_points
 
     points = read_points(file, distinct=True, sorted=sort)
@@ -127,7 +127,9 @@ def _notes(certificate: "Certificate") -> list[str]:
     if certificate.sharp:
         notes.append("the sharper bound is this project's own, model-written and unrefereed")
     if not power.lower:
-        notes.append("no value could be certified from below within the budget")
+        notes.append(
+            "no value could be certified from below: the points are too many for the budget"
+        )
     elif power.ratio > 2:
         notes.append("the budget did not bring the last two within a factor 2; both still hold")
     return notes

@@ -213,11 +213,12 @@ def _lower_by_residual(kernel: Kernel, points: Array, z: Array, floor: float) ->
 def _lower_by_window(kernel: Kernel, points: Array, z: Array, max_work: float) -> float:
     """P² ≥ q(u) − |r|²/λ, for weights u on nearby points and their residual r on all points.
 
-    On a line, nearby points screen off the others so well that r is vanishingly small.
+    On a line, with a Matérn kernel of half-integer smoothness, nearby points screen off the others
+    so well that r is vanishingly small.
     """
     with working_precision(64):
         floor = kernel.eigenvalue_floor(points)
-    if floor is None or 4e-6 * kernel.ball_cost(1) * _WINDOW * len(points) > max_work:
+    if floor is None or kernel.ball_cost(1) > 1 or 4e-6 * _WINDOW * len(points) > max_work:
         return 0.0
     points = np.sort(points, axis=0)
     place = int(np.searchsorted(points[:, 0], z[0, 0]))

@@ -15,11 +15,10 @@ from boundcalc.errors import InputError, excerpt
 
 MAX_POINTS = 20_000
 
-# Precision is raised to meet the aim while that is cheap, and to meet the others at any cost.
-_AIM = 1e-8
-_CHEAP_WORK = 0.3
-_VALUE_TOLERANCE = 1e-6
-_POWER_TOLERANCE = 1e-3
+# The dearer it is to raise the precision, the larger the estimated error that is let pass.
+_CHEAP_WORK, _AIM = 0.3, 1e-8
+_FAIR_WORK, _FAIR_TOLERANCE = 10.0, 1e-6
+_VALUE_TOLERANCE, _POWER_TOLERANCE = 1e-4, 1e-3
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +41,7 @@ class Interpolant:
 
     Nothing is added to the matrix but `ridge`. Where float64 cannot give an answer, it is computed
     in ball arithmetic, or refused with `UndecidedError` past the limits on size. Values are good
-    to 1e-6 of max|y| and the power function to 1e-3 of its largest value in the call, and on small
+    to 1e-4 of max|y| and the power function to 1e-3 of its largest value in the call, and on small
     problems each to 1e-8. A `tolerance` replaces these, and holds for each power value separately.
     """
 
@@ -147,7 +146,9 @@ class Interpolant:
         return self._precise.bits
 
     def _value_tolerance(self, queries: int) -> float:
-        share = self.tolerance or (_AIM if self._cheap(queries, False) else _VALUE_TOLERANCE)
+        work = self._precise.work(queries, power=False)
+        usual = _FAIR_TOLERANCE if work <= _FAIR_WORK else _VALUE_TOLERANCE
+        share = self.tolerance or (_AIM if work <= _CHEAP_WORK else usual)
         return share * float(np.abs(self._scaled).max())
 
     def _mend_power(self, Z: Array, power: Array, errors: Array) -> int:
@@ -171,7 +172,7 @@ class Interpolant:
         return masked[rows < 0], masked[rows >= 0], rows[rows >= 0]
 
     def _cheap(self, queries: int, power: bool) -> bool:
-        return len(self.X) < 400 and self._precise.work(queries, power) <= _CHEAP_WORK
+        return self._precise.work(queries, power) <= _CHEAP_WORK
 
 
 def power_function(kernel: Kernel, X: ArrayLike, Z: ArrayLike) -> Array:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 import numpy as np
 from flint import arb, arb_poly, ctx, fmpq, fmpq_poly
@@ -113,7 +113,7 @@ class Matern(GaussianMixture):
         return super().entry_error(d) + (1024 if by_bessel else 4 * (self.s > 3)) * EPSILON
 
     def ball_cost(self, d: int) -> int:
-        return 1 if self.s.denominator == 2 and self.s < _LARGE else 40
+        return 1 if self.s.denominator == 2 and self.s < _LARGE else 20
 
     def minorant(self, shrink: Fraction) -> tuple[arb, "Matern"]:
         """(c, K') with K − c·K' positive semidefinite, where K' has length scale ℓ/shrink ≤ ℓ.
@@ -186,20 +186,29 @@ def _debye_coefficients(s: float) -> tuple[float, ...]:
 def _bessel_ball(s: Fraction, order: Fraction, z: arb) -> arb:
     """2^(1−s)/Γ(s) · z^order K_order(z) for z > 0.
 
-    It falls as z grows, so the ends of z bound it. Arb's series for K cancels, and gets more bits.
+    It falls as z grows, at a relative rate K_{order−1}/K_order ≤ 1 + (2|order| + 1)/z.
     """
     if not z > 0:
         return arb.nan()
-    wanted = ctx.prec
+    if z.rel_accuracy_bits() < 40:
+        return _bessel_point(s, order, z.lower()).union(_bessel_point(s, order, z.upper()))
+    rate = 1 + (2 * math.ceil(abs(order)) + 1) / z
+    return _bessel_point(s, order, z.mid()) * arb(0, (rate * z.rad()).abs_upper()).exp()
 
-    def at(point: arb) -> arb:
-        extra = 32
-        while True:
-            with working_precision(wanted + extra):
-                mu, smoothness = ball_of(order), ball_of(s)
-                value = 2 ** (1 - smoothness) * smoothness.rgamma() * point**mu * point.bessel_k(mu)
-            if value.rel_accuracy_bits() >= wanted or extra > 2**16:
-                return value
-            extra *= 4
 
-    return at(z.lower()).union(at(z.upper()))
+def _bessel_point(s: Fraction, order: Fraction, z: arb) -> arb:
+    """Arb's series for K cancels, so it gets more bits until it has the precision asked for."""
+    wanted, extra = ctx.prec, 32
+    while True:
+        with working_precision(wanted + extra):
+            mu = ball_of(order)
+            value = _normaliser(s, wanted + extra) * z**mu * z.bessel_k(mu)
+        if value.rel_accuracy_bits() >= wanted or extra > 2**16:
+            return value
+        extra *= 4
+
+
+@lru_cache(maxsize=64)
+def _normaliser(s: Fraction, bits: int) -> arb:
+    with working_precision(bits):
+        return 2 ** (1 - ball_of(s)) * ball_of(s).rgamma()
