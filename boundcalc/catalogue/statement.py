@@ -1,13 +1,22 @@
 """Expanding an expression down to parameters, while collecting everything that it rests on."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from boundcalc.catalogue.grammar import parse, parse_test
 from boundcalc.catalogue.records import Contents, Entry, Symbol
 from boundcalc.catalogue.signs import is_evident
 from boundcalc.catalogue.text import to_text
-from boundcalc.catalogue.tree import MAX_DEPTH, Node, call, joined, name, number, substitute
+from boundcalc.catalogue.tree import (
+    MAX_DEPTH,
+    Node,
+    call,
+    joined,
+    name,
+    negated,
+    number,
+    substitute,
+)
 from boundcalc.errors import InputError, unknown
 
 
@@ -20,6 +29,7 @@ class Condition:
     entry: str = ""  # the entry that requires it
     label: str = ""  # what its paper calls it, such as (7)
     guard: Node | None = None  # it is required only in the branch of `cases` where this holds
+    where: Node | None = None  # the guard, with the names of entries kept
     domain: bool = False  # it only keeps a substituted value inside its symbol's domain
 
     @property
@@ -33,7 +43,8 @@ class Condition:
         return self.test.op in ("le", "eq", "ge") and self.test.args[0] is self.test.args[1]
 
     def __str__(self) -> str:
-        return f"{self.label} {to_text(self.written)}".strip()
+        where = f", where {to_text(self.where)}" if self.where else ""
+        return f"{self.label} {to_text(self.written)}{where}".strip()
 
 
 @dataclass(frozen=True)
@@ -155,7 +166,7 @@ class Expander:
             return self._sum(node, scope)
         parts = [self._expand(arg, scope) for arg in node.args]
         tree = node.with_args(part.tree for part in parts)
-        return _combined(tree, _guarded(parts) if node.op == "cases" else parts)
+        return _combined(tree, _guarded(parts, node.args) if node.op == "cases" else parts)
 
     def _name(self, node: Node, scope: "_Scope") -> Statement:
         if node.value in scope.local:
@@ -223,7 +234,11 @@ class Expander:
         shown = replace(
             inner,
             conditions=tuple(
-                replace(c, written=self.substitute_written(c.written, values))
+                replace(
+                    c,
+                    written=self.substitute_written(c.written, values),
+                    where=c.where and self.substitute_written(c.where, values),
+                )
                 for c in inner.conditions
             ),
             defaults={k: self.substitute_written(v, values) for k, v in inner.defaults.items()},
@@ -261,19 +276,24 @@ def _substituted(statement: Statement, trees: Mapping[str, Node]) -> Statement:
     return replace(statement, tree=substitute(statement.tree, trees), conditions=conditions)
 
 
-def _guarded(parts: list[Statement]) -> list[Statement]:
+def _reached(tests: Sequence[Node], position: int, inner: Node | None) -> Node:
+    """When the argument of `cases` at this position, and a branch `inner` within it, is used."""
+    passed = [negated(test) for test in tests[: position - position % 2 : 2]]
+    own = [tests[position - 1]] if position % 2 else []
+    return joined("and", [*passed, *own, *filter(None, [inner])])
+
+
+def _guarded(parts: list[Statement], written: Sequence[Node]) -> list[Statement]:
     """The parts of `cases`, each with its conditions limited to where that part is reached."""
-    guarded = []
-    passed: list[Node] = []
-    for position, part in enumerate(parts):
-        reached = list(passed)
-        if position % 2:
-            reached.append(parts[position - 1].tree)
-            passed.append(call("not", parts[position - 1].tree))
+    trees = [part.tree for part in parts]
+    guarded = parts[:1]
+    for position, part in enumerate(parts[1:], 1):
         conditions = tuple(
-            replace(c, guard=joined("and", [*reached, c.guard] if c.guard else reached))
-            if reached
-            else c
+            replace(
+                c,
+                guard=_reached(trees, position, c.guard),
+                where=_reached(written, position, c.where),
+            )
             for c in part.conditions
         )
         guarded.append(replace(part, conditions=conditions))

@@ -16,6 +16,7 @@ MAX_DEPTH = 100
 MAX_SIZE = 20_000
 
 COMPARISONS = {"lt": "<", "le": "<=", "eq": "==", "ne": "!=", "ge": ">=", "gt": ">"}
+OPPOSITES = {"lt": "ge", "le": "gt", "eq": "ne", "ne": "eq", "ge": "lt", "gt": "le"}
 TRUTH_OPS = frozenset({*COMPARISONS, "and", "or", "not"})
 
 
@@ -100,6 +101,10 @@ def number(value: Fraction | int) -> Node:
 
 def difference(left: Node, right: Node) -> Node:
     return call("add", left, call("neg", right))
+
+
+def negated(test: Node) -> Node:
+    return call(OPPOSITES[test.op], *test.args) if test.op in OPPOSITES else call("not", test)
 
 
 def joined(op: str, parts: list[Node]) -> Node:

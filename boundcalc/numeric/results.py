@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from boundcalc.catalogue.records import Entry
 from boundcalc.catalogue.statement import Condition, Statement
 from boundcalc.catalogue.text import to_text
-from boundcalc.catalogue.tree import COMPARISONS, Node, call, difference, number
+from boundcalc.catalogue.tree import COMPARISONS, Node, call, difference, negated, number
 from boundcalc.display import Displayed
 from boundcalc.errors import BoundcalcError
 from boundcalc.numeric.certify import Enclosure, Numbers, decide, enclose, with_numbers
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 
 _SHOWN_DIGITS = 4
 _SIGNS = {"up": "≤", "down": "≥", "nearest": "≈"}
-_OPPOSITES = {"lt": ">=", "le": ">", "eq": "!=", "ne": "==", "ge": "<", "gt": "<="}
 
 
 @dataclass(frozen=True)
@@ -62,8 +61,8 @@ class CheckedCondition:
         left, right = self.sides
         if self.holds:
             return f"{left.rounded(safe)} {COMPARISONS[test.op]} {right.rounded(safe)}"
-        shortfall = self._shortfall(left, right)
-        return f"{left.rounded(unsafe)} {_OPPOSITES[test.op]} {right.rounded(safe)}{shortfall}"
+        sign, shortfall = COMPARISONS[negated(test).op], self._shortfall(left, right)
+        return f"{left.rounded(unsafe)} {sign} {right.rounded(safe)}{shortfall}"
 
     def _shortfall(self, left: Enclosure, right: Enclosure) -> str:
         test = self.condition.test

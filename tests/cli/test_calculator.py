@@ -3,6 +3,7 @@ import io
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -92,6 +93,12 @@ def test_list_and_show(run):
     record = run("show l2_error --format json").json
     assert record["requires"] == ["(7) h <= h_max"] and record["errata"] and record["sharper"]
     assert "C_tilde" in record["rests_on"] and "l2_rate" in record["used_by"]
+
+
+def test_the_formula_reference_is_current(run):
+    """Write it with `boundcalc list --reference > docs/formulas.md`."""
+    page = Path(__file__).parents[2] / "docs" / "formulas.md"
+    assert run("list --reference").out == page.read_text("utf-8")
 
 
 def test_users_text_stays_text(run, tmp_path):

@@ -3,18 +3,26 @@ from typing import Any
 import click
 
 from boundcalc.cli import options
-from boundcalc.cli.output import emit
+from boundcalc.cli.output import emit, printable
 
 
 @options.command("list", example="boundcalc list eigenvalue\nboundcalc list --parameters")
 @click.argument("word", default="")
 @click.option("--parameters", "of_parameters", is_flag=True, help="List the parameters instead.")
+@click.option("--reference", is_flag=True, help="Describe every entry in full, as Markdown.")
 @options.format_option
 @options.catalogue_option
-def command(word: str, of_parameters: bool, output_format: str, catalogue: Any) -> None:
+def command(
+    word: str, of_parameters: bool, reference: bool, output_format: str, catalogue: Any
+) -> None:
     """List the formulas, or those that mention WORD."""
     from boundcalc.publish.entries import formula_listing, parameter_listing
 
+    if reference:
+        from boundcalc.publish.reference import reference_page
+
+        click.echo(printable(reference_page(catalogue)))
+        return
     table = (parameter_listing if of_parameters else formula_listing)(catalogue, word)
     records = [dict(zip(table.columns, row, strict=True)) for row in table.rows]
     emit(
