@@ -56,7 +56,12 @@ def kernel_options(command: Command) -> Command:
             return command(*args, kernel=None, **rest)
         from boundcalc.empirical.kernels.registry import make_kernel
 
-        made = make_kernel(kernel, length_scale=length_scale, smoothness=smoothness)
+        # A kernel with a known spectrum is made for one d, and some take their beta.
+        given, key = rest.get("parameters", {}), kernel.strip().lower()
+        beta = given.get("beta") if key.startswith(("periodic", "torus", "sphere")) else None
+        made = make_kernel(
+            kernel, length_scale=length_scale, smoothness=smoothness, d=given.get("d"), beta=beta
+        )
         return command(*args, kernel=made, **rest)
 
     return _with_flags(with_kernel, _KERNEL_FLAGS)

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from boundcalc.cli.kernel_options import _KERNEL_FLAGS, _with_flags
 from boundcalc.errors import InputError
 
 if TYPE_CHECKING:
@@ -22,26 +21,6 @@ spectrum_flag = click.option(
     metavar="EXPRESSION-OR-FILE",
     help="Eigenvalues in place of the power law: an expression in i, or a file that lists them.",
 )
-
-
-def own_kernel_options(command: Command) -> Command:
-    """Add the kernel's flags, and pass `kernel`, made with the `parameters` d and beta."""
-
-    @functools.wraps(command)
-    def with_kernel(*args: Any, kernel: str | None, **keys: Any) -> Any:
-        shape = {key: keys.pop(key) for key in ("length_scale", "smoothness")}
-        if kernel is None:
-            if any(shape.values()):
-                raise InputError("--length-scale and --smoothness need --kernel")
-            return command(*args, kernel=None, **keys)
-        from boundcalc.empirical.kernels.registry import make_kernel
-
-        shape["d"] = keys["parameters"].get("d")
-        if kernel.strip().lower().startswith(("periodic", "torus", "sphere")):
-            shape["beta"] = keys["parameters"].get("beta")
-        return command(*args, kernel=make_kernel(kernel, **shape), **keys)
-
-    return _with_flags(with_kernel, _KERNEL_FLAGS)
 
 
 def names_a_file(text: str) -> bool:

@@ -5,7 +5,8 @@ import pytest
 from click.testing import CliRunner
 
 from boundcalc.cli import options
-from boundcalc.cli.spectrum_options import own_kernel_options, spectrum_options
+from boundcalc.cli.kernel_options import kernel_options
+from boundcalc.cli.spectrum_options import spectrum_options
 from boundcalc.empirical.spectral.growth import error_growth
 from boundcalc.empirical.spectral.periodic import PeriodicSobolev
 from boundcalc.numeric.evaluation import evaluate
@@ -59,7 +60,7 @@ def test_beta_is_estimated_for_a_kernel_with_no_known_expansion(run):
 @click.command()
 @options.parameter_options
 @options.catalogue_option
-@own_kernel_options
+@kernel_options
 @spectrum_options
 def dimension(parameters, unit, catalogue, kernel):
     click.echo(evaluate("effective_dimension", catalogue=catalogue, **parameters).enclosure)

@@ -5,6 +5,7 @@ import click
 from boundcalc.cli import options
 from boundcalc.cli.kernel_options import kernel_options
 from boundcalc.cli.output import ANSWERED, NEGATIVE, emit, say
+from boundcalc.cli.spectrum_options import spectrum_options
 from boundcalc.errors import InputError
 
 
@@ -21,6 +22,7 @@ from boundcalc.errors import InputError
 @options.parameter_options
 @options.catalogue_option
 @kernel_options
+@spectrum_options
 def command(
     expressions: tuple[str, ...],
     digits: int,

@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from boundcalc.cli import options
+from boundcalc.cli.kernel_options import kernel_options
 from boundcalc.cli.output import ANSWERED, NEGATIVE, emit, say
-from boundcalc.cli.spectrum_options import names_a_file, own_kernel_options, spectrum_flag
+from boundcalc.cli.spectrum_options import names_a_file, spectrum_flag
 from boundcalc.errors import InputError
 
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
 @options.format_option
 @options.parameter_options
 @options.catalogue_option
-@own_kernel_options
+@kernel_options
 def command(
     spectrum: str | None,
     count: int | None,

@@ -5,6 +5,7 @@ import click
 from boundcalc.cli import options
 from boundcalc.cli.kernel_options import kernel_options
 from boundcalc.cli.output import ANSWERED, NEGATIVE, emit
+from boundcalc.cli.spectrum_options import spectrum_options
 
 
 @options.command(
@@ -25,6 +26,7 @@ from boundcalc.cli.output import ANSWERED, NEGATIVE, emit
 @options.parameter_options
 @options.catalogue_option
 @kernel_options
+@spectrum_options
 def command(
     expressions: tuple[str, ...],
     plot: str | None,

@@ -3,8 +3,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from boundcalc.cli import options
+from boundcalc.cli.kernel_options import kernel_options
 from boundcalc.cli.output import emit
-from boundcalc.cli.spectrum_options import own_kernel_options
 from boundcalc.cli.trial_options import seed_option
 from boundcalc.errors import InputError
 
@@ -35,7 +35,7 @@ _PARAMETERS = ("n", "gamma", "lam", "sigma", "beta", "d")
 @options.format_option
 @options.parameter_options
 @options.catalogue_option
-@own_kernel_options
+@kernel_options
 def command(
     design: str | None,
     points: str | None,
