@@ -19,13 +19,13 @@ def read_points(path: PathLike, *, distinct: bool = False, sorted: bool = False)
 
     `distinct` refuses a repeated point, and with `sorted` also two points of one orbit.
     """
-    table = _table(path, in_cube=True)
+    table = read_numbers(path, in_cube=True)
     return _points(table, table.values, distinct, sorted)
 
 
 def read_values(path: PathLike) -> Array:
     """One column, or one row, of finite numbers."""
-    table = _table(path, in_cube=False)
+    table = read_numbers(path, in_cube=False)
     if min(table.values.shape) > 1:
         raise InputError(
             f"{path}: expected one column of values, but found {table.values.shape[1]}; "
@@ -34,12 +34,14 @@ def read_values(path: PathLike) -> Array:
     return _finite(table).ravel()
 
 
-def read_samples(path: PathLike, *, sorted: bool = False) -> tuple[Array, Array]:
-    """Distinct points, and the values in the last column."""
-    table = _table(path, in_cube=False)
+def read_samples(
+    path: PathLike, *, distinct: bool = True, sorted: bool = False
+) -> tuple[Array, Array]:
+    """Points as `read_points` gives them, and the values in the last column."""
+    table = read_numbers(path, in_cube=False)
     if table.values.shape[1] < 2:
         raise InputError(f"{path}: expected columns of coordinates, and then one of values")
-    return _points(table, table.values[:, :-1], True, sorted), _finite(table)[:, -1].copy()
+    return _points(table, table.values[:, :-1], distinct, sorted), _finite(table)[:, -1].copy()
 
 
 def check_points_path(path: PathLike) -> str:
@@ -68,7 +70,8 @@ def point_lines(points: Array, separator: str = ",") -> Iterator[str]:
         yield "".join(separator.join(map(repr, point)) + "\n" for point in block)
 
 
-def _table(path: PathLike, in_cube: bool) -> Table:
+def read_numbers(path: PathLike, *, in_cube: bool = False) -> Table:
+    """The table in a text or .npy file. `in_cube` says that the numbers should be in [0, 1]."""
     if Path(path).suffix.lower() != ".npy":
         return read_table(path, in_cube=in_cube)
     try:

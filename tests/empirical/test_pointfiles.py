@@ -94,6 +94,13 @@ def test_repeats_are_refused_only_where_points_must_be_distinct(saved):
         read_points(path, distinct=True, sorted=True)
 
 
+def test_samples_may_repeat_a_point_on_request(saved):
+    path = saved("x,f\n0.5,1\n0.5,2\n")
+    assert read_samples(path, distinct=False)[1].tolist() == [1, 2]
+    with pytest.raises(InputError, match="row 3: the point repeats"):
+        read_samples(path)
+
+
 def test_values(saved):
     assert read_values(saved("y\n-1,5\n20\n")).tolist() == [-1.5, 20]
     X, y = read_samples(saved("x;f\n0,5;-3,25\n1;7\n"))

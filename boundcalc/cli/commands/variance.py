@@ -102,11 +102,11 @@ def command(
 
 def _read_points(path: str, kernel: Any) -> Any:
     from boundcalc.catalogue.reading import located
-    from boundcalc.empirical.pointfiles import _table, read_points
+    from boundcalc.empirical.pointfiles import read_numbers, read_points
     from boundcalc.empirical.spectral.sphere import SphereKernel
 
     on_sphere = isinstance(kernel, SphereKernel)
-    values = _table(path, in_cube=False).values if on_sphere else read_points(path)
+    values = read_numbers(path, in_cube=False).values if on_sphere else read_points(path)
     with located(path):
         return kernel.points(values, kernel.coordinates)
 

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from boundcalc.catalogue.catalogue import Catalogue, builtin
 from boundcalc.catalogue.reading import located
 from boundcalc.empirical.kernels.base import Array
-from boundcalc.empirical.pointfiles import _table, read_values
+from boundcalc.empirical.pointfiles import read_numbers, read_values
 from boundcalc.empirical.spectral.spectra import Spectrum
 from boundcalc.errors import InputError
 from boundcalc.files import PathLike
@@ -24,7 +24,7 @@ def read_eigenvalues(path: PathLike) -> Array:
 
     A column of ranks may come first.
     """
-    table = _table(path, in_cube=False).values
+    table = read_numbers(path, in_cube=False).values
     numbered = table.shape[1] == 2 and len(table) > 1 and (np.diff(table[:, 0]) == 1).all()
     # Whole numbers in the second column could be the decimals of "1,5" and "2,25".
     values = table[:, 1] if numbered and (table[:, 1] % 1 != 0).any() else read_values(path)
