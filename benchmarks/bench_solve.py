@@ -1,8 +1,8 @@
 """solve and optimize, against what one writes with sympy and mpmath.
 
 The peers are given the formula and its conditions ready-made, assume monotonicity and certify
-nothing. Our time includes the process that enforces the time limit, the closed form and the
-sharper bound's solution.
+nothing. Our time includes the proof over the whole domain, the closed form and the sharper
+bound's solution.
 """
 
 import resource

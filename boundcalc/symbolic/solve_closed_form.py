@@ -247,6 +247,8 @@ def closed_form(problem: Problem, extreme: str | None) -> tuple[Node, str] | Non
     except (_NoClosedForm, BoundcalcError):
         return None
     lower = extreme == "least" if extreme else bool(limits) and limits[0].is_lower
+    if problem.unset and limits and limits[0].is_lower != lower:
+        return None  # Nothing would check that the target, a limit on the other side, is met.
     if not (limits := [limit for limit in limits if limit.is_lower == lower]):
         return None
     whole = _whole_above if lower else _whole_below

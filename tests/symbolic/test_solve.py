@@ -101,6 +101,11 @@ def test_the_whole_of_an_infinite_domain():
     assert solve("harmonic_dimension >= 1e20 + 1", "k", d=2).value == 5 * 10**19
 
 
+def test_a_binomial_is_zero_below_its_range():
+    found = solve("binomial(n - 8, n - 10) - binomial(n - 9, n - 11) >= 0")
+    assert found.holds == (Run(1, None),)
+
+
 def test_a_narrow_window_far_out_is_not_missed():
     found = solve("abs(log(n) - 100) < 1e-42")
     assert found.value == int(mp.ceil(mp.exp(100 - mp.mpf(10) ** -42)))
@@ -252,6 +257,7 @@ def test_a_tolerance_too_large_for_the_tail_bound_is_lowered():
         ("l2_rate <= 1", {"unknown": "n", "n": "9..2"}, "is empty"),
         ("l2_rate <= 1", {"unknown": "n", "d": "1..3"}, "d takes one value"),
         ("l2_rate_sort <= 1", {"nu": 2, "d": 2}, "these need a value: C_K, f_norm, rho_max"),
+        ("l2_rate >= tol", {"unknown": "n", "extreme": "least"}, "these need a value"),
         ("x^2 == 2", {}, "no safe side"),
         ("n > 1/0", {}, "divides by zero"),
         ("n > 1", {"time_limit": 0}, "time limit"),

@@ -9,9 +9,8 @@ from typing import Any, NamedTuple
 from flint import arb
 
 from boundcalc.catalogue.tree import Node, call
-from boundcalc.errors import BoundcalcError
 from boundcalc.numeric.balls import OPERATIONS, Value, is_finite, less
-from boundcalc.numeric.certify import refine, with_numbers
+from boundcalc.numeric.certify import with_numbers
 from boundcalc.numeric.parameters import Number
 from boundcalc.precision import working_precision
 from boundcalc.symbolic.search.curves import curve
@@ -224,13 +223,9 @@ class Descent:
         if self.best and value > self.best.value:
             return
         tree = with_numbers(self._objective, numbers)
-        try:
-            value = value if is_finite(value) else refine(tree, {}, bits, is_finite)
-            if self.best is None or self._improves(Candidate(x, value, tree), self.best, bits):
-                self.best = Candidate(x, value, tree)
-        except BoundcalcError as error:
-            search.obstacle = str(error)
-            raise Stopped from None
+        value = value if is_finite(value) else search.refined(tree, {}, bits, is_finite)
+        if self.best is None or self._improves(Candidate(x, value, tree), self.best, bits):
+            self.best = Candidate(x, value, tree)
 
     def _improves(self, new: Candidate, old: Candidate, bits: int) -> bool:
         if new.value < old.value or new.value > old.value:
@@ -245,4 +240,4 @@ class Descent:
             if len(self._forms) == 1 and self._enclosed(*ends)[1] == [0]:
                 return new.x < old.x
         test = call("le" if new.x < old.x else "lt", new.tree, old.tree)
-        return refine(test, {}, bits, lambda truth: truth is not None)
+        return self._search.refined(test, {}, bits, lambda truth: truth is not None)

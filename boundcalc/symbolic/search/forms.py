@@ -149,7 +149,11 @@ def _cancelled_polynomial(node: Node, name: str) -> Node:
         for k, c in enumerate(total.coeffs())
         if c
     ]
-    return joined("add", terms or [number(0)])
+    written = joined("add", terms or [number(0)])
+    # binomial(k + m, k) is a polynomial in k only for k >= 0: it is 0 at the negative integers.
+    choices = (part.args[0] for part in subtrees(node) if part.op == "choose")
+    guards = [call("ge", k, number(0)) for k in choices if k.names]
+    return call("cases", joined("and", guards), written, node) if guards else written
 
 
 @lru_cache(maxsize=256)

@@ -4,18 +4,17 @@ A `Terms` is a sum of c t^p (log t)^q (log log t)^r, where each c stands for som
 stays inside a span. Every step is an inequality for all t >= T, never an asymptotic equality.
 """
 
-from fractions import Fraction
 from functools import reduce
 from typing import NamedTuple
 
 from flint import arb, fmpq
 
-from boundcalc.numeric.balls import OPERATIONS, Value, exact, fraction
+from boundcalc.numeric.balls import OPERATIONS, Value, exact
 from boundcalc.numeric.parameters import Number
 from boundcalc.symbolic.search import spans
 from boundcalc.symbolic.search.spans import ONE, ZERO, Span, Unenclosed, point
 
-Order = tuple[Number, Number, Number]
+Order = tuple[Value, Value, Value]  # exact: int or fmpq
 Terms = dict[Order, Span]
 
 FLAT: Order = (0, 0, 0)
@@ -38,14 +37,14 @@ def flat(value: Span) -> Terms:
     return {} if value.weak_sign == 0 else {FLAT: value}
 
 
-def _shifted(order: Order, by: Order, times: Number = 1) -> Order:
+def _shifted(order: Order, by: Order, times: Value = 1) -> Order:
     return (order[0] + times * by[0], order[1] + times * by[1], order[2] + times * by[2])
 
 
-def _peak(p: Number, q: Number, start: Value) -> Value:
+def _peak(p: Value, q: Value, start: Value) -> Value:
     """The largest exp(p s) s^q for s >= start, where p < 0. It rises until s = -q/p."""
-    s = arb(OPERATIONS["max"](start, exact(Fraction(q) / -p)))
-    return (exact(p) * s + exact(q) * s.log()).exp()
+    s = arb(OPERATIONS["max"](start, fmpq(1) * q / -p))
+    return (p * s + q * s.log()).exp()
 
 
 class Beyond:
@@ -62,7 +61,7 @@ class Beyond:
             if p:
                 top = _peak(p, q + max(r, 0), self._log)
             else:
-                top = _peak(q, r, self._log.log()) if q else self._log.log() ** exact(r)
+                top = _peak(q, r, self._log.log()) if q else self._log.log() ** r
             self._sizes[order] = Span(fmpq(0), top)
         return self._sizes[order]
 
@@ -172,7 +171,7 @@ class Beyond:
         c, order, u, reach = self._relative(f)
         if order[2]:
             raise Unenclosed
-        powers = {log: point(exact(p)) for log, p in zip(_LOGARITHMS, order, strict=False)}
+        powers = {log: point(p) for log, p in zip(_LOGARITHMS, order, strict=False)}
         size = flat(spans.apply("log", [abs(c)]))
         return self._sum(powers, size, self._product(u, flat(ONE / reach)))
 
@@ -193,9 +192,9 @@ class Beyond:
         spread = flat(spans.apply("exp", [self.span(u).hull(ZERO)]))
         c = spans.apply("exp", [f[FLAT]]) if FLAT in f else ONE
         if not (self.span(u).high < 1 and self.span(u).low > -fmpq(1, 2)):
-            return {(fraction(p), fraction(q), 0): point(sign) * c * spread[FLAT]}
+            return {(p, q, 0): point(sign) * c * spread[FLAT]}
         near_one = self._sum(flat(ONE), self._product(u, spread))
-        return self._product({(fraction(p), fraction(q), 0): point(sign) * c}, near_one)
+        return self._product({(p, q, 0): point(sign) * c}, near_one)
 
     def power(self, f: Growth, y: Span) -> Growth:
         """A constant power, with (1 + u)^y = 1 + y u v^(y - 1) for some v from 1 to 1 + u."""
@@ -213,8 +212,8 @@ class Beyond:
             c, order, u, reach = self._relative(f)
         except Unenclosed:
             order = max(f, default=FLAT)
-            return {_shifted(FLAT, order, fraction(exponent)): self.factored(f, order) ** y}
-        lead = _shifted(FLAT, order, fraction(exponent))
+            return {_shifted(FLAT, order, exponent): self.factored(f, order) ** y}
+        lead = _shifted(FLAT, order, exponent)
         correction = self._product(u, flat(y * reach ** (y - ONE)))
         if not abs(self.span(correction)).high < fmpq(1, 2):
             return {lead: (c * reach) ** y}

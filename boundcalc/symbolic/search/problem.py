@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any, TypeVar
@@ -12,7 +13,7 @@ from boundcalc.catalogue.reading import located
 from boundcalc.catalogue.records import Symbol
 from boundcalc.catalogue.statement import Condition
 from boundcalc.catalogue.text import to_text
-from boundcalc.catalogue.tree import Node, call, joined, name, number, substitute
+from boundcalc.catalogue.tree import Node, call, joined, name, number, substitute, subtrees
 from boundcalc.errors import InputError, excerpt
 from boundcalc.numeric.certify import Numbers, bits_for, decide, with_numbers
 from boundcalc.numeric.evaluation import Plan
@@ -21,15 +22,17 @@ from boundcalc.numeric.ranges import is_range, read_values
 from boundcalc.numeric.results import CheckedCondition
 from boundcalc.symbolic.search.forms import without_idle_rounding
 from boundcalc.symbolic.search.line import Line, Piece
-from boundcalc.symbolic.search.regions import Search
+from boundcalc.symbolic.search.regions import Search, TooHard
 from boundcalc.symbolic.solve_results import Run
-from boundcalc.timelimit import run_limited
+from boundcalc.timelimit import MAX_SECONDS, run_limited
 
 T = TypeVar("T")
 
 ALWAYS = call("le", number(0), number(0))
 MAX_DIGITS = 1000
 _SEARCH_SHARE = 0.8  # of the time limit; the rest is for saying how far the search came
+_HASTY_SECONDS = 0.1
+_SLOW_OPS = frozenset({"sum", "zeta", "erf", "erfc", *(f"bessel{kind}" for kind in "jyik")})
 _KERNEL_CONSTANTS = {"C_K": ("nu", "d"), "C_K0": ("d",)}
 
 
@@ -161,10 +164,23 @@ class Problem:
     def search(self, seconds: float) -> Search:
         return Search(self.line, self.numbers_at, time.monotonic() + _SEARCH_SHARE * seconds)
 
+    @property
+    def _is_tame(self) -> bool:
+        """Whether each step is sure to be short."""
+        trees = (self.statement.tree, *(condition.obligation for condition in self.conditions))
+        return not self.following and all(node.op not in _SLOW_OPS for node in subtrees(*trees))
+
     def limited(self, work: Callable[..., T], *args: Any, seconds: float) -> T:
-        """`work(self, search, *args)`, in a process that is stopped at the time limit."""
+        """`work(self, search, *args)`, in a process that is stopped at the time limit.
+
+        Starting one takes longer than most searches do, so a tame problem gets a moment here first.
+        """
         if self.unset:
             raise needing_values(self.unset, self.catalogue)
+        if self._is_tame and 10 * _HASTY_SECONDS <= seconds <= MAX_SECONDS:
+            hasty = Search(self.line, self.numbers_at, time.monotonic() + _HASTY_SECONDS, True)
+            with suppress(TooHard):
+                return work(self, hasty, *args)
         return run_limited(_with_search, self, seconds, work, args, seconds=seconds)
 
     def runs(self, pieces: Iterable[Piece], truth: bool | None) -> tuple[Run, ...]:

@@ -10,6 +10,7 @@ from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache, partial
+from typing import Any
 
 from boundcalc.catalogue.tree import Node, subtrees
 from boundcalc.errors import BoundcalcError, InputError
@@ -28,11 +29,16 @@ from boundcalc.symbolic.search.tails import Tail
 
 _LEAST_BITS = 96
 _CHEAP_BITS = 256
+_HASTY_BITS = 8192
 _STEPS_FOR_A_SIGN = 200
 
 
 class Stopped(Exception):
     """The search can go no further. `Search.obstacle` says why."""
+
+
+class TooHard(Exception):
+    """A hasty search has met work that only a separate process could interrupt."""
 
 
 @lru_cache(maxsize=256)
@@ -51,11 +57,14 @@ def _traits(tree: Node) -> tuple[int, bool]:
 class Search:
     """Proofs along one line. `numbers(x)` gives the parameter, and those that follow it.
 
-    A name that follows the parameter is known at single values only, so it forces a scan.
+    A name that follows the parameter is known at single values only, so it forces a scan. A
+    `hasty` search raises `TooHard` at its deadline, at a high precision, and at any near tie.
     """
 
-    def __init__(self, line: Line, numbers: Callable[[Number], Numbers], deadline: float) -> None:
-        self.line, self._numbers, self._deadline = line, numbers, deadline
+    def __init__(
+        self, line: Line, numbers: Callable[[Number], Numbers], deadline: float, hasty: bool = False
+    ) -> None:
+        self.line, self._numbers, self._deadline, self._hasty = line, numbers, deadline, hasty
         self._budget: float | None = None
         self._bits = self._usual_bits = _CHEAP_BITS
         self._last_step = time.monotonic()
@@ -79,8 +88,10 @@ class Search:
             if self._budget < 0:
                 self.obstacle = self.obstacle or "the search was not taken further"
         now = time.monotonic()
+        if self._hasty and (now > self._deadline or bits > _HASTY_BITS) and not self.obstacle:
+            raise TooHard
         expected = (now - self._last_step) * min(growth, 2) ** 3 * (bits > _CHEAP_BITS)
-        if now + expected > self._deadline:
+        if now + expected > self._deadline and not self._hasty:
             self.obstacle = self.obstacle or "the time limit ran out"
         if self.obstacle:
             raise Stopped
@@ -127,8 +138,16 @@ class Search:
             undefined = not all(is_finite(values[side]) for side in compiled.tree.args)
             if undefined and self._enclosed_truth(test, x, x)[0] is False:
                 return Probe(x, False, values)
+        return Probe(x, self.refined(test, numbers, 2 * bits, lambda t: t is not None), values)
+
+    def refined(
+        self, tree: Node, numbers: Numbers, bits: int, accept: Callable[[Any], bool]
+    ) -> Any:
+        """What the usual precision left open. If it stays open, the search stops."""
+        if self._hasty:
+            raise TooHard
         try:
-            return Probe(x, refine(test, numbers, 2 * bits, lambda t: t is not None), values)
+            return refine(tree, numbers, bits, accept)
         except BoundcalcError as error:
             self.obstacle = str(error)
             raise Stopped from None
