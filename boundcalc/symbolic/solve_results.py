@@ -198,4 +198,6 @@ def describe(runs: Sequence[Run], name: str) -> str:
 
 
 def undecided_text(runs: Sequence[Run], name: str, obstacle: str) -> str:
+    if not obstacle and any(None in (run.first, run.last) for run in runs):
+        obstacle = "the search goes no further"
     return f"nothing is proved for {describe(runs, name)}{obstacle and ': '}{obstacle}"

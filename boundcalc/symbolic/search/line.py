@@ -80,9 +80,10 @@ class Line:
         if (low is None or low < 0) and (high is None or high > 0):
             return self.snap(0)
         if low is None or high is None:
-            reach = max(TAIL_START, (low or high or 0) ** 2)
-            if magnitude(reach) > MAX_BITS:
+            near = low or high or 0
+            if magnitude(near) >= MAX_BITS - 2:
                 return None
+            reach = min(max(TAIL_START, near**2), 1 << MAX_BITS)
             return self.snap(reach if high is None else -reach)
         width = Fraction(high - low)
         if not self.integer and magnitude(width) < -MAX_BITS:

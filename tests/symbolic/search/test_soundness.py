@@ -6,6 +6,7 @@ import time
 from fractions import Fraction
 
 import pytest
+from flint import arb
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -15,8 +16,13 @@ from boundcalc.numeric.balls import OPERATIONS, exact, is_finite
 from boundcalc.numeric.program import Program
 from boundcalc.precision import working_precision
 from boundcalc.symbolic.search.descent import Descent
+from boundcalc.symbolic.search.forms import range_form
+from boundcalc.symbolic.search.growth import Exponential
 from boundcalc.symbolic.search.line import Line, Piece
 from boundcalc.symbolic.search.regions import Search
+from boundcalc.symbolic.search.spans import ZERO, Span, Unenclosed, apply, point
+from boundcalc.symbolic.search.stretch import Stretch
+from boundcalc.symbolic.search.tails import Tail
 
 UNARY = [
     "sqrt({})", "log({})", "exp(-({}))", "floor({})", "ceil({})", "abs({})", "-({})", "({})^2",
@@ -119,3 +125,55 @@ def test_the_check_reaches_the_samples():
 @given(expressions, st.sampled_from([INTEGERS, POSITIVES]))
 def test_no_sample_beats_a_minimum(text, line):
     check_minimum(text, line)
+
+
+def summed(terms, t):
+    """The span of a sum of orders of growth, at one t."""
+    t, total = arb(t), ZERO
+    for (p, q, r), coefficient in terms.items():
+        total += coefficient * point(t**p * t.log() ** q * t.log().log() ** r)
+    return total
+
+
+def check_enclosures(text):
+    """Values on a tail, and values and directions on a stretch. Returns how many were checked."""
+    tree, checked = parse(text), 0
+    form = range_form(tree, "x")
+    for line, ends, at in (
+        (REALS, (16, None), Fraction),
+        (POSITIVES, (0, Fraction(1, 16)), lambda t: 1 / Fraction(t)),
+    ):
+        with working_precision(200), contextlib.suppress(Unenclosed, BoundcalcError):
+            growth = Tail(line, *ends).growth(form)
+            for t in (16, Fraction(35, 2), 23, Fraction(1001, 7), 10**6 + 1):
+                if isinstance(growth, Exponential):
+                    span = point(growth.sign) * apply("exp", [summed(growth.exponent, exact(t))])
+                else:
+                    span = summed(growth, exact(t))
+                value = evaluated(tree, at(t))
+                assert not (value < span.low or value > span.high), (text, ends, t)
+                checked += 1
+    for low, high in ((Fraction(1, 3), Fraction(2, 5)), (1, 3), (Fraction(13, 2), 9), (30, 31)):
+        with working_precision(200), contextlib.suppress(Unenclosed, BoundcalcError):
+            stretch = Stretch("x", Span(exact(low), exact(high)), logarithmic=low == 30)
+            span, trend = stretch.value(form), stretch.trend(form)
+            values = [evaluated(tree, low + (high - low) * Fraction(i, 7)) for i in range(8)]
+            assert not any(value < span.low or value > span.high for value in values), (text, low)
+            for before, after in itertools.pairwise(values) if trend is not None else ():
+                assert not (after < before and trend >= 0), (text, low)
+                assert not (after > before and trend <= 0), (text, low)
+            checked += 1
+    return checked
+
+
+@settings(max_examples=300)
+@given(expressions)
+def test_enclosures_hold_the_values(text):
+    check_enclosures(text)
+
+
+@pytest.mark.parametrize(
+    "text", ["floor(x)", "x!^(1/x)", "binomial(2*x, x)", "sqrt(x + 1) - sqrt(x)"]
+)
+def test_enclosures_exist(text):
+    assert check_enclosures(text) >= 9
