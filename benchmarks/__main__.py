@@ -5,6 +5,8 @@ import os
 import sys
 from pathlib import Path
 
+from benchmarks.harness import COLUMNS
+
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS"):
     os.environ[variable] = "1"
 
@@ -14,7 +16,8 @@ names = sorted(
 if unknown := set(sys.argv[1:]) - set(names):
     sys.exit(f"unknown benchmark {', '.join(unknown)}; choose from {', '.join(names)}")
 for name in sys.argv[1:] or names:
-    print(f"\n### {name}\n\n| Work | Peer | boundcalc | Peer | Ratio | Target | Note |")
-    print("|---" * 7 + "|")
-    for row in importlib.import_module(f"benchmarks.bench_{name}").rows():
+    module = importlib.import_module(f"benchmarks.bench_{name}")
+    columns = getattr(module, "COLUMNS", COLUMNS)
+    print(f"\n### {name}\n\n| {' | '.join(columns)} |\n{'|---' * len(columns)}|")
+    for row in module.rows():
         print(row, flush=True)

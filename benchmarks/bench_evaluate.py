@@ -1,8 +1,6 @@
 """Certified evaluation against sympy and mpmath, which certify nothing and check no condition."""
 
-import os
 import random
-import subprocess
 import sys
 from collections.abc import Iterator
 
@@ -10,7 +8,7 @@ import mpmath
 import sympy
 
 import boundcalc as bc
-from benchmarks.harness import Row, seconds
+from benchmarks.harness import Row, process_usage, seconds
 
 FORMULAS = {
     "omega": "d",
@@ -78,13 +76,7 @@ def evaluate_row(name: str, names: str) -> Row:
 
 
 def process_seconds(*arguments: str) -> float:
-    def once() -> float:
-        child = subprocess.Popen([sys.executable, *arguments], stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(child.pid, 0)
-        assert status == 0
-        return usage.ru_utime + usage.ru_stime
-
-    return min(once() for _ in range(7))
+    return min(process_usage(sys.executable, *arguments)[0] for _ in range(7))
 
 
 def rows() -> Iterator[Row]:

@@ -1,11 +1,24 @@
 """What every benchmark shares: timing the product beside its peer, and printing the ratio.
 
-A benchmark is a module `bench_*.py` whose `rows()` yields `Row`s.
+A benchmark is a module `bench_*.py` whose `rows()` yields `Row`s, or lines of a table under its
+own `COLUMNS`.
 """
 
+import subprocess
+import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+
+COLUMNS = ("Work", "Peer", "boundcalc", "Peer's time", "Ratio", "Target", "Note")
+
+# A child inherits the peak memory of the process that starts it, so a small one does that.
+_MEASURE = """
+import os, subprocess, sys
+child = subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+_, status, usage = os.wait4(child.pid, 0)
+print(os.waitstatus_to_exitcode(status), usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024)
+"""
 
 
 @dataclass(frozen=True)
@@ -39,3 +52,10 @@ def seconds(work: Callable[[], object], repeats: int = 3) -> float:
         work()
         times.append(time.process_time() - start)
     return min(times)
+
+
+def process_usage(*command: str) -> tuple[float, int]:
+    """The processor time and the peak bytes of a command that gives an answer, on Linux."""
+    status, used, peak = subprocess.check_output([sys.executable, "-c", _MEASURE, *command]).split()
+    assert int(status) in (0, 1, 3), command
+    return float(used), int(peak)

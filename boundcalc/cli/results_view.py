@@ -70,8 +70,9 @@ def show_overview(results: Sequence[Result]) -> None:
                 said.setdefault("vacuous" if text.startswith("vacuous") else text, []).append(
                     result.name
                 )
+    general = {source.note for source in results[0].bindings.derived.values()}
     for text, names in said.items():
-        say(f"{', '.join(names)}: {text}")
+        say(text if text in general else f"{', '.join(names)}: {text}")
     if unset := sorted({name for result in results for name in result.unset}):
         say(f"Unset: {', '.join(unset)}. Give values, or --unit for 1.")
     if any(_place(result) == "ours" for result in results):
