@@ -1,4 +1,4 @@
-"""The leading term of an expression as one symbol grows, or tends to 0, with the rest held fixed."""
+"""The leading term of an expression as one symbol grows or tends to 0, and the rest stay fixed."""
 
 from contextlib import suppress
 from fractions import Fraction
@@ -35,15 +35,16 @@ from boundcalc.symbolic.algebra.question import (
 from boundcalc.symbolic.algebra.region import End, Region, Unsure
 from boundcalc.symbolic.algebra.rewriting import form_of
 from boundcalc.symbolic.asymptotic_result import Asymptotic
-from boundcalc.symbolic.proving.logic import refuse_contradiction
+from boundcalc.symbolic.proving.logic import NoPointError, refuse_contradiction
 from boundcalc.symbolic.proving.search import Search
 from boundcalc.timelimit import DEFAULT_SECONDS, run_limited
 
 _INFINITY, _NOUGHT = Node("oo"), number(0)
 _PLACES = {**dict.fromkeys(("oo", "inf", "infinity", "+oo", "∞"), _INFINITY), "0": _NOUGHT}
-# Powers of ten at which a result is checked: the first pair at which it can be evaluated.
-_CHECKS = ((20, 100), (3, 12), (1, 3))
-_CHECK_BITS = 4096
+# Powers of ten at which a result is checked. A slow approach needs the second pair, and a
+# tower of exponentials the last.
+_CHECKS = ((20, 100), (300, 1000), (3, 12), (1, 3))
+_BITS_PER_DECADE = 30  # enough for several orders of the series to cancel
 _SETTLED = 1e-9
 
 
@@ -88,13 +89,19 @@ def asymptotic_bound(
     place = _place(bindings.catalogue.symbol(key), to)
     reading = read(as_tree(expression), freeing(key, bindings), read_assumptions(assume))
     shown, question = reading.shown, reading.question
+    refusal = Asymptotic(**shown, tree=None, status="invalid", variable=key, towards=place)
     if reading.failing:
-        return Asymptotic(**shown, tree=None, status="invalid", variable=key, towards=place)
+        return refusal
     if key not in shown["statement"].tree.names:
         raise InputError(f"{excerpt(to_text(shown['written']))} does not depend on {key}")
     moving = [c.condition for c in shown["conditions"] if key in c.condition.obligation.names]
     tests = [with_numbers(condition.obligation, reading.numbers) for condition in moving]
-    leading, verdicts, check = run_limited(_study, question, key, place, tests, seconds=seconds)
+    try:
+        leading, verdicts, check = run_limited(_study, question, key, place, tests, seconds=seconds)
+    except NoPointError:
+        if shown["assumptions"]:
+            raise
+        return refusal
     status = reading.status
     unsettled = [c for c in shown["conditions"] if not c.holds and c.condition not in moving]
     if False in verdicts:
@@ -161,7 +168,7 @@ def _study(
 def _with_provisos(
     tree: Node, key: str, flip: dict[str, Node], others: Region
 ) -> tuple[Leading, Region]:
-    """A sign that is needed, is not proved, and holds at every trial point is stated as a proviso."""
+    """A sign that is needed and not proved is stated as a proviso, if no trial point denies it."""
     provisos: list[Node] = []
     while True:
         try:
@@ -220,8 +227,8 @@ def _check(tree: Node, leading: Leading, key: str, place: Node, others: Region) 
     found = islice(points(others, 200, 10), 100)
     trials = list({tuple(p[k] for k in names): {k: p[k] for k in names} for p in found}.values())
     # Not only the simplest point: at nu = d = 1 many a wrong formula is right.
-    chosen = trials[len(trials) // 4 :: len(trials) // 3 + 1] or [next(points(others, 1000), None)]
-    reports = [_compare(tree, leading, key, place, point) for point in chosen if point is not None]
+    chosen = trials[len(trials) // 4 :: len(trials) // 3 + 1] or islice(points(others, 1000), 1)
+    reports = [_compare(tree, leading, key, place, point) for point in chosen]
     if not any(reports):
         raise UndecidedError("a leading term was found, but could not be checked by evaluation")
     return next(filter(None, reports))
@@ -234,18 +241,24 @@ def _compare(tree: Node, leading: Leading, key: str, place: Node, point: Point) 
         evaluator(leading.relative_error or _NOUGHT),
     )
     sign = 1 if place is _INFINITY else -1
+    is_doubted = False
     for exponents in _CHECKS:
+        if is_doubted and exponents < _CHECKS[0]:
+            break
         far = [{**point, key: fmpq(10) ** (sign * exponent)} for exponent in exponents]
-        with working_precision(_CHECK_BITS):
+        with working_precision(_BITS_PER_DECADE * max(exponents[1], 100)):
             ratios, sizes = ([arb(f(p)) for p in far] for f in (ratio, size))
         if not all(value.is_finite() and value.rad() < _SETTLED**2 for value in ratios):
             continue
         first, last = (abs(value - 1) for value in ratios)
         if not (last < _SETTLED or (sizes[1] > 0 and last * sizes[0] < 3 * first * sizes[1])):
-            raise UndecidedError("a leading term was found, but evaluation does not bear it out")
+            is_doubted = True
+            continue
         at = [
             f"{key} = 1e{sign * exponents[1]}",
             *(f"{k} = {v}" for k, v in point.items() if k != key),
         ]
         return f"the ratio is {float(ratios[1]):.6f} at {', '.join(at)}"
+    if is_doubted:
+        raise UndecidedError("a leading term was found, but evaluation does not bear it out")
     return ""

@@ -32,7 +32,7 @@ from boundcalc.symbolic.algebra.question import (
 from boundcalc.symbolic.algebra.region import Region, Unsure
 from boundcalc.symbolic.algebra.rewriting import form_of, truth
 from boundcalc.symbolic.proving.goal import Stuck
-from boundcalc.symbolic.proving.logic import Argument, refuse_contradiction
+from boundcalc.symbolic.proving.logic import Argument, NoPointError, refuse_contradiction
 from boundcalc.symbolic.proving.search import Search
 from boundcalc.symbolic.simplify_result import Simplified
 from boundcalc.timelimit import DEFAULT_SECONDS, run_limited
@@ -71,7 +71,12 @@ def simplify_bound(
     if reading.failing:
         return Simplified(**reading.shown, tree=None, status="invalid")
     general = _in_defaults(reading, bindings)
-    tree, provisos, short = run_limited(_simplify, reading.question, general, seconds=seconds)
+    try:
+        tree, provisos, short = run_limited(_simplify, reading.question, general, seconds=seconds)
+    except NoPointError:
+        if reading.shown["assumptions"]:
+            raise
+        return Simplified(**reading.shown, tree=None, status="invalid")
     return Simplified(
         **reading.shown, tree=tree, status=reading.status, provisos=provisos, short=short
     )

@@ -29,8 +29,9 @@ class Rewritten(Answer):
 
     @property
     def refusal(self) -> str:
-        failing = next(condition for condition in self.conditions if condition.holds is False)
-        return f"{to_text(self.written)} does not apply: {failing}"
+        failing = (str(condition) for condition in self.conditions if condition.holds is False)
+        reason = next(failing, "no values of the unset symbols meet its conditions")
+        return f"{to_text(self.written)} does not apply: {reason}"
 
     def as_dict(self) -> dict[str, Any]:
         return {

@@ -4,7 +4,7 @@ from boundcalc.catalogue.grammar import parse
 from boundcalc.catalogue.tree import Node, call, joined, number, substitute
 from boundcalc.symbolic.algebra.region import Unsure
 
-_DERIVATIVES = {
+DERIVATIVES = {
     "neg": "-1",
     "sqrt": "1/(2*sqrt(x))",
     "exp": "exp(x)",
@@ -54,7 +54,7 @@ def _partial(tree: Node, position: int) -> Node:
         others = [arg for i, arg in enumerate(args) if i != position]
         return joined("mul", others) if tree.op == "mul" else number(1)
     pair = _PARTIALS.get(tree.op, (None, None))
-    template = pair[position] if len(args) == 2 else _DERIVATIVES.get(tree.op)
+    template = pair[position] if len(args) == 2 else DERIVATIVES.get(tree.op)
     if template is None:
         raise Unsure(None, tree)
     return substitute(parse(template), dict(zip("xy", args, strict=False)))

@@ -36,7 +36,8 @@ class Growth:
         """The coefficient of each scale. None of them is plainly zero."""
         found: dict[Form, Form] = {}
         for monomial, coefficient in form.terms.items():
-            moving, fixed = [], []
+            moving: list[tuple[Atom, Form]] = []
+            fixed: list[tuple[Atom, Form]] = []
             for atom, exponent in monomial:
                 for part in exponent.parts:
                     varies = self.key in atom.tree.names or self.key in part.names

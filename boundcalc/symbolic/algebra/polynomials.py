@@ -66,7 +66,7 @@ def as_polynomial(form: Form, ranges: Ranges) -> Polynomial | None:
         counts = [row.get(base, Fraction(0)) for row in rows]
         unit = Fraction(1, math.lcm(*(count.denominator for count in counts)))
         generators.append((base[0], base[1] * unit))
-        lowest.append(min(0, *counts) / unit)
+        lowest.append(min(Fraction(0), *counts) / unit)
         columns.append([int(count / unit - lowest[-1]) for count in counts])
     if max(map(max, columns)) > MAX_DEGREE:
         return None

@@ -147,7 +147,10 @@ def _under_one_root(
         exponent, base, outside = Fraction(top, degree), 1, coefficient
         for prime, p in roots.items():
             count = int(p * degree) * pow(top, -1, degree) % degree
-            base, outside = base * prime**count, outside * Fraction(prime) ** (p - count * exponent)
+            base, outside = (
+                base * prime**count,
+                outside * Fraction(prime) ** int(p - count * exponent),
+            )
         ways.append((base * abs(outside.numerator) * outside.denominator, base, exponent, outside))
     _, base, exponent, outside = min(ways)
     others = [(atom, p) for atom, p in factors if not (atom.op == "prime" and 0 < p < 1)]

@@ -128,7 +128,7 @@ def held_fixed(key: str, statement: Statement) -> tuple[str, ...]:
 
 
 def freeing(key: str, bindings: Bindings) -> Bindings:
-    """The bindings with one symbol free to vary: it takes no default, and `unit` leaves it alone."""
+    """The bindings with one symbol free to vary: it takes no default, and `unit` spares it."""
     is_unit = bindings.catalogue.symbol(key).scale and bindings.numbers.get(key) == 1
     if key in bindings.given - bindings.symbolic and not is_unit:
         raise InputError(f"{key} varies here, so it cannot also be set")
@@ -137,7 +137,7 @@ def freeing(key: str, bindings: Bindings) -> Bindings:
 
 
 def with_equalities_used(question: Question, keep: str = "") -> tuple[Question, dict[str, Node]]:
-    """Each hypothesis `v == expression` put in for v, and those values. v's domain binds its value."""
+    """Each hypothesis `v == expression` put in for v, and the values that were put in."""
     for test in question.hypotheses:
         for left, right in (test.args, test.args[::-1]) if test.op == "eq" else ():
             if left.op == "name" and (key := left.value) not in (keep, *right.names):

@@ -148,7 +148,7 @@ def _zeta(s: Range, a: Range | None = None) -> Range:
     s &= Range(arb(1), OO, True)
     if a is None:
         return _decreasing(arb.zeta, s) & Range(arb(1), OO, True)
-    if not s.low == s.high:
+    if s.low < s.high:
         return POSITIVE
     return _decreasing(lambda end: s.low.zeta(end), a & POSITIVE) & POSITIVE
 

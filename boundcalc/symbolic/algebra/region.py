@@ -18,7 +18,7 @@ _OPPOSITES = {"lt": "ge", "le": "gt", "eq": "ne", "ne": "eq", "ge": "lt", "gt": 
 
 
 class Unsure(Exception):
-    """A rewrite needs `test`, which was not proved; or, with no test, there is no rule for `node`."""
+    """A rewrite needs `test`, which was not proved. With no test, `node` has no rule."""
 
     def __init__(self, test: Node | None, node: Node | None = None) -> None:
         super().__init__(test, node)

@@ -214,7 +214,7 @@ def _open_comparison(test: Node, region: Region) -> Node:
 
 
 def _sum(node: Node, region: Region) -> Form:
-    """A short sum is written out. Another is an atom, with any terms past a standard end split off."""
+    """A short sum is written out. Another is an atom, plus any terms past a standard end."""
     term, index = node.args[0], node.value
     if node.args[2].op == "oo":
         raise Unsure(None)

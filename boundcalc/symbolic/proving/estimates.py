@@ -1,9 +1,12 @@
 """Replacing a function by a known bound, on the side that its coefficient's sign calls for."""
 
+import itertools
 from functools import partial
 from typing import NamedTuple
 
-from boundcalc.symbolic.algebra.forms import Atom, Form, linear_in
+from boundcalc.symbolic.algebra.forms import ONE, Atom, Form, linear_in
+from boundcalc.symbolic.algebra.polynomials import factored
+from boundcalc.symbolic.algebra.powers import inverse
 from boundcalc.symbolic.algebra.rewriting import applied
 from boundcalc.symbolic.proving.goal import Attempts, Goal, Lemma, Stuck
 
@@ -42,16 +45,23 @@ ESTIMATES = (
     ),
     Estimate("digamma(x)", "log(x) - 1/(2*x) - 1/(12*x^2)", "log(x) - 1/(2*x)"),
     Estimate("zeta(2, x)", "1/x + 1/(2*x^2)", "1/x + 1/(2*x^2) + 1/(6*x^3)"),
+    Estimate(
+        "erfc(x)",
+        "2*exp(-x^2)/(sqrt(pi)*(x + sqrt(x^2 + 2)))",
+        "2*exp(-x^2)/(sqrt(pi)*(x + sqrt(x^2 + 4/pi)))",
+        (True, False),
+        "x",
+        "Mills' ratio (DLMF 7.8.2): ",
+    ),
+    Estimate("zeta(x)", "1/(x - 1)", "x/(x - 1)", source="the integral test: "),
     Estimate("sin(x)", "-x", "x", (False, False), "x"),
     Estimate("log(x)", "1 - 1/x", "x - 1", (False, False)),
 )
 
 
 def _is_instance(atom: Atom, estimate: Estimate) -> bool:
-    if atom.op == "zeta":
-        return (
-            estimate.function == "zeta(2, x)" and len(atom.args) == 2 and atom.args[0].integer == 2
-        )
+    if atom.op == "zeta" and len(atom.args) == 2:
+        return estimate.function == "zeta(2, x)" and atom.args[0].integer == 2
     return estimate.function == f"{atom.op}(x)"
 
 
@@ -61,6 +71,22 @@ def by_estimates(goal: Goal) -> Attempts:
         atoms = [atom for atom in form.atoms if _is_instance(atom, estimate) and atom.tree.names]
         if atoms:
             yield partial(_estimate, goal, form, estimate, atoms)
+
+
+def by_log_ratio(goal: Goal) -> Attempts:
+    """(a - b)/a <= log a - log b, for two logarithms with opposite coefficients."""
+    form = goal.form.expanded
+    logs = {a: split[0] for a in form.atoms if a.op == "log" and (split := linear_in(form, a))}
+    for a, b in itertools.permutations(logs, 2):
+        if logs[a] is -logs[b] and goal.region.ranges(logs[a]).low >= 0:
+            yield partial(_log_ratio, goal, form, logs[a], a, b)
+
+
+def _log_ratio(goal: Goal, form: Form, slope: Form, a: Atom, b: Atom) -> Lemma:
+    rest = (form - slope * (a.form - b.form)).expanded
+    bound = ONE - b.args[0] * inverse(a.args[0], goal.region)
+    reason = f"by {a.form} - {b.form} >= {factored(bound, goal.region.ranges)}"
+    return goal.by(reason, goal.need((rest + slope * bound).expanded))
 
 
 def by_integers(goal: Goal) -> Attempts:

@@ -1,13 +1,13 @@
 """What a method of proof is given, and how it asks for the lemmas that it needs."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from boundcalc.catalogue.tree import Node, call
 from boundcalc.symbolic.algebra.forms import Form
 from boundcalc.symbolic.algebra.presentation import shortest
-from boundcalc.symbolic.algebra.region import Fact, Region
+from boundcalc.symbolic.algebra.region import End, Fact, Region
 from boundcalc.symbolic.proving.results import Step
 
 # Functions whose derivatives are simpler than they are.
@@ -30,8 +30,14 @@ class Lemma:
     region: Region | None = None
 
     def outline(self, depth: int = 0) -> Iterator[Step]:
-        yield Step(self.reason, self._comparison(), depth)
-        for premise in self.premises:
+        """The steps, less those that only restate the next one or compare two rationals."""
+        comparison = self._comparison()
+        premises = [p for p in self.premises if not p.fact or p.fact.form.rational is None]
+        if comparison and len(premises) == 1 and premises[0]._comparison() is comparison:
+            yield from premises[0].outline(depth)
+            return
+        yield Step(self.reason, comparison, depth)
+        for premise in premises:
             yield from premise.outline(depth + 1)
 
     def _comparison(self) -> Node | None:
@@ -65,6 +71,13 @@ class Goal:
         """Give up now if a lemma that will be needed fails at a trial point."""
         if not self.is_plausible(Fact(form, strict), region or self.region):
             raise Stuck
+
+    def need_at(self, end: End, value: Form, strict: bool | None = None) -> Lemma:
+        """The proof of the goal's `value` at one end of a symbol's range."""
+        lemma = self.need(value, strict)
+        fact = lemma.fact if value.rational is None else None
+        reason = f"the difference is {value}" if value.rational else lemma.reason
+        return replace(lemma, reason=f"at {end.key} = {end.form}, {reason}", fact=fact)
 
     def by(self, reason: str, *premises: Lemma) -> Lemma:
         return Lemma(reason, premises, Fact(self.form, self.strict), self.region)

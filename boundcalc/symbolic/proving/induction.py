@@ -54,8 +54,8 @@ def _by_steps(goal: Goal, end: End) -> Lemma:
     gain = ((after - now) * -end.side).expanded
     goal.expect(gain, False, path)
     change = "fall" if end.side < 0 else "rise"
-    reason = f"induction from {key} = {end.form}: the difference does not {change} from {key} to {key} + 1"
-    return goal.by(reason, goal.need(base), goal.need(gain, False, path))
+    reason = f"by induction, since the difference does not {change} from {key} to {key} + 1"
+    return goal.by(reason, goal.need_at(end, base), goal.need(gain, False, path))
 
 
 def _from_hypothesis(goal: Goal, end: End) -> Lemma:
@@ -64,8 +64,8 @@ def _from_hypothesis(goal: Goal, end: End) -> Lemma:
     if len(now.terms) < 3:
         raise Stuck  # logarithms and a ratio do this better
     known = with_fact(path, Fact(now, goal.strict))
-    reason = f"induction from {key} = {end.form}: assume it at {key}, and show it at {key} + 1"
-    return goal.by(reason, goal.need(base), goal.need(after, None, known))
+    reason = f"by induction, from the claim at {key} to the claim at {key} + 1"
+    return goal.by(reason, goal.need_at(end, base), goal.need(after, None, known))
 
 
 def _from_infinity(goal: Goal, key: str) -> Lemma:

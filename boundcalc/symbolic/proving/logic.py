@@ -14,8 +14,12 @@ from boundcalc.symbolic.proving.search import Search
 _MAX_SPLITS = 5
 
 
+class NoPointError(InputError):
+    """The hypotheses contradict each other."""
+
+
 class Argument:
-    """A proof of a claim, at most `depth` deep. Raises `Stuck`, or `Unsure` if it may be undefined."""
+    """A proof at most `depth` deep. Raises `Stuck`, or `Unsure` if the claim may be undefined."""
 
     def __init__(self, search: Search, depth: int, hypotheses: tuple[Node, ...]) -> None:
         self.search, self.depth = search, depth
@@ -90,7 +94,7 @@ def refuse_contradiction(question: Question, region: Region) -> None:
     for test in tests:
         rest = given(start, [other for other in tests if other is not test])
         if region.is_plainly_empty or _is_excluded(test, rest):
-            raise InputError("no point meets the domains, the assumptions and the conditions")
+            raise NoPointError("no point meets the domains, the assumptions and the conditions")
 
 
 def _signed(test: Node) -> list[Node]:

@@ -15,7 +15,7 @@ from boundcalc.symbolic.proving.search import Search
 def by_slope(
     tree: Node, key: str, op: str, region: Region, search: Search, depth: int
 ) -> Lemma | None:
-    """By the sign of the derivative between the symbol's bounds. `op` compares later with earlier."""
+    """By the sign of the derivative between the bounds. `op` compares later with earlier."""
     ends = [*region.ends_of(key, -1), *region.ends_of(key, 1)]
     inside = region.along(key, [end._replace(strict=True) for end in ends])
     try:

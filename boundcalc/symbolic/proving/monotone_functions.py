@@ -20,20 +20,26 @@ _INCREASING_WHERE = {
 }
 
 
-def by_logarithms(goal: Goal) -> Attempts:
-    """For a, b > 0, a >= b if log a >= log b. Products become sums, and exponents come down."""
+def by_logarithms(goal: Goal, sums: int = 0) -> Attempts:
+    """For a, b > 0, a >= b if log a >= log b. Products become sums, and exponents come down.
+
+    This is for goals in which `sums` sides are sums of powers, which a logarithm does not undo.
+    """
     larger, smaller = goal.form.sides
     if not (larger.terms and smaller.terms and _has_powers(goal.form)):
         return
-    products = [factored(side, goal.region.ranges) for side in (larger, smaller)]
-    mixed = [any(a.op == "group" and _has_powers(a.form) for a in p.atoms) for p in products]
+    products = [factored(side, goal.region.ranges).as_product[1] for side in (larger, smaller)]
 
     def take() -> Lemma:
         gap = logarithm(larger, goal.region) - logarithm(smaller, goal.region)
         return goal.by("take logarithms", goal.need(gap.expanded))
 
-    if not all(mixed) and all(len(p.terms) == 1 for p in products):
+    if sums == sum(any(a.op == "group" and _has_powers(a.form) for a, _ in p) for p in products):
         yield take
+
+
+def by_logarithm_of_a_sum(goal: Goal) -> Attempts:
+    return by_logarithms(goal, 1)
 
 
 def _has_powers(form: Form) -> bool:
@@ -45,11 +51,7 @@ def by_exponentials(goal: Goal) -> Attempts:
     """A sum of logarithms with rational coefficients is the logarithm of a product."""
 
     def is_plain(part: Form) -> bool:
-        return (
-            not part.names
-            or part.as_product[1] == ((part.atoms[0], ONE),)
-            and part.atoms[0].op == "log"
-        )
+        return not part.names or [(a.op, p) for a, p in part.as_product[1]] == [("log", ONE)]
 
     def undo() -> Lemma:
         larger, smaller = (goal.form * (1 / goal.form.content)).sides
@@ -61,7 +63,7 @@ def by_exponentials(goal: Goal) -> Attempts:
 
 
 def by_squares(goal: Goal) -> Attempts:
-    """For a >= 0, a >= b if a^2 >= b^2. This is tried where it removes the root of a sum or function."""
+    """For a >= 0, a >= b if a^2 >= b^2. Tried where it removes the root of a sum."""
     form = goal.form
     rooted = total(
         part
@@ -83,9 +85,9 @@ def _square(goal: Goal, a: Form, b: Form) -> Lemma:
 def by_cancelling(goal: Goal) -> Attempts:
     """f(a) >= f(b) if a >= b and f increases."""
     atoms = [side.atoms[0] for side in goal.form.sides if len(side.atoms) == 1]
-    if len(atoms) == 2 and atoms[0].op == atoms[1].op:
-        if (atoms[0].form - atoms[1].form) * goal.form.content is goal.form:
-            yield partial(_cancel, goal, *atoms)
+    is_pair = len(atoms) == 2 and atoms[0].op == atoms[1].op
+    if is_pair and (atoms[0].form - atoms[1].form) * goal.form.content is goal.form:
+        yield partial(_cancel, goal, *atoms)
 
 
 def _cancel(goal: Goal, larger: Atom, smaller: Atom) -> Lemma:

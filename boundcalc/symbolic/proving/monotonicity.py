@@ -53,8 +53,11 @@ def _from_end(goal: Goal, end: End) -> Lemma:
     goal.expect(slope * -side, False, inside)
     # A strict goal has its margin at the end, or else gains one on the way from it.
     gains = goal.strict and end.strict and not goal.region.shows(value, True)
-    lemmas = goal.need(value, goal.strict and not gains), goal.need(slope * -side, gains, inside)
-    return goal.by(f"{_words(key, side)} by its derivative, so take {key} = {end.form}", *lemmas)
+    lemmas = (
+        goal.need_at(end, value, goal.strict and not gains),
+        goal.need(slope * -side, gains, inside),
+    )
+    return goal.by(f"{_words(key, side)} by its derivative", *lemmas)
 
 
 def limit_lemma(goal: Goal, tree: Node, key: str) -> list[Lemma]:
@@ -63,7 +66,7 @@ def limit_lemma(goal: Goal, tree: Node, key: str) -> list[Lemma]:
     def limit(expansion: Expansion) -> Form | None:
         series = expansion.of(tree)
         if series.main is not ZERO:
-            scale, coefficient = expansion.leading(series)
+            scale, _ = expansion.leading(series)
             if expansion.order(scale) > 0:
                 raise Stuck
         return expansion.split(series)[1]
@@ -118,8 +121,10 @@ def _between(goal: Goal, low: End, high: End) -> Lemma:
     bend = form_of(derivative(slope.tree, key), inside).expanded
     lemmas = [] if bend is ZERO else [goal.need(-bend, False, inside)]
     shape = "linear" if bend is ZERO else "concave"
-    reason = f"the difference is {shape} in {key}, so take {key} = {low.form} and {high.form}"
-    return goal.by(reason, *map(goal.need, values), *lemmas)
+    at_ends = map(goal.need_at, (low, high), values)
+    return goal.by(
+        f"the difference is {shape} in {key}, so it is least at an end", *at_ends, *lemmas
+    )
 
 
 def by_isolating(goal: Goal) -> Attempts:

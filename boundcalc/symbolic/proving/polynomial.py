@@ -93,10 +93,10 @@ def _can_vanish(shifted: Any, spans: list[_Span]) -> bool:
     for position, span in enumerate(spans):
         at_low = not span.low_open if span.low is not None else span.high is None
         at_high = span.high is not None and not span.high_open
-        corners.append([2 * position] * at_low + [2 * position + 1] * at_high or [None])
+        corners.append([2 * position] * at_low + [2 * position + 1] * at_high or [-1])
     monomials = shifted.monoms()
     return len(spans) > 10 or any(
-        all(any(place is not None and powers[place] for place in corner) for powers in monomials)
+        all(any(place >= 0 and powers[place] for place in corner) for powers in monomials)
         for corner in itertools.product(*corners)
     )
 

@@ -1,6 +1,5 @@
 """Deciding a claim: a short hunt for a witness, a short search for a proof, then longer ones."""
 
-from functools import cached_property
 from typing import Any, NamedTuple
 
 from boundcalc.catalogue.catalogue import Catalogue, Expression, builtin
@@ -18,13 +17,12 @@ from boundcalc.symbolic.algebra.question import (
     Assumptions,
     Question,
     read_assumptions,
-    with_equalities_used,
 )
-from boundcalc.symbolic.algebra.region import Region, Unsure, negated
+from boundcalc.symbolic.algebra.region import Unsure, negated
 from boundcalc.symbolic.proving.claims import Claim, read_claim
-from boundcalc.symbolic.proving.goal import Lemma, Stuck
-from boundcalc.symbolic.proving.logic import Argument, refuse_contradiction
-from boundcalc.symbolic.proving.monotone_claims import by_slope, without_gaps
+from boundcalc.symbolic.proving.goal import Stuck
+from boundcalc.symbolic.proving.logic import NoPointError, refuse_contradiction
+from boundcalc.symbolic.proving.prover import Prover
 from boundcalc.symbolic.proving.results import Proof, Step
 from boundcalc.symbolic.proving.search import MAX_DEPTH, Search
 from boundcalc.symbolic.proving.witnesses import Hunt
@@ -77,6 +75,10 @@ def prove_bound(
         )
     try:
         outcome = run_limited(decide_claim, question, read.moving, read.function, seconds=seconds)
+    except NoPointError as error:
+        if shown["assumptions"]:
+            raise
+        raise NotApplicableError(f"the claim does not apply at these parameters: {error}") from None
     except UndecidedError as error:
         outcome = Outcome("undecided", (Step(str(error)),))
     return Proof(
@@ -94,7 +96,7 @@ def _meaning(claim: Claim) -> list[Step]:
         return []
     later = to_text(claim.later)
     order = f" > {claim.moving}" if claim.later.op == "name" else ""
-    return [Step(f"compare the value at {later}{order} with that at {claim.moving}")]
+    return [Step(f"the claim compares the value at {later}{order} with that at {claim.moving}")]
 
 
 def decide_claim(whole: Question, moving: str = "", function: Question | None = None) -> Outcome:
@@ -110,7 +112,7 @@ def decide_claim(whole: Question, moving: str = "", function: Question | None = 
             if witness := hunt.seek(count):
                 return Outcome("refuted", _failure(whole, witness), witness)
             if hunt.undefined:
-                doubt = f"it has no value {hunt.undefined}; an assumption can leave that point out"
+                doubt = f"{hunt.undefined}; an assumption can leave that point out"
                 continue
             try:
                 steps = tuple(prover.proof(depth).outline())
@@ -121,35 +123,6 @@ def decide_claim(whole: Question, moving: str = "", function: Question | None = 
             else:
                 return Outcome("proved", steps, notes=_vacuity(hunt))
         return Outcome("undecided", (Step(doubt),), notes=_vacuity(hunt))
-
-
-class Prover:
-    """The ways to begin a proof. It keeps its regions, which remember earlier rounds."""
-
-    def __init__(
-        self,
-        whole: Question,
-        region: Region,
-        search: Search,
-        moving: str,
-        function: Question | None,
-    ) -> None:
-        self.whole, self.region, self.search = whole, region, search
-        self.moving, self.function = moving, function
-        self.path = function.region(search) if function else region
-
-    @cached_property
-    def _prepared(self) -> tuple[Question, Region]:
-        question, _ = with_equalities_used(without_gaps(self.whole, self.moving, self.search))
-        return question, self.region if question == self.whole else question.region(self.search)
-
-    def proof(self, depth: int) -> Lemma:
-        if self.function:
-            tree, op = self.function.tree, self.whole.tree.op
-            if found := by_slope(tree, self.moving, op, self.path, self.search, depth - 1):
-                return found
-        question, region = self._prepared
-        return Argument(self.search, depth, question.hypotheses).of(question.tree, region)
 
 
 def _evaluated(question: Question) -> Outcome:

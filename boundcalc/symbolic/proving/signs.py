@@ -88,7 +88,7 @@ def _by_factors(goal: Goal, form: Form, sign: int, factors: list[tuple[Form, int
 
 
 def by_terms(goal: Goal) -> Attempts:
-    """A sum is not negative if its parts are not: each term, or a function's multiple and the rest."""
+    """A sum is not negative if two parts of it are not."""
     form = goal.form.expanded
     if (sines := without_cosine_squares(form)) is not form:
         yield lambda: goal.by("write squares of cosines with sines", goal.need(sines))

@@ -90,6 +90,16 @@ def _both_sides(goal: Goal, end: End) -> Lemma:
     return goal.by("by cases", *cases)
 
 
+def by_zero_exponent(goal: Goal) -> Attempts:
+    """Take an exponent's value 0 by itself: t^gamma tends to 0 with t only if gamma > 0."""
+    for monomial in goal.form.terms:
+        for atom, exponent in monomial:
+            span = goal.region.ranges(exponent)
+            if atom.tree.names and span.low == 0 and not span.low_open:
+                yield partial(_either, goal, Fact(exponent, True))
+                return
+
+
 def by_tail(goal: Goal) -> Attempts:
     """Prove it from some point on, and then on the bounded part that is left."""
     alone = len(goal.form.names) == 1

@@ -10,10 +10,10 @@ from flint import arb, fmpq
 from boundcalc.catalogue.statement import conjuncts
 from boundcalc.catalogue.tree import Node, subtrees
 from boundcalc.errors import BoundcalcError, InputError
-from boundcalc.numeric.balls import fraction, is_finite
+from boundcalc.numeric.balls import exact, fraction, is_finite
 from boundcalc.numeric.certify import Numbers, decide
 from boundcalc.precision import working_precision
-from boundcalc.symbolic.algebra.points import Point, evaluator, points, short, size_limit
+from boundcalc.symbolic.algebra.points import Point, evaluator, points, short, size_limit, values_of
 from boundcalc.symbolic.algebra.question import Question
 from boundcalc.symbolic.algebra.region import Region, plain
 
@@ -39,7 +39,25 @@ class Hunt:
         is_strict = any(node.op in ("lt", "gt", "ne") for node in subtrees(self.question.tree))
         found = self._scan(count)
         found = found or (self._settle_unclear() if is_long or is_strict else None)
-        return found or (self._descend() if is_long else None)
+        found = found or (self._descend() if is_long else None)
+        return found and self._simplest(found)
+
+    def _simplest(self, witness: Numbers) -> Numbers:
+        """Each coordinate in turn made the simplest at which the claim still fails."""
+        for key in witness:
+            for value in values_of(self.region.symbols[key]):
+                if fraction(value) == witness[key]:
+                    break
+                point = {**{k: exact(v) for k, v in witness.items()}, key: value}
+                is_cheap = abs(value) <= (self._largest or abs(value))
+                if (
+                    is_cheap
+                    and self._admits(point)
+                    and evaluator(self.question.tree)(point) is False
+                ):
+                    witness = self._confirmed(point) or witness
+                    break
+        return witness
 
     def _scan(self, count: int) -> Numbers | None:
         return next(filter(None, map(self._try, points(self.region, count, self._largest))), None)

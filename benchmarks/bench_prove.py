@@ -1,0 +1,82 @@
+"""The corpus of claims, against what sympy decides with the symbols' assumptions.
+
+sympy is asked in the usual ways in turn: the relation itself, `ask`, and `simplify`. It is given
+each integer as its least value plus a non-negative one, which is all of a range that it can use.
+"""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Any
+
+import sympy
+
+import boundcalc as bc
+from benchmarks.harness import Row
+from boundcalc.catalogue.to_sympy import to_sympy
+from boundcalc.numeric.parameters import bind
+from boundcalc.symbolic.algebra.question import read_assumptions
+from boundcalc.symbolic.proving.claims import read_claim
+from boundcalc.timelimit import run_limited
+from tests.symbolic.proving.corpus import claims
+
+SECONDS = 10.0
+
+
+def _ask_sympy(claim: str, assume: list[str]) -> bool | None:
+    question = read_claim(claim, bind(bc.load(), {}), read_assumptions(assume)).reading.question
+    relation = to_sympy(question.tree, question.symbols)
+    facts = sympy.And(*(to_sympy(test, question.symbols) for test in question.hypotheses))
+    shift = {
+        symbol: question.symbols[symbol.name].lower + sympy.Dummy(integer=True, nonnegative=True)
+        for symbol in relation.free_symbols
+        if symbol.is_integer
+    }
+    ways: list[Callable[[], Any]] = [
+        lambda: relation.subs(shift),
+        lambda: sympy.ask(relation, facts),
+        lambda: sympy.simplify(relation).subs(shift),
+    ]
+    for way in ways:
+        # sympy raises many kinds of error on a relation that it cannot handle.
+        with suppress(Exception):
+            if (answer := way()) in (True, False):
+                return bool(answer)
+    return None
+
+
+def by_sympy(claim: str, assume: list[str]) -> bool | None:
+    with suppress(bc.UndecidedError):
+        return run_limited(_ask_sympy, claim, assume, seconds=SECONDS)
+    return None
+
+
+def by_us(claim: str, assume: list[str]) -> bool | None:
+    verdict = bc.prove(claim, assume=assume, time_limit=SECONDS).verdict
+    return {"proved": True, "refuted": False}.get(verdict)
+
+
+def _timed(work: Callable[..., bool | None], *args: Any) -> tuple[bool | None, float]:
+    """Both sides work in a child process, so this is time on the clock."""
+    start = time.perf_counter()
+    return work(*args), time.perf_counter() - start
+
+
+def rows() -> Iterator[Row]:
+    # Neither side pays for its imports or for first use.
+    _ask_sympy("log(d) + d! >= sqrt(d)", [])
+    by_us("d >= 1", [])
+    for label, truth in (("true", True), ("false", False)):
+        corpus = claims(label)
+        ours, theirs = zip(
+            *((_timed(by_us, *c), _timed(by_sympy, *c)) for c in corpus), strict=True
+        )
+        assert all(answer in (truth, None) for answer, _ in (*ours, *theirs))
+        counts = [sum(answer is not None for answer, _ in side) for side in (ours, theirs)]
+        yield Row(
+            f"prove, {len(corpus)} {label} claims",
+            "sympy",
+            sum(seconds for _, seconds in ours),
+            sum(seconds for _, seconds in theirs),
+            note=f"decided {counts[0]}, against {counts[1]}",
+        )

@@ -1,0 +1,68 @@
+"""Changes of variable that remove a floor or a ceiling. Their cases imply the claim."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from boundcalc.catalogue.records import Symbol
+from boundcalc.catalogue.statement import domain_tests
+from boundcalc.catalogue.text import to_text
+from boundcalc.catalogue.tree import Node, call, joined, name, number, rewrite, substitute, subtrees
+from boundcalc.symbolic.algebra.points import size_limit
+from boundcalc.symbolic.algebra.question import Question
+from boundcalc.symbolic.algebra.region import Region, Unsure
+from boundcalc.symbolic.algebra.rewriting import form_of
+
+Cases = list[tuple[str, Question]]
+
+_MAX_MODULUS = 4
+
+
+def substitutions(question: Question, region: Region) -> Iterator[Cases]:
+    if size_limit(question.tree, *question.hypotheses):
+        return  # A sum's index could take the name of a symbol in the floor, or of the new one.
+    new = name(next(q for q in ("q" + "_" * k for k in range(99)) if q not in question.symbols))
+    done = set()
+    for node in subtrees(question.tree):
+        if node.op in ("floor", "ceil") and node.names and node.names <= question.symbols.keys():
+            with suppress(Unsure):
+                inner = form_of(node.args[0], region).expanded
+                modulus = inner.content.denominator
+                is_rational = (
+                    len(inner.names) == 1
+                    and question.symbols[min(inner.names)].integer
+                    and region.is_integer(inner * modulus)
+                )
+                if not is_rational:
+                    yield [_as_any_integer(question, node, new)]
+                elif (
+                    1 < modulus <= _MAX_MODULUS
+                    and (split := (min(inner.names), modulus)) not in done
+                ):
+                    done.add(split)
+                    yield [_by_remainder(question, *split, r, new) for r in range(modulus)]
+
+
+def _as_any_integer(question: Question, rounded: Node, new: Node) -> tuple[str, Question]:
+    """What holds for every integer holds for this one, which was shown to be defined."""
+    tree, *tests = (
+        rewrite(tree, lambda node: new if node is rounded else node)
+        for tree in (question.tree, *question.hypotheses)
+    )
+    symbols = {**question.symbols, new.value: Symbol(new.value, integer=True)}
+    return f"{new} stands for {to_text(rounded)}", Question(tree, tuple(tests), symbols)
+
+
+def _by_remainder(
+    question: Question, key: str, modulus: int, remainder: int, new: Node
+) -> tuple[str, Question]:
+    value = joined(
+        "add", [call("mul", number(modulus), new), *[number(remainder)] * bool(remainder)]
+    )
+    domain = domain_tests(replace(question.symbols[key], requires=(), integer=False))
+    tree, *tests = (
+        substitute(tree, {key: value}) for tree in (question.tree, *question.hypotheses, *domain)
+    )
+    symbols = {k: symbol for k, symbol in question.symbols.items() if k != key}
+    symbols[new.value] = Symbol(new.value, integer=True)
+    return f"{key} = {to_text(value)}", Question(tree, tuple(tests), symbols)

@@ -1,0 +1,93 @@
+"""The corpus is decided, and no verdict disagrees with mpmath."""
+
+import random
+import re
+
+import pytest
+
+from boundcalc.catalogue.catalogue import builtin
+from boundcalc.errors import InputError
+from boundcalc.numeric.parameters import bind
+from boundcalc.precision import working_precision
+from boundcalc.symbolic.algebra.question import BITS, read_assumptions
+from boundcalc.symbolic.algebra.region import Unsure
+from boundcalc.symbolic.proving import search
+from boundcalc.symbolic.proving.claims import read_claim
+from boundcalc.symbolic.proving.goal import Stuck
+from boundcalc.symbolic.proving.prove import decide_claim
+from boundcalc.symbolic.proving.prover import Prover
+from tests.symbolic.proving.corpus import admits, claims, holds, sample
+
+
+def read(claim, assume):
+    return read_claim(claim, bind(builtin(), {}), read_assumptions(assume))
+
+
+def decided(claim):
+    return decide_claim(claim.reading.question, claim.moving, claim.function)
+
+
+@pytest.mark.parametrize(("text", "assume"), claims("true"))
+def test_true_claims_are_proved_and_hold_at_samples(text, assume):
+    claim = read(text, assume)
+    assert decided(claim).verdict == "proved"
+    question = claim.reading.question
+    points = list(sample(question, 12))
+    assert points
+    assert [point for point in points if not holds(question.tree, point, ties=True)] == []
+
+
+@pytest.mark.parametrize(("text", "assume"), claims("false"))
+def test_false_claims_have_a_witness_that_mpmath_confirms(text, assume):
+    claim = read(text, assume)
+    outcome, question = decided(claim), claim.reading.question
+    assert outcome.verdict == "refuted"
+    assert outcome.witness.keys() == question.symbols.keys()
+    assert all(question.symbols[key].admits(value) for key, value in outcome.witness.items())
+    assert admits(question.hypotheses, outcome.witness)
+    assert not holds(question.tree, outcome.witness)
+
+
+def mutants(text, assume, rng):
+    """Claims a small step from a true one, which is where an unsound method would go wrong."""
+    yield text, []
+    yield (
+        re.sub(r"([<>])=", r"\1", text).replace(" in", " strictly in", "increasing" in text),
+        assume,
+    )
+    for parts in ([text, *assume] for _ in range(2)):
+        place = rng.randrange(len(parts))
+        if digits := list(re.finditer(r"\b\d+\b", parts[place])):
+            match = rng.choice(digits)
+            other = f"({match[0]} {rng.choice(['+ 1', '- 1', '- 1/2', '+ 1/10'])})"
+            parts[place] = parts[place][: match.start()] + other + parts[place][match.end() :]
+            yield parts[0], parts[1:]
+
+
+def fails_somewhere(question):
+    return any(not admits([question.tree], point) for point in sample(question, 25, 60))
+
+
+def test_the_methods_prove_no_false_claim_even_with_no_trial_points_to_warn_them(monkeypatch):
+    monkeypatch.setattr(search, "_TRIAL_POINTS", 0)
+    monkeypatch.setattr(search, "_SIDE_DEPTHS", (0,))
+    rng, tried, wrongly_proved = random.Random(3), 0, []
+    for text, assume in [*claims("false"), *(m for c in claims("true") for m in mutants(*c, rng))]:
+        try:
+            claim = read(text, assume)
+        except InputError:
+            continue
+        question = claim.reading.question
+        if question.tree.size > 40 or not fails_somewhere(question):
+            continue
+        tried += 1
+        with working_precision(BITS):
+            blind = search.Search()
+            prover = Prover(question, question.region(blind), blind, claim.moving, claim.function)
+            try:
+                prover.proof(1)
+            except (Stuck, Unsure):
+                continue
+        wrongly_proved.append((text, assume))
+    assert tried > 60
+    assert wrongly_proved == []

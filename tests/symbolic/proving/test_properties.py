@@ -1,0 +1,109 @@
+"""Random expressions: ranges, rewrites, proofs and witnesses all agree with mpmath."""
+
+from fractions import Fraction
+
+import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+
+from boundcalc.catalogue.catalogue import builtin
+from boundcalc.catalogue.grammar import parse, parse_test
+from boundcalc.catalogue.tree import call
+from boundcalc.precision import working_precision
+from boundcalc.symbolic.algebra.calculus import DERIVATIVES, derivative
+from boundcalc.symbolic.algebra.presentation import shortened
+from boundcalc.symbolic.algebra.question import BITS, Question
+from boundcalc.symbolic.algebra.region import Unsure
+from boundcalc.symbolic.algebra.rewriting import form_of
+from boundcalc.symbolic.proving.estimates import ESTIMATES
+from boundcalc.symbolic.proving.goal import Stuck
+from boundcalc.symbolic.proving.logic import Argument
+from boundcalc.symbolic.proving.search import Search
+from boundcalc.symbolic.proving.witnesses import Hunt
+from tests.symbolic.proving.corpus import MP, admits, holds, sample, value
+
+SHAPES = [
+    *["({0} + {1})", "({0} - {1})", "({0})*({1})", "({0})/({1})"] * 3,
+    *["({0})^2", "({0})^3", "({0})^(-1)", "({0})^(3/2)", "({0})^gamma", "({0})^k", "sqrt({0})"],
+    *["log({0})", "exp(-atan({0}))", "abs({0})", "floor({0})", "ceil({0})", "max({0}, {1})"],
+    *["sin({0})", "cos({0})", "asin({0})", "gamma({0})", "digamma({0})", "binomial(n + {0}, n)"],
+]
+LEAVES = st.sampled_from(["n", "k", "t", "x", "gamma", "lam"] * 2 + ["1", "2", "(1/2)", "pi"])
+EXPRESSIONS = st.recursive(
+    LEAVES,
+    lambda parts: st.builds(str.format, st.sampled_from(SHAPES), parts, parts),
+    max_leaves=5,
+).map(parse)
+HYPOTHESES = st.lists(
+    st.sampled_from(["x > 0", "x <= t", "t < 1", "k >= n", "lam*n >= 2", "x != 0", "k != 0"]),
+    max_size=2,
+).map(lambda texts: tuple(map(parse_test, texts)))
+
+
+def asked(tree, hypotheses):
+    names = tree.names.union(*(test.names for test in hypotheses))
+    return Question(tree, hypotheses, {key: builtin().symbols[key] for key in sorted(names)})
+
+
+def real(end):
+    if not end.is_finite():
+        return MP.inf if end > 0 else -MP.inf
+    return MP.ldexp(*map(int, end.man_exp()))
+
+
+@settings(max_examples=200)
+@given(EXPRESSIONS, HYPOTHESES)
+def test_a_normal_form_is_defined_equal_and_within_its_range(tree, hypotheses):
+    question = asked(tree, hypotheses)
+    with working_precision(BITS):
+        region = question.region(Search())
+        try:
+            form = form_of(tree, region)
+        except Unsure:
+            return
+        low, high = map(real, region.ranges(form)[:2])
+        rewritten = [form.tree, form.expanded.tree, shortened(tree, region)]
+    for point in sample(question, 6):
+        truth = value(tree, point)
+        slack = 1e-60 * (1 + abs(truth))
+        assert low - slack <= truth <= high + slack
+        assert all(abs(value(other, point) - truth) <= slack for other in rewritten)
+
+
+@settings(max_examples=120)
+@given(EXPRESSIONS, st.sampled_from(["le", "lt", "ge"]), EXPRESSIONS, HYPOTHESES)
+def test_a_proof_agrees_with_sampling_and_a_witness_with_evaluation(left, op, right, hypotheses):
+    assume(left is not right)
+    question = asked(call(op, left, right), hypotheses)
+    with working_precision(BITS):
+        search = Search()
+        region = question.region(search)
+        hunt = Hunt(question, region)
+        if witness := hunt.seek(20):
+            assert all(type(number) in (int, Fraction) for number in witness.values())
+            assert admits(hypotheses, witness)
+            assert not holds(question.tree, witness)
+        try:
+            Argument(search, 2, hypotheses).of(question.tree, region)
+        except (Stuck, Unsure):
+            return
+    assert not witness
+    assert all(holds(question.tree, point, ties=True) for point in sample(question, 20))
+
+
+@pytest.mark.parametrize("estimate", ESTIMATES, ids=str)
+def test_each_known_estimate_holds(estimate):
+    below, above = ("<" if strict else "<=" for strict in estimate.strict)
+    test = parse_test(f"{estimate.lower} {below} {estimate.function} {above} {estimate.upper}")
+    least = 1 if estimate.function == "zeta(x)" else 0
+    points = [{"x": least + Fraction(k * k, 36)} for k in range(1, 32)]
+    inside = [point for point in points if value(parse(estimate.where), point) >= 0]
+    assert len(inside) > 20
+    assert all(holds(test, point) for point in inside)
+
+
+@pytest.mark.parametrize("op", sorted(DERIVATIVES.keys() - {"neg"}))
+def test_each_derivative_matches_a_difference_quotient(op):
+    tree, x, step = parse(f"{op}(x^2)"), Fraction(3 if op == "acosh" else 1, 2), Fraction(1, 10**30)
+    quotient = (value(tree, {"x": x + step}) - value(tree, {"x": x})) * step.denominator
+    assert abs(value(derivative(tree, "x"), {"x": x}) - quotient) < 1e-25
