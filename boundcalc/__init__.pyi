@@ -4,7 +4,7 @@ from .catalogue.catalogue import load as load
 from .catalogue.catalogue import symbols as symbols
 from .catalogue.formula import Formula as Formula
 from .empirical.audit import audit as audit
-from .empirical.certify_ladder import certify as certify
+from .empirical.certification.ladder import certify as certify
 from .empirical.checks import check as check
 from .empirical.designs import design as design
 from .empirical.fill import fill_distance as fill_distance

@@ -1,6 +1,6 @@
-from .certify_cells import max_power as max_power
-from .certify_ladder import Certificate as Certificate
-from .certify_ladder import certify as certify
+from .certification.cells import max_power as max_power
+from .certification.ladder import Certificate as Certificate
+from .certification.ladder import certify as certify
 from .checks import check as check
 from .checks.results import CheckResult as CheckResult
 from .densities import Density as Density

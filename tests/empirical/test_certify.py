@@ -3,8 +3,8 @@ import itertools
 import numpy as np
 import pytest
 
-from boundcalc.empirical.certify_cells import interpolation_error, max_power
-from boundcalc.empirical.certify_ladder import certify
+from boundcalc.empirical.certification.cells import interpolation_error, max_power
+from boundcalc.empirical.certification.ladder import certify
 from boundcalc.empirical.interpolation.interpolant import power_function
 from boundcalc.empirical.kernels.classical import Gaussian, Wendland
 from boundcalc.empirical.kernels.expression import expression_kernel

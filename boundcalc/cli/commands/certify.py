@@ -9,7 +9,7 @@ from boundcalc.cli.output import emit
 from boundcalc.errors import InputError
 
 if TYPE_CHECKING:
-    from boundcalc.empirical.certify_ladder import Certificate
+    from boundcalc.empirical.certification.ladder import Certificate
     from boundcalc.numeric.results import Result
     from boundcalc.publish.tables import Table
 
@@ -43,7 +43,7 @@ def command(
     if kernel is None:
         raise InputError("name a kernel, such as --kernel matern52")
     from boundcalc.cli.progress import progress_bar
-    from boundcalc.empirical.certify_ladder import certify
+    from boundcalc.empirical.certification.ladder import certify
     from boundcalc.empirical.pointfiles import read_points
 
     points = read_points(file, distinct=True, sorted=sort)

@@ -15,8 +15,8 @@ import numpy as np
 from flint import arb
 from numpy.typing import ArrayLike
 
-from boundcalc.empirical.certify_smooth import smallest_grid
-from boundcalc.empirical.certify_vertices import VertexBounds
+from boundcalc.empirical.certification.smooth import smallest_grid
+from boundcalc.empirical.certification.vertices import VertexBounds
 from boundcalc.empirical.interpolation.bounds import PowerBounds, power_bounds
 from boundcalc.empirical.interpolation.interpolant import data_points, distinct_points
 from boundcalc.empirical.interpolation.precise import float_bounds

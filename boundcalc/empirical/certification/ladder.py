@@ -7,7 +7,7 @@ from fractions import Fraction
 from numpy.typing import ArrayLike
 
 from boundcalc.catalogue.catalogue import Catalogue
-from boundcalc.empirical.certify_cells import (
+from boundcalc.empirical.certification.cells import (
     DEFAULT_BUDGET,
     PowerBracket,
     max_power,
