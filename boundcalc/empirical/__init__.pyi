@@ -36,10 +36,10 @@ from .pointfiles import read_points as read_points
 from .pointfiles import read_samples as read_samples
 from .pointfiles import read_values as read_values
 from .pointfiles import write_points as write_points
+from .reproduce import compare_kernels as compare_kernels
 from .reproduce import figure1 as figure1
 from .reproduce import figure2 as figure2
 from .reproduce import table1 as table1
-from .reproduce_kernels import compare_kernels as compare_kernels
 from .spectral.brownian import Brownian as Brownian
 from .spectral.decay import estimate_beta as estimate_beta
 from .spectral.equispaced import equispaced_variance as equispaced_variance

@@ -14,11 +14,13 @@ MAX_COORDINATES = 50_000_000
 
 
 def require_size(n: int, d: int) -> None:
+    if not (isinstance(n, int | np.integer) and isinstance(d, int | np.integer)):
+        raise InputError("a design's n and d must be whole numbers")
     if not 1 <= d <= MAX_DIMENSION:
         raise InputError(f"the dimension must be from 1 to {MAX_DIMENSION}, not {d}")
     if n < 1:
         raise InputError("a design needs at least one point")
-    if n * d > MAX_COORDINATES:
+    if int(n) * int(d) > MAX_COORDINATES:
         raise InputError(f"a design may have at most {MAX_COORDINATES:,} coordinates (n times d)")
 
 

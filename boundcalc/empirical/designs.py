@@ -111,10 +111,8 @@ def design(
 
     With `sorted`, the points lie in the sorted simplex, and no two are in one orbit.
     """
-    if not (isinstance(n, int | np.integer) and isinstance(d, int | np.integer)):
-        raise InputError("a design's n and d must be whole numbers")
-    n, d = int(n), int(d)
     require_size(n, d)
+    n, d = int(n), int(d)
     rng = seed if isinstance(seed, Generator) else generator(seed)
     if name in GRIDS:
         ordered = sorted or name == "sorted-grid"

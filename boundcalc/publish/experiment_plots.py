@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from boundcalc.empirical.checks.results import CheckResult
-    from boundcalc.empirical.reproduce import Figure1, Tail
-    from boundcalc.empirical.reproduce_kernels import KernelScore
+    from boundcalc.empirical.reproduce.fills import Tail
+    from boundcalc.empirical.reproduce.kernels import Figure1, KernelScore
 
 _LEGEND_ENTRIES = 16
 

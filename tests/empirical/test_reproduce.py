@@ -3,8 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from boundcalc.empirical.reproduce import figure1, figure2, table1
-from boundcalc.empirical.reproduce_kernels import compare_kernels
+from boundcalc.empirical.reproduce import compare_kernels, figure1, figure2, table1
 from boundcalc.errors import InputError
 
 
@@ -15,7 +14,7 @@ def test_table_1_agrees_with_the_printed_values():
 
 
 def test_one_uniform_point_on_a_line_has_mean_fill_distance_three_quarters():
-    cube, _ = table1([1], [1], trials=1000)
+    cube, _ = table1(1, 1, trials=1000)
     assert cube.printed is None
     assert cube.error == pytest.approx(1 / math.sqrt(48 * 1000), rel=0.1)
     assert abs(cube.mean - 3 / 4) < 4 * cube.error

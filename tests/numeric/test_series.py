@@ -148,7 +148,8 @@ def test_cancellation_is_undecided_and_never_called_divergent(term):
 
 
 @pytest.mark.parametrize(
-    ("term", "place"), [("1/(i - 1000)^2", 1000), ("1/(i*log(i)^2)", 1), ("1/floor(i/2)^2", 1)]
+    ("term", "place"),
+    [("1/(i - 1000)^2", 1000), ("1/(i*log(i)^2)", 1), ("1/floor(i/2)^2", 1), ("0/(i - 70)", 70)],
 )
 def test_an_undefined_term_is_named(term, place):
     with pytest.raises(InputError, match=f"undefined at i = {place}$"):

@@ -54,7 +54,6 @@ def command(
     """
     from boundcalc.cli.progress import progress_bar
     from boundcalc.empirical import reproduce
-    from boundcalc.empirical.reproduce_kernels import compare_kernels
     from boundcalc.empirical.trials import Workers
     from boundcalc.publish import experiment_plots as plots
     from boundcalc.publish import reproduction_tables as tables
@@ -78,7 +77,7 @@ def command(
         elif what == "figure2":
             found = reproduce.figure2(catalogue=catalogue, **given)
         else:
-            found = compare_kernels(**given)
+            found = reproduce.compare_kernels(**given)
         if plot:
             save_figure(plots.FIGURES[what](found), plot)
     table = tables.TABLES[what](found)

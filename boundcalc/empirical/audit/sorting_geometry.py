@@ -20,7 +20,7 @@ from boundcalc.empirical.cube import vertices
 from boundcalc.empirical.designs import grid
 from boundcalc.empirical.fill import fill_distance
 from boundcalc.empirical.kernels.matern import Matern
-from boundcalc.empirical.reproduce import FillSample, table1
+from boundcalc.empirical.reproduce.fills import FillSample, table1
 
 _STANDARD_ERRORS = 4
 

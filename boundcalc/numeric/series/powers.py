@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 from flint import arb, fmpq
 
 from boundcalc.numeric.balls import Value
-from boundcalc.numeric.series_sectors import Unenclosed
-from boundcalc.numeric.series_terms import Arithmetic, Function, Term, ball_sign
+from boundcalc.numeric.series.sectors import Unenclosed
+from boundcalc.numeric.series.terms import Arithmetic, Function, Term, ball_sign
 
 
 class _Form(NamedTuple):

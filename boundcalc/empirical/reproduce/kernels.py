@@ -1,19 +1,20 @@
-"""The plain, sorted and averaged kernels on one invariant function, in error and in time."""
+"""Figure 1, and the plain, sorted and averaged kernels side by side in error and in time."""
 
 import math
 import time
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
+from boundcalc.empirical.cube import Array
 from boundcalc.empirical.designs import design
 from boundcalc.empirical.interpolation.interpolant import Interpolant
 from boundcalc.empirical.kernels.base import Kernel
+from boundcalc.empirical.kernels.classical import Gaussian
 from boundcalc.empirical.kernels.invariant import Averaged, Sorted
 from boundcalc.empirical.kernels.matern import Matern
-from boundcalc.empirical.reproduce import sampled_cases, standard_error
+from boundcalc.empirical.reproduce.fills import Counts, sampled_cases, standard_error
 from boundcalc.empirical.trials import Workers, run_trials
 
 DIMENSIONS = (3, 4, 5)
@@ -24,6 +25,27 @@ DEFAULT_KERNEL = Matern(1.5, length_scale=0.5)
 
 _CENTRES = 10
 _QUERIES = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class Figure1:
+    """plain[i, j] and sorted[i, j] are the kernels at the centre and (axis[j], axis[i])."""
+
+    centre: tuple[float, float]
+    axis: Array
+    plain: Array
+    sorted: Array
+
+
+def figure1(resolution: int = 101) -> Figure1:
+    """exp(−‖x − y‖²/2)/√(2π) around (0, 0.2), and its sorted version, creased on the diagonal."""
+    centre, axis = (0.0, 0.2), np.linspace(0, 1, resolution)
+    points = np.stack(np.meshgrid(axis, axis), axis=-1).reshape(-1, 2)
+    plain, folded = (
+        kernel([centre], points).reshape(resolution, resolution) / math.sqrt(2 * math.pi)
+        for kernel in (Gaussian(), Sorted(Gaussian()))
+    )
+    return Figure1(centre, axis, plain, folded)
 
 
 @dataclass(frozen=True)
@@ -39,8 +61,8 @@ class KernelScore:
 
 
 def compare_kernels(
-    d: Sequence[int] = DIMENSIONS,
-    n: Sequence[int] = SIZES,
+    d: Counts = DIMENSIONS,
+    n: Counts = SIZES,
     *,
     kernel: Kernel = DEFAULT_KERNEL,
     trials: int = TRIALS,

@@ -1,4 +1,4 @@
-"""Certified infinite sums.
+"""Adding up a series.
 
 A sum is cut at some X, often astronomically large, beyond which the summand's germ encloses the
 tail. Before X, a few terms are added one by one, and the rest is an integral with Euler–Maclaurin
@@ -17,12 +17,12 @@ from boundcalc.catalogue.tree import Node
 from boundcalc.errors import InputError, UndecidedError, excerpt
 from boundcalc.numeric.balls import OPERATIONS, Value
 from boundcalc.numeric.program import Program
-from boundcalc.numeric.series_arithmetics import BALLS, SECTORS, TAYLOR, germ_arithmetic
-from boundcalc.numeric.series_germs import ONE, Divergent, Germ, Germs
-from boundcalc.numeric.series_periods import residue_classes
-from boundcalc.numeric.series_powers import closed_integral
-from boundcalc.numeric.series_sectors import ZERO, Sector, Unenclosed
-from boundcalc.numeric.series_terms import Term
+from boundcalc.numeric.series.arithmetics import BALLS, SECTORS, TAYLOR, germ_arithmetic
+from boundcalc.numeric.series.germs import ONE, Divergent, Germ, Germs
+from boundcalc.numeric.series.periods import residue_classes
+from boundcalc.numeric.series.powers import closed_integral
+from boundcalc.numeric.series.sectors import ZERO, Sector, Unenclosed
+from boundcalc.numeric.series.terms import Term
 from boundcalc.precision import working_precision
 
 MAX_BITS = 4096
@@ -63,8 +63,9 @@ def infinite_sum(node: Node, values: Mapping[str, Value], first: int) -> arb:
         signs = {-1, 1}
     if len(signs) == 2:
         raise UndecidedError(
-            f"cannot enclose the sum of {_quoted(term)}: its terms must settle by 10^9000, "
-            "without cancelling, to a product of powers, logarithms and exponentials"
+            f"cannot enclose the sum of {_quoted(term)}: its terms must settle, without "
+            "cancelling, to a product of powers, logarithms and exponentials, with no kink or "
+            "narrow peak past about the millionth"
         )
     if signs:
         raise DivergentSum(f"the sum of {_quoted(term)} diverges to {'-' * (-1 in signs)}infinity")

@@ -6,11 +6,11 @@ from typing import Any
 
 from flint import arb, arb_series, ctx, fmpq
 
-from boundcalc.numeric import series_sectors as sectors
 from boundcalc.numeric.balls import OPERATIONS, Value
-from boundcalc.numeric.series_germs import Germ, Germs
-from boundcalc.numeric.series_sectors import Unenclosed
-from boundcalc.numeric.series_terms import Arithmetic, Function, ball_sign
+from boundcalc.numeric.series import sectors
+from boundcalc.numeric.series.germs import Germ, Germs
+from boundcalc.numeric.series.sectors import Unenclosed
+from boundcalc.numeric.series.terms import Arithmetic, Function, ball_sign
 from boundcalc.precision import working_precision
 
 

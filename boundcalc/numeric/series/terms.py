@@ -21,8 +21,8 @@ from boundcalc.catalogue.tree import (
     substitute,
 )
 from boundcalc.numeric.balls import Value
-from boundcalc.numeric.series_periods import Constants, slope
-from boundcalc.numeric.series_sectors import Unenclosed
+from boundcalc.numeric.series.periods import Constants, slope
+from boundcalc.numeric.series.sectors import Unenclosed
 
 Function = Callable[[Any], Any]
 
@@ -142,9 +142,7 @@ class Term:
         return b if self._is(a, 0) else a if self._is(b, 0) else self._fold("add", a, b)
 
     def _multiply(self, a: Node, b: Node) -> Node:
-        if self._is(a, 1) or self._is(b, 0):
-            return b
-        return a if self._is(b, 1) or self._is(a, 0) else self._fold("mul", a, b)
+        return b if self._is(a, 1) else a if self._is(b, 1) else self._fold("mul", a, b)
 
     def _power(self, base: Node, exponent: Node) -> Node:
         if exponent.op != "constant":

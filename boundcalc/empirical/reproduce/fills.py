@@ -1,4 +1,4 @@
-"""Table 1 and Figures 1 and 2 of the Sorting paper, computed afresh."""
+"""Table 1 and Figure 2: the fill distances of uniform designs."""
 
 import math
 from collections.abc import Sequence
@@ -12,11 +12,11 @@ from boundcalc.catalogue.catalogue import Catalogue
 from boundcalc.empirical.cube import Array, require_size
 from boundcalc.empirical.designs import design
 from boundcalc.empirical.fill import fill_distance
-from boundcalc.empirical.kernels.classical import Gaussian
-from boundcalc.empirical.kernels.invariant import Sorted
 from boundcalc.empirical.trials import Workers, run_trials
 from boundcalc.errors import InputError
 from boundcalc.numeric.evaluation import evaluate
+
+Counts = int | Sequence[int]
 
 DIMENSIONS = (3, 6, 9, 12)
 SIZES = (50, 500, 5000)
@@ -71,18 +71,18 @@ def standard_error(values: Array) -> float:
     return float(values.std(ddof=1) / math.sqrt(len(values)))
 
 
-def sampled_cases(d: Sequence[int], n: Sequence[int], trials: int) -> list[tuple[int, int]]:
+def sampled_cases(d: Counts, n: Counts, trials: int) -> list[tuple[int, int]]:
     if trials < 2:
         raise InputError("a standard error needs at least 2 trials")
-    cases = [(int(dimension), int(size)) for dimension, size in product(d, n)]
+    cases = list(product(np.ravel(d).tolist(), np.ravel(n).tolist()))
     for dimension, size in cases:
         require_size(size, dimension)
     return cases
 
 
 def table1(
-    d: Sequence[int] = DIMENSIONS,
-    n: Sequence[int] = SIZES,
+    d: Counts = DIMENSIONS,
+    n: Counts = SIZES,
     *,
     trials: int = TRIALS,
     seed: int = 0,
@@ -107,27 +107,6 @@ def _both_brackets(case: tuple[int, int], rng: np.random.Generator) -> list[tupl
 
 
 @dataclass(frozen=True, eq=False)
-class Figure1:
-    """plain[i, j] and sorted[i, j] are the kernels at the centre and (axis[j], axis[i])."""
-
-    centre: tuple[float, float]
-    axis: Array
-    plain: Array
-    sorted: Array
-
-
-def figure1(resolution: int = 101) -> Figure1:
-    """exp(−‖x − y‖²/2)/√(2π) around (0, 0.2), and its sorted version, creased on the diagonal."""
-    centre, axis = (0.0, 0.2), np.linspace(0, 1, resolution)
-    points = np.stack(np.meshgrid(axis, axis), axis=-1).reshape(-1, 2)
-    plain, folded = (
-        kernel([centre], points).reshape(resolution, resolution) / math.sqrt(2 * math.pi)
-        for kernel in (Gaussian(), Sorted(Gaussian()))
-    )
-    return Figure1(centre, axis, plain, folded)
-
-
-@dataclass(frozen=True, eq=False)
 class Tail:
     """P[h > eps] as observed in a sample, and its bound, which is nan outside its conditions."""
 
@@ -144,8 +123,8 @@ class Tail:
 
 
 def figure2(
-    d: Sequence[int] = DIMENSIONS,
-    n: Sequence[int] = SIZES,
+    d: Counts = DIMENSIONS,
+    n: Counts = SIZES,
     *,
     trials: int = TRIALS,
     seed: int = 0,
