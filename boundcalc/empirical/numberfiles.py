@@ -6,6 +6,8 @@ unless they look like damaged data. Where two readings remain, the file is refus
 
 import csv
 import re
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 
@@ -17,6 +19,9 @@ from boundcalc.files import PathLike, read_text
 
 MAX_BYTES = 256 * 2**20
 
+_BLOCK_ROWS = 8192
+
+_LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
 _CONTENT = re.compile(r"""[^\s,;|"']""")
 _COMMENT = re.compile(r'\s*"?(?:#(?![A-Z/0]+[!?]|N/A)|%|//)')  # A spreadsheet's #N/A is no comment.
 _NUMBERS_ONLY = re.compile(r"""(?=\D*\d)[-−+\d.,;|/\s"'eEdD]*""")
@@ -36,40 +41,64 @@ class Table:
 
     path: PathLike
     values: Array
-    rows: list[int] | range
+    rows: Sequence[int]
+    header: tuple[str, ...] = ()
 
     def row_name(self, i: int) -> str:
         return f"{self.path}, row {self.rows[i]}"
 
 
 def read_table(path: PathLike, *, in_cube: bool) -> Table:
-    """The file's numbers. `in_cube` says that they should be in [0, 1], which settles commas."""
-    lines = {
-        row: line
-        for row, line in enumerate(read_text(path, MAX_BYTES).splitlines(), 1)
-        if _CONTENT.search(line) and not _COMMENT.match(line)
-    }
-    numeric = (row for row, line in lines.items() if _starts_data(line))
-    sample = list(islice(numeric, 100))
-    if not sample:
-        last = f"; row {max(lines)} is {excerpt(lines[max(lines)])}" if lines else ""
-        raise InputError(f"{path}: no row holds numbers only{last}")
-    above = {row: lines.pop(row) for row in range(sample[0]) if row in lines}
-    last_above = above[max(above)] if above else None
-    separator = _separator([lines[row] for row in sample])
-    if separator == "," and _is_one_column(list(lines.values()), last_above, in_cube):
+    """The file's numbers. `in_cube` says that they should be in [0, 1], which settles commas.
+
+    The first block of rows sets the layout. Cells are held as text for one block at a time.
+    """
+    text = read_text(path, MAX_BYTES)
+    lines = _lines(text)
+    above, block = _titles_and_first_block(path, lines)
+    separator = _separator(list(islice(filter(_starts_data, block.values()), 100)))
+    data = (line for row, line in _lines(text) if row not in above)
+    if separator == "," and _is_one_column(data, above[max(above)] if above else None, in_cube):
         separator = ";"
-    rows, cells = list(lines), _split(path, lines, separator)
-    titles = _split(path, above, separator)
-    for row, title in zip(above, titles, strict=True):
-        _refuse_damaged_data(f"{path}, row {row}", title, len(cells[0]))
-    if len(titles) > 1 and len(titles[-1]) == 1 == len(cells[0]):
-        _refuse_annotated_number(f"{path}, row {max(above)}", titles[-1][0])
-    header = [name.strip().lower() for name in titles[-1]] if titles else []
+    rows, cells = list(block), _split(path, block, separator)
+    header = _header(path, above, separator, len(cells[0]))
     if not header and _is_numbered_header(f"{path}, row {rows[0]}", cells):
         header, rows, cells = cells[0], rows[1:], cells[1:]
-    cells = _rectangle(path, rows, cells, header)
-    return Table(path, _numbers(path, rows, cells, in_cube), rows)
+    body = _Body(path, rows[0], cells, header)
+    body.add(rows, cells)
+    while block := dict(islice(lines, _BLOCK_ROWS)):
+        body.add(list(block), _split(path, block, separator))
+    if body.doubt and not in_cube:
+        raise InputError(body.doubt)
+    return body.table()
+
+
+def _lines(text: str) -> Iterator[tuple[int, str]]:
+    """The rows that are neither empty nor comments, with their numbers."""
+    for row, match in enumerate(_LINE.finditer(text), 1):
+        if _CONTENT.search(line := match[1]) and not _COMMENT.match(line):
+            yield row, line
+
+
+def _titles_and_first_block(
+    path: PathLike, lines: Iterator[tuple[int, str]]
+) -> tuple[dict[int, str], dict[int, str]]:
+    above: dict[int, str] = {}
+    for row, line in islice(lines, _BLOCK_ROWS):
+        if _starts_data(line):
+            return above, {row: line, **dict(islice(lines, _BLOCK_ROWS))}
+        above[row] = line
+    last = f"; row {max(above)} is {excerpt(above[max(above)])}" if above else ""
+    raise InputError(f"{path}: no row holds numbers only{last}")
+
+
+def _header(path: PathLike, above: dict[int, str], separator: str, width: int) -> list[str]:
+    titles = _split(path, above, separator)
+    for row, title in zip(above, titles, strict=True):
+        _refuse_damaged_data(f"{path}, row {row}", title, width)
+    if len(titles) > 1 and len(titles[-1]) == 1 == width:
+        _refuse_annotated_number(f"{path}, row {max(above)}", titles[-1][0])
+    return [name.strip().lower() for name in titles[-1]] if titles else []
 
 
 def _starts_data(line: str) -> bool:
@@ -87,13 +116,16 @@ def _separator(sample: list[str]) -> str:
     return "\t" if re.search(r'[\d."] *\t', text) else ","
 
 
-def _is_one_column(lines: list[str], header: str | None, in_cube: bool) -> bool:
+def _is_one_column(lines: Iterable[str], header: str | None, in_cube: bool) -> bool:
     """Whether lines such as "0,25" are numbers with a decimal comma, and not pairs."""
-    if not all(map(_DECIMAL_COMMA.fullmatch, lines)) or "," in (header or ""):
+    if "," in (header or "") or (header is None and not in_cube):
         return False
-    if not in_cube:
-        return header is not None
-    return not all(re.fullmatch(r"\s*[01],[01]\s*", line) for line in lines)
+    may_be_vertices = in_cube
+    for line in lines:
+        if not _DECIMAL_COMMA.fullmatch(line):
+            return False
+        may_be_vertices = may_be_vertices and bool(re.fullmatch(r"\s*[01],[01]\s*", line))
+    return not may_be_vertices
 
 
 def _split(path: PathLike, lines: dict[int, str], separator: str) -> list[list[str]]:
@@ -144,46 +176,72 @@ def _is_numbered_header(where: str, cells: list[list[str]]) -> bool:
     return False
 
 
-def _rectangle(
-    path: PathLike, rows: list[int], cells: list[list[str]], header: list[str]
-) -> list[list[str]]:
-    """The cells without empty margins and without a column that the header marks as an index."""
-    written = len(cells[0])
-    for row in cells:
-        while len(row) > 1 and not row[-1].strip():
-            row.pop()
-    width = len(cells[0])
-    if any(header[width:written]):
-        raise InputError(f"{path}, row {rows[0]}: a value is missing")
-    for number, row in zip(rows, cells, strict=True):
-        if len(row) != width:
-            raise InputError(
-                f"{path}, row {number}: expected {width} values, as in row {rows[0]}, "
-                f"but found {len(row)}"
-            )
-    margin = 0
-    while margin < width - 1 and not any(row[margin].strip() for row in cells):
-        margin += 1
-    if len(header) >= width > margin + 1 and header[margin] in _INDEX_NAMES:
-        labels = {row[margin].strip() for row in cells}
-        margin += len(labels) == len(cells) and all(label.isdigit() for label in labels)
-    return [row[margin:] for row in cells] if margin else cells
+class _Body:
+    """The numbers read so far, without the empty margins that the first rows have."""
 
-
-def _numbers(path: PathLike, rows: list[int], cells: list[list[str]], in_cube: bool) -> Array:
-    flat = list(chain.from_iterable(cells))
-    width = len(cells[0])
-    commas = [i for i, cell in enumerate(flat) if "," in cell]
-    if commas and not in_cube and all(_THOUSANDS.fullmatch(flat[i].strip()) for i in commas):
-        raise InputError(
-            f"{path}, row {rows[commas[0] // width]}: the comma in {excerpt(flat[commas[0]])} may "
-            "mark decimals or thousands; use a decimal point, and no mark for thousands"
+    def __init__(self, path: PathLike, row: int, cells: list[list[str]], header: list[str]) -> None:
+        self._path, self._first_row = path, row
+        written = len(cells[0])
+        self._width = width = len(_without_empty_end(cells[0]))
+        if any(header[width:written]):
+            raise InputError(f"{path}, row {row}: a value is missing")
+        self._margin = 0
+        while self._margin < width - 1 and not self._filled(cells, self._margin):
+            self._margin += 1
+        self._header = header[self._margin : width] if len(header) >= width else []
+        self._indexed = (
+            len(self._header) > 1
+            and self._header[0] in _INDEX_NAMES
+            and all("".join(row[self._margin :][:1]).strip().isdigit() for row in cells)
         )
-    try:
-        values = [float(cell.replace(",", ".")) for cell in flat]
-    except ValueError:
-        values = [_number(f"{path}, row {rows[i // width]}", cell) for i, cell in enumerate(flat)]
-    return np.array(values).reshape(-1, width)
+        self._rows, self._values = array("l"), array("d")
+        self._has_decimal_comma = False
+        self.doubt = ""  # Why the commas so far have two readings.
+
+    @staticmethod
+    def _filled(cells: list[list[str]], column: int) -> bool:
+        return any(len(row) > column and row[column].strip() for row in cells)
+
+    def add(self, rows: list[int], cells: list[list[str]]) -> None:
+        margin, width = self._margin, self._width
+        for number, row in zip(rows, cells, strict=True):
+            spills = margin and "".join(row[:margin]).strip()
+            if len(_without_empty_end(row)) != width or spills:
+                raise InputError(
+                    f"{self._path}, row {number}: expected {width - margin} values, as in row "
+                    f"{self._first_row}, but found {len(row) - (0 if spills else margin)}"
+                )
+        flat = list(chain.from_iterable(row[margin:] for row in cells))
+
+        def where(i: int) -> str:
+            return f"{self._path}, row {rows[i // (width - margin)]}"
+
+        for i in () if self._has_decimal_comma else (i for i, c in enumerate(flat) if "," in c):
+            if not _THOUSANDS.fullmatch(flat[i].strip()):
+                self._has_decimal_comma, self.doubt = True, ""
+                break
+            self.doubt = self.doubt or (
+                f"{where(i)}: the comma in {excerpt(flat[i])} may mark decimals or thousands; "
+                "use a decimal point, and no mark for thousands"
+            )
+        try:
+            values = [float(cell.replace(",", ".")) for cell in flat]
+        except ValueError:
+            values = [_number(where(i), cell) for i, cell in enumerate(flat)]
+        self._values.fromlist(values)
+        self._rows.fromlist(rows)
+
+    def table(self) -> Table:
+        """A column that the header marks as an index is left out, if its labels are distinct."""
+        values = np.frombuffer(self._values).reshape(len(self._rows), -1)
+        skip = int(self._indexed and len(np.unique(values[:, 0])) == len(values))
+        return Table(self._path, values[:, skip:], self._rows, tuple(self._header[skip:]))
+
+
+def _without_empty_end(row: list[str]) -> list[str]:
+    while len(row) > 1 and not row[-1].strip():
+        row.pop()
+    return row
 
 
 def _number(where: str, cell: str) -> float:

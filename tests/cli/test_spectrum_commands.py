@@ -52,6 +52,12 @@ def test_a_file_and_an_expression_agree(run, tmp_path):
     assert not listed.json["fit"]["is_power_law"]
 
 
+def test_a_header_settles_a_numbered_list_of_whole_numbers(run, tmp_path):
+    (tmp_path / "mu.csv").write_text("i,mu\n1,3\n2,1\n")
+    outcome = run("spectrum --lam 1 --format json --spectrum", tmp_path / "mu.csv")
+    assert values(outcome)["effective_dimension"] == pytest.approx(3 / 4 + 1 / 2)
+
+
 def test_beta_is_estimated_for_a_kernel_with_no_known_expansion(run):
     fit = run("spectrum --kernel matern32 --d 1 --count 64 --ranks 8..64 --format json").json["fit"]
     assert abs(float(fit["beta"]) - 4) < float(fit["uncertainty"]) < 1

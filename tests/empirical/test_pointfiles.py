@@ -1,10 +1,12 @@
 import contextlib
+import tracemalloc
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from boundcalc.empirical import numberfiles
 from boundcalc.empirical.pointfiles import read_points, read_samples, read_values, write_points
 from boundcalc.errors import InputError
 
@@ -99,6 +101,32 @@ def test_samples_may_repeat_a_point_on_request(saved):
     assert read_samples(path, distinct=False)[1].tolist() == [1, 2]
     with pytest.raises(InputError, match="row 3: the point repeats"):
         read_samples(path)
+
+
+def test_a_long_file_is_not_held_as_cells(saved, monkeypatch):
+    X = np.random.default_rng(0).random((60_000, 3))
+    rows = (f"{i};{x!r};{y!r};{z!r}\n".replace(".", ",") for i, (x, y, z) in enumerate(X.tolist()))
+    text = "id;x;y;z\n" + "".join(rows)
+    path = saved(text)
+    monkeypatch.setattr(numberfiles, "MAX_BYTES", len(text))  # The reader reserves this much.
+    tracemalloc.start()
+    points = read_points(path)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert (points == X).all() and peak < 5 * len(text)
+
+
+@pytest.mark.parametrize(
+    ("last", "message"),
+    [
+        (";0.5", "expected 2 values"),
+        ("1;0.5;0.5", "expected 2 values"),
+        (";0.5;2", "the point lies"),
+    ],
+)
+def test_a_fault_far_down_is_named(saved, last, message):
+    with pytest.raises(InputError, match=f"row 9001: {message}"):
+        read_points(saved(";0.5;0.25\n" * 9000 + last))
 
 
 def test_values(saved):

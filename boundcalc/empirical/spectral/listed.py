@@ -24,10 +24,12 @@ def read_eigenvalues(path: PathLike) -> Array:
 
     A column of ranks may come first.
     """
-    table = read_numbers(path, in_cube=False).values
-    numbered = table.shape[1] == 2 and len(table) > 1 and (np.diff(table[:, 0]) == 1).all()
-    # Whole numbers in the second column could be the decimals of "1,5" and "2,25".
-    values = table[:, 1] if numbered and (table[:, 1] % 1 != 0).any() else read_values(path)
+    table = read_numbers(path)
+    ranks, values = table.values[:, 0], table.values[:, -1]
+    numbered = table.values.shape[1] == 2 and len(ranks) > 1 and (np.diff(ranks) == 1).all()
+    # With no header, whole numbers in the second column could be the decimals of "1,5" and "2,25".
+    if not (numbered and (table.header or (values % 1 != 0).any())):
+        values = read_values(path)
     with located(str(path)):
         return positive_eigenvalues(values)
 
