@@ -36,6 +36,12 @@ def _label(sweep: Sweep, name: str) -> str:
     return label
 
 
+def _shared_quantity(sweeps: Sequence[Sweep]) -> str:
+    names = {sweep.entry.quantity if sweep.entry else "" for sweep in sweeps}
+    quantity = sweeps[0].bindings.catalogue.quantities.get(min(names))
+    return plain_label(quantity.title) if quantity and len(names) == 1 else "value"
+
+
 def _power_ticks(axis: Any) -> None:
     from matplotlib.ticker import FuncFormatter, MaxNLocator
 
@@ -71,7 +77,7 @@ def sweep_figure(sweeps: Sequence[Sweep]) -> "Figure":
         raise InputError(f"a plot may have at most {MAX_CURVES} curves")
     positions, logarithmic_x = _positions(first.axes[along], shape)
     logarithmic_y = all(np.all(sweep.sign[sweep.valid] > 0) for sweep in sweeps)
-    figure = new_figure()
+    figure = new_figure(7.5, 4)
     axes = figure.subplots()
     gaps = 0
     for which, sweep in enumerate(sweeps):
@@ -113,8 +119,10 @@ def sweep_figure(sweeps: Sequence[Sweep]) -> "Figure":
             _power_ticks(axis)
     axes.set_xlabel(_label(first, along))
     caveat = " (asymptotic)" if any(sweep.statement.asymptotic for sweep in sweeps) else ""
-    axes.set_ylabel((_label(first, first.name) if len(sweeps) == 1 else "value") + caveat)
+    axes.set_ylabel(
+        (_label(first, first.name) if len(sweeps) == 1 else _shared_quantity(sweeps)) + caveat
+    )
     axes.grid(alpha=0.3)
     if axes.get_legend_handles_labels()[1]:
-        axes.legend(fontsize="small")
+        figure.legend(fontsize="small", loc="outside right upper")
     return figure
