@@ -20,7 +20,7 @@ from boundcalc.symbolic.proving.claims import read_claim
 from boundcalc.timelimit import run_limited
 from tests.symbolic.proving.corpus import claims
 
-SECONDS = 10.0
+SECONDS = 2.0
 
 
 def _ask_sympy(claim: str, assume: list[str]) -> bool | None:
@@ -66,17 +66,18 @@ def rows() -> Iterator[Row]:
     # Neither side pays for its imports or for first use.
     _ask_sympy("log(d) + d! >= sqrt(d)", [])
     by_us("d >= 1", [])
-    for label, truth in (("true", True), ("false", False)):
-        corpus = claims(label)
-        ours, theirs = zip(
-            *((_timed(by_us, *c), _timed(by_sympy, *c)) for c in corpus), strict=True
-        )
-        assert all(answer in (truth, None) for answer, _ in (*ours, *theirs))
+    corpus = [(claim, label == "true") for label in ("true", "false") for claim in claims(label)]
+    runs = [(_timed(by_us, *claim), _timed(by_sympy, *claim)) for claim, _ in corpus]
+    for (_, truth), both in zip(corpus, runs, strict=True):
+        assert all(answer in (truth, None) for answer, _ in both)
+    shared = [both for both in runs if all(answer is not None for answer, _ in both)]
+    for work, chosen in (("the corpus", runs), ("the claims that both decide", shared)):
+        ours, theirs = zip(*chosen, strict=True)
         counts = [sum(answer is not None for answer, _ in side) for side in (ours, theirs)]
         yield Row(
-            f"prove, {len(corpus)} {label} claims",
+            f"prove, {work}",
             "sympy",
             sum(seconds for _, seconds in ours),
             sum(seconds for _, seconds in theirs),
-            note=f"decided {counts[0]}, against {counts[1]}",
+            note=f"{counts[0]} of {len(chosen)} decided, against {counts[1]}; limit {SECONDS:g} s",
         )

@@ -15,7 +15,8 @@ from boundcalc.catalogue.tree import (
     subtrees,
 )
 from boundcalc.errors import InputError, excerpt
-from boundcalc.numeric.certify import with_numbers
+from boundcalc.numeric.balls import is_finite
+from boundcalc.numeric.certify import refine, with_numbers
 from boundcalc.numeric.parameters import Bindings, ParameterSource, bind
 from boundcalc.precision import working_precision
 from boundcalc.symbolic.algebra.hypotheses import given
@@ -132,6 +133,8 @@ def _where_defined(tree: Node, region: Region) -> tuple[Node, tuple[Node, ...]]:
             provisos.append(test)
             region = given(region, [test])
         else:
+            if not node.names:
+                refine(node, {}, 32, is_finite)  # raises if it has no value
             region = replace(region, opaque=region.opaque | {node})
 
 

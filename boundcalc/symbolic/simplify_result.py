@@ -1,5 +1,6 @@
 """What `simplify` returns."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -23,9 +24,12 @@ class Rewritten(Answer):
     @cached_property
     def expr(self) -> "sympy.Expr | None":
         """`tree` in sympy; None if there is none, or it holds too large a number."""
-        from boundcalc.numeric.exact import readable_form
+        from boundcalc.catalogue.to_sympy import TooLargeError
+        from boundcalc.numeric.exact import exact_form
 
-        return readable_form(self.tree, self.catalogue.symbols) if self.tree else None
+        with suppress(TooLargeError):
+            return exact_form(self.tree, self.catalogue.symbols) if self.tree else None
+        return None
 
     @property
     def refusal(self) -> str:

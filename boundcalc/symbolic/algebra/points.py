@@ -1,6 +1,7 @@
 """Points of a region, to try a claim at. They only ever guide a search or refute."""
 
 import itertools
+import math
 import random
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
@@ -17,6 +18,7 @@ from boundcalc.symbolic.algebra.region import End, Region
 
 Point = dict[str, Any]  # of fmpq
 
+_MAX_DECADES = 4000
 _WHOLE_STEPS = (0, 1, 2, 3, 4, 5, 6, 7, 9, 11, 15, 19, 29, 49, 99, 999, 9999, 10**6, 10**12, 10**30)
 _STEPS = ("0", "1", "1/2", "2", "1/10", "3", "10", "1/100", "1/4", "3/4", "3/2", "5", "100")
 _FAR_STEPS = ("1e-3", "1e3", "1e-6", "1e6", "1e-12", "1e12", "1e-30", "1e30")
@@ -54,9 +56,10 @@ def short(ball: Any, side: int, digits: int = 3) -> Any | None:
     if type(ball) is fmpq and ball.height_bits() < 24:
         return ball
     ball = arb(ball)
-    if not 1e-300 < abs(ball) < 1e300:
+    decades = abs(ball).log_base(10)
+    if not abs(decades) < _MAX_DECADES:
         return None
-    unit = fmpq(10) ** (int(f"{float(ball):e}".partition("e")[2]) + 1 - digits)
+    unit = fmpq(10) ** (math.floor(float(decades)) + 1 - digits)
     whole = (side * ball / unit).upper().ceil().unique_fmpz()
     return None if whole is None else side * whole * unit
 

@@ -22,7 +22,7 @@ from boundcalc.symbolic.algebra.forms import (
 from boundcalc.symbolic.algebra.hypotheses import given
 from boundcalc.symbolic.algebra.polynomials import factored, without_cosine_squares
 from boundcalc.symbolic.algebra.region import Region, Unsure, negated
-from boundcalc.symbolic.algebra.rewriting import form_of
+from boundcalc.symbolic.algebra.rewriting import form_of, truth
 
 
 def shortest(form: Form, region: Region) -> Node:
@@ -34,7 +34,7 @@ def shortest(form: Form, region: Region) -> Node:
 def shortened(tree: Node, region: Region) -> Node:
     """The tree in its own shape, with each part in normal form where that is no longer."""
     if (memo := ("shortened", tree)) not in region.memory:
-        ways = [tree.with_args(_shortened_arguments(tree, region))]
+        ways = [_shortened_inside(tree, region)]
         if tree.op not in (*TRUTH_OPS, "oo") and tree.names <= region.symbols.keys():
             with suppress(Unsure):
                 ways.insert(0, shortest(form_of(tree, region), region))
@@ -42,19 +42,29 @@ def shortened(tree: Node, region: Region) -> Node:
     return region.memory[memo]
 
 
-def _shortened_arguments(node: Node, region: Region) -> list[Node]:
+def _shortened_inside(node: Node, region: Region) -> Node:
     """A sum's term is shortened with its index in range, and a branch where it is taken."""
-    regions = [region] * len(node.args)
-    if node.op == "sum":
-        if node.value in region.symbols:
-            return list(node.args)
-        index = Symbol(node.value, integer=True, lower=as_fraction(node.args[1]))
-        regions[0] = replace(region, symbols={**region.symbols, index.name: index})
-    elif node.op == "cases":
-        for place in range(0, len(node.args) - 1, 2):
-            regions[place + 1] = given(regions[place], [node.args[place]])
-            regions[place + 2] = given(regions[place], [negated(node.args[place])])
-    return [shortened(arg, inside) for arg, inside in zip(node.args, regions, strict=True)]
+    if node.op == "cases":
+        return joined("cases", _live_branches(list(node.args), region))
+    if node.op != "sum":
+        return node.with_args([shortened(arg, region) for arg in node.args])
+    if node.value in region.symbols:
+        return node
+    term, *limits = node.args
+    index = Symbol(node.value, integer=True, lower=as_fraction(limits[0]))
+    inside = replace(region, symbols={**region.symbols, index.name: index})
+    return node.with_args([shortened(term, inside), *(shortened(end, region) for end in limits)])
+
+
+def _live_branches(parts: list[Node], region: Region) -> list[Node]:
+    if len(parts) == 1:
+        return [shortened(parts[0], region)]
+    test, value, *rest = parts
+    with suppress(Unsure):
+        if (taken := truth(test, region)) is not None:
+            return _live_branches([value] if taken else rest, region)
+    branch = shortened(value, given(region, [test]))
+    return [shortened(test, region), branch, *_live_branches(rest, given(region, [negated(test)]))]
 
 
 def tidy(form: Form, region: Region) -> Node:
@@ -64,7 +74,7 @@ def tidy(form: Form, region: Region) -> Node:
 
 def _atom(atom: Atom, region: Region) -> Node:
     if atom.op == "opaque":
-        return atom.tree.with_args(_shortened_arguments(atom.tree, region))
+        return _shortened_inside(atom.tree, region)
     if not atom.args:
         return atom.tree
     x = atom.args[0]
@@ -122,6 +132,7 @@ def _gathered(coefficient: Fraction, monomial: Monomial, region: Region, split: 
         shares = [share for atom, share in members if atom.op not in ("prime", "pi")]
         is_plain = all(share.denominator == 1 and abs(share) <= 64 for share in shares)
         scale = common_divisor(share for _, share in members)
+        is_plain = is_plain and (len(members) > 1 or not shares)
         if is_plain and unit is not ONE and scale <= 4 and (shares or scale.denominator == 1):
             scale = Fraction(1)
         scale *= 1 if any(share > 0 for _, share in members) else -1

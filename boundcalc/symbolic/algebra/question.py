@@ -1,6 +1,7 @@
 """Reading a question: its parameters, the user's assumptions and the entries' conditions."""
 
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
@@ -14,12 +15,16 @@ from boundcalc.numeric.certify import DEFAULT_DIGITS, Numbers, bits_for, decide,
 from boundcalc.numeric.evaluation import Plan
 from boundcalc.numeric.parameters import Bindings
 from boundcalc.numeric.results import CheckedCondition
+from boundcalc.precision import working_precision
 from boundcalc.symbolic.algebra.hypotheses import given
-from boundcalc.symbolic.algebra.region import Fact, Region
+from boundcalc.symbolic.algebra.region import Fact, Region, Unsure
+from boundcalc.symbolic.algebra.rewriting import truth
+from boundcalc.timelimit import OutOfTimeError, run_limited
 
 Assumptions: TypeAlias = "Expression | Iterable[Expression]"
 
 BITS = 128  # the precision of every range and trial point
+_GLANCE_SECONDS = 0.5
 
 
 @dataclass(frozen=True)
@@ -90,9 +95,9 @@ def read(written: Node, bindings: Bindings, assumptions: tuple[Node, ...]) -> Re
         "statement": statement,
         "catalogue": catalogue,
         "parameters": {**parameters, **bindings.trees},
-        "conditions": _checked(statement, numbers),
+        "conditions": (*_checked(statement, numbers), *_narrowing(statement, question, numbers)),
         "assumptions": assumptions,
-        "notes": _notes(statement, bindings),
+        "notes": tuple(bindings.notes(statement)),
     }
     return Reading(question, numbers, shown)
 
@@ -109,15 +114,36 @@ def _checked(statement: Statement, numbers: Numbers) -> tuple[CheckedCondition, 
     return tuple(c for c in plan.checked(verdicts, numbers) if not c.condition.is_tautology)
 
 
-def _notes(statement: Statement, bindings: Bindings) -> tuple[str, ...]:
-    notes = [f"with {key} = {to_text(tree)}" for key, tree in statement.defaults.items()]
-    derived = sorted(statement.parameters & bindings.derived.keys())
-    notes += [bindings.derived[key].note for key in derived]
-    if statement.replaced:
-        notes.append(f"rests on a replaced entry: {', '.join(statement.replaced)}")
-    if statement.asymptotic:
-        notes.append("asymptotic: this is about a rate's formula, without its hidden constant")
-    return tuple(dict.fromkeys(filter(None, notes)))
+def _narrowing(
+    statement: Statement, question: Question, numbers: Numbers
+) -> list[CheckedCondition]:
+    """The domains of substituted values that leave points out, as omega(d = d - 1) does d = 1."""
+    unsettled = [
+        c for c in statement.conditions if c.domain and c.obligation.names - numbers.keys()
+    ]
+    tests = [with_numbers(condition.obligation, numbers) for condition in unsettled]
+    implied = [False] * len(tests)
+    if tests:
+        with suppress(OutOfTimeError):
+            implied = run_limited(_are_plainly_true, tests, question, seconds=_GLANCE_SECONDS)
+    pairs = zip(unsettled, implied, strict=True)
+    return [
+        CheckedCondition(replace(c, written=c.test), None, numbers)
+        for c, known in pairs
+        if not known
+    ]
+
+
+def _are_plainly_true(tests: list[Node], question: Question) -> list[bool]:
+    def holds(test: Node) -> bool:
+        with suppress(Unsure):
+            return truth(test, region) is True
+        return False
+
+    with working_precision(BITS):
+        others = [test for test in question.hypotheses if test not in tests]
+        region = given(Region(question.symbols, lambda fact, region: False), others)
+        return list(map(holds, tests))
 
 
 def held_fixed(key: str, statement: Statement) -> tuple[str, ...]:

@@ -1,9 +1,11 @@
 """Reading a claim: a comparison, or `EXPRESSION increasing in SYMBOL`."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from boundcalc.catalogue.catalogue import Expression, as_tree
+from boundcalc.catalogue.catalogue import Catalogue, Expression, as_tree
+from boundcalc.catalogue.records import Symbol
 from boundcalc.catalogue.statement import domain_tests
 from boundcalc.catalogue.text import to_text
 from boundcalc.catalogue.tree import Node, call, name, number, substitute
@@ -65,11 +67,19 @@ def read_claim(claim: Expression, bindings: Bindings, assumptions: tuple[Node, .
     shown = {
         **reading.shown,
         "written": call(op, at_later, expression) if is_entry else compared(statement.tree),
+        "catalogue": _declaring(bindings.catalogue, symbols),
         "statement": replace(statement, tree=compared(statement.tree)),
         "notes": (*reading.shown["notes"], *held_fixed(key, statement)),
     }
     both = Question(compared(question.tree), tuple(dict.fromkeys(tests)), symbols)
     return Claim(text, Reading(both, reading.numbers, shown), key, later, question)
+
+
+def _declaring(catalogue: Catalogue, symbols: Mapping[str, Symbol]) -> Catalogue:
+    """The catalogue, with the second value of a real symbol declared too."""
+    if symbols.keys() <= catalogue.symbols.keys():
+        return catalogue
+    return Catalogue(replace(catalogue.contents, symbols={**catalogue.symbols, **symbols}))
 
 
 def _unused(key: str, bindings: Bindings) -> str:

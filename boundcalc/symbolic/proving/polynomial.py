@@ -1,6 +1,7 @@
 """Polynomial inequalities: by the signs of coefficients, by real roots, and by the discriminant."""
 
 import itertools
+import math
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -12,7 +13,7 @@ from boundcalc.symbolic.algebra.polynomials import Polynomial, as_polynomial
 from boundcalc.symbolic.algebra.region import Region
 from boundcalc.symbolic.proving.goal import Attempts, Goal, Lemma, Stuck
 
-_MAX_COEFFICIENTS = 20_000
+_MAX_WORK = 200_000  # new coefficients times their degree
 
 
 class _Span(NamedTuple):
@@ -57,10 +58,13 @@ def _by_coefficients(goal: Goal, polynomial: Polynomial, spans: list[_Span]) -> 
 
     Between two ends that is Bernstein's basis. If no coefficient is negative, nor is the whole.
     """
-    degrees, size = polynomial.flint.degrees(), 1
-    for degree in degrees:
-        size *= int(degree) + 1
-    if size > _MAX_COEFFICIENTS and len(polynomial.flint) > 30:
+    degrees = polynomial.flint.degrees()
+    bounded = [span.low is not None and span.high is not None for span in spans]
+    size = sum(
+        math.prod(1 + int(degrees[i] if bounded[i] else k) for i, k in enumerate(powers))
+        for powers in polynomial.flint.monoms()
+    )
+    if size * sum(degrees) > _MAX_WORK:
         raise Stuck
     ring = fmpq_mpoly_ctx.get(("s", 2 * len(spans)), "lex")
     pairs = list(zip(ring.gens()[::2], ring.gens()[1::2], strict=True))

@@ -80,6 +80,13 @@ def test_a_proof_may_rest_on_a_condition_which_it_lists():
     assert bc.prove("384*h <= 12").verdict == "refuted"
 
 
+def test_a_substitution_that_narrows_a_domain_says_so():
+    narrowed = bc.prove("omega(d = d - 1)*(d - 1) > 0")
+    assert narrowed
+    assert [str(c.condition) for c in narrowed.conditions] == ["the domain of d: d - 1 >= 1"]
+    assert bc.prove("omega(d = d + 1) > 0").conditions == ()
+
+
 def test_parameters_outside_a_condition():
     with pytest.raises(bc.NotApplicableError, match=r"\(7\)"):
         bc.prove("l2_error >= 0", nu=2, d=1, h=1)
