@@ -31,11 +31,13 @@ class Derived:
     """A parameter that follows others, as a kernel's C_K follows nu and d.
 
     `compute` takes the values of `needs` in order, and `note` is shown with every result.
+    `remark` takes the same values, and adds what must be said of them alone.
     """
 
     needs: tuple[str, ...]
     compute: Callable[..., Number]
     note: str = ""
+    remark: Callable[..., str] | None = None
 
 
 class ParameterSource(Protocol):
@@ -119,9 +121,11 @@ class Bindings:
     def notes(self, statement: Statement) -> list[str]:
         """What a reader of any result must know: defaults, derived parameters and caveats."""
         notes = [f"with {key} = {to_text(tree)}" for key, tree in statement.defaults.items()]
-        notes += [
-            self.derived[key].note for key in sorted(statement.parameters & self.derived.keys())
-        ]
+        for key in sorted(statement.parameters & self.derived.keys()):
+            source = self.derived[key]
+            notes.append(source.note)
+            if source.remark and all(need in self.numbers for need in source.needs):
+                notes.append(source.remark(*(self.numbers[need] for need in source.needs)))
         if statement.replaced:
             notes.append(f"rests on a replaced entry: {', '.join(statement.replaced)}")
         if statement.asymptotic:
