@@ -10,7 +10,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -164,7 +164,11 @@ class GeneratedGroup(Group):
                 f"the generators act on {len(self.generators[0])} coordinates, "
                 f"but the points have {d}"
             )
-        found = [tuple(range(1, d + 1))]
+        return self._closure
+
+    @cached_property
+    def _closure(self) -> list[tuple[int, ...]]:
+        found = [tuple(range(1, len(self.generators[0]) + 1))]
         seen = set(found)
         for element in found:
             for generator in self.generators:

@@ -1,6 +1,8 @@
 import math
+from decimal import Decimal
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 
@@ -26,7 +28,7 @@ def test_values_power_and_norm_in_closed_form(run):
 def test_a_file_of_queries_as_csv(run):
     lines = run("interpolate pair.csv --kernel 'exp(-r)' --at points.csv --no-power --format csv")
     header, first, *rest = lines.out.split()
-    assert (header, len(rest)) == ("x1,value", 63)
+    assert (header, len(rest)) == ("x1,value,value_error", 63)
     assert float(first.split(",")[1]) == pytest.approx(math.sinh(0.5 - 1 / 128) / math.sinh(0.5))
 
 
@@ -34,6 +36,36 @@ def test_a_fit_that_magnifies_its_data_says_so(run):
     outcome = run("interpolate sine.csv --kernel gaussian --point 0")
     assert "5.626928e-73" in outcome.out
     assert "16th digits" in outcome.err
+
+
+def test_every_printed_digit_is_right_where_float64_loses_some(run):
+    """The exponential kernel is Markov, so two neighbours give the truth at any length scale."""
+    X, y = np.linspace(0, 1, 2001), np.random.default_rng(0).normal(size=2001)
+    np.savetxt("noise.csv", np.column_stack([X, y]), delimiter=",")
+    line = "interpolate noise.csv --kernel matern12 --length-scale 1e5 --point 0.0001"
+    gap, left = 5e-9, 1e-9
+    truths = (0.8 * y[0] + 0.2 * y[1], math.sqrt(2 * left * (gap - left) / gap))
+    out, found = run(line).out, run(line + " --format json").json
+    assert "digits that rounding may have changed are left out" in out
+    for shown, truth in zip(out.splitlines()[-3].split()[1:], truths, strict=True):
+        assert abs(float(shown) - truth) < 10.0 ** Decimal(shown).as_tuple().exponent
+    assert abs(float(found["values"][0]) - truths[0]) < float(found["value_errors"][0]) < 1e-3
+    assert abs(float(found["power"][0]) - truths[1]) < float(found["power_errors"][0]) < 1e-7
+
+
+def test_ridge_regression_takes_repeated_points(run, refused):
+    Path("twice.csv").write_text("0.5,1\n0.5,3\n")
+    line = "interpolate twice.csv --kernel gaussian --point 0.5 --format json"
+    assert float(run(line + " --ridge 2").json["values"][0]) == pytest.approx(1)
+    assert "repeats" in refused(line)
+
+
+def test_a_wide_bracket_is_undecided(run):
+    line = "certify points.csv --kernel matern52 --format json"
+    narrow, wide = run(line), run(line + " --budget 1e-9")
+    assert (narrow.status, narrow.json["converged"]) == (0, True)
+    assert (wide.status, wide.json["converged"]) == (3, False)
+    assert float(wide.json["upper"]) > 2 * float(narrow.json["upper"])
 
 
 def test_an_invariant_kernel(run):
@@ -64,6 +96,7 @@ def test_a_bound_outside_its_conditions_is_not_shown(run):
         ("interpolate plane.csv --kernel gaussian --at points.csv", "have 1 coordinates"),
         ("interpolate plane.csv --kernel gaussian --sorted --point 0,0", "row 5"),
         ("interpolate plane.csv --kernel gaussian --sorted --averaged", "cannot be combined"),
+        ("certify points.csv --kernel wendland --smoothness 1e-999999999", "between 0 and 10"),
         ("certify points.csv --length-scale 2", "need --kernel"),
         ("certify points.csv --kernel matern32 --nu 3", "largest nu is 2"),
         ("certify points.csv --kernel matern32 --budget 0", "budget must be positive"),

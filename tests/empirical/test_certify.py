@@ -3,7 +3,8 @@ import itertools
 import numpy as np
 import pytest
 
-from boundcalc.empirical.certification.cells import interpolation_error, max_power
+from boundcalc.empirical.certification.cells import max_power
+from boundcalc.empirical.certification.hull import interpolation_error
 from boundcalc.empirical.certification.ladder import certify
 from boundcalc.empirical.interpolation.interpolant import power_function
 from boundcalc.empirical.kernels.classical import Gaussian, Wendland
@@ -37,6 +38,7 @@ def with_hole(X):
         (Matern(1.5), points(30, 2) / 100),
         (Sorted(Matern(2.5)), points(100, 2)),
         (Sorted(Matern(1.5)), points(40, 3)),
+        (Matern(1e4, 0.3), points(12, 2)),
         (Wendland(1, 0.5), points(60, 2)),
         (Gaussian(0.5), grid(4, 2)),
         (expression_kernel("exp(x*y)"), np.array([[0.0], [0.4], [1.0]])),

@@ -1,4 +1,5 @@
-from contextlib import nullcontext
+import math
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -6,14 +7,17 @@ import click
 from boundcalc.cli import options
 from boundcalc.cli.kernel_options import kernel_options, symmetry_options
 from boundcalc.cli.output import emit
-from boundcalc.errors import InputError, excerpt
+from boundcalc.errors import InputError, UndecidedError, excerpt
 
 if TYPE_CHECKING:
     from boundcalc.empirical.interpolation.interpolant import Interpolant
     from boundcalc.empirical.kernels.base import Array
+    from boundcalc.publish.tables import Table
 
-# Up to this many points a job ends before a progress bar would have loaded.
-_SMALL = 300
+# Each column of answers, with the errors that rounding may have left in it.
+Answers = dict[str, tuple["Array", "Array"]]
+
+_DIGITS = 7
 
 
 @options.command(
@@ -54,27 +58,29 @@ def command(
         raise InputError("name a kernel, such as --kernel matern52")
     if at is None and not point:
         raise InputError("say where to evaluate, with --at FILE or --point X1,X2,...")
+    from boundcalc.cli.progress import progress_bar
     from boundcalc.empirical.interpolation.interpolant import Interpolant
 
     X, y = _data(file, values, kernel, distinct=not ridge)
     Z = _queries(at, point, X.shape[1])
-    with _progress(len(X)):
+    with progress_bar("interpolate"):
         s = Interpolant(X, y, kernel, ridge=ridge, tolerance=tolerance)
-        prediction = s.predict(Z) if power else None
-        columns = {"value": prediction.values, "power": prediction.power} if prediction else {}
-        columns = columns or {"value": s(Z)}
-        norm, warning = s.norm, _warning(s, Z)
+        if power:
+            found = s.predict(Z)
+            answers = {
+                "value": (found.values, found.value_errors),
+                "power": (found.power, found.power_errors),
+            }
+        else:
+            answers = {"value": s.values_and_errors(Z)}
+        norm, warning = s.norm_and_error, _warning(s, Z)
     if warning:
         click.echo(f"boundcalc: {warning}", err=True)
-    _show(output_format, s, Z, columns, norm)
-
-
-def _progress(n: int) -> Any:
-    if n <= _SMALL:
-        return nullcontext()
-    from boundcalc.cli.progress import progress_bar
-
-    return progress_bar("interpolate")
+    emit(
+        output_format,
+        lambda: _record(s, Z, answers, norm),
+        lambda: _csv_table(Z, answers) if output_format == "csv" else _table(s, Z, answers, norm),
+    )
 
 
 def _data(file: str, values: str | None, kernel: Any, distinct: bool) -> tuple["Array", "Array"]:
@@ -84,10 +90,9 @@ def _data(file: str, values: str | None, kernel: Any, distinct: bool) -> tuple["
     # Sorting lets the reader name the file's own rows when two points share an orbit.
     sort = getattr(kernel, "group", None) == Permutations()
     if values is None:
-        return pointfiles.read_samples(file, sorted=sort)
-    return pointfiles.read_points(file, distinct=distinct, sorted=sort), pointfiles.read_values(
-        values
-    )
+        return pointfiles.read_samples(file, distinct=distinct, sorted=sort)
+    points = pointfiles.read_points(file, distinct=distinct, sorted=sort)
+    return points, pointfiles.read_values(values)
 
 
 def _queries(at: str | None, typed: tuple[str, ...], d: int) -> "Array":
@@ -113,39 +118,76 @@ def _queries(at: str | None, typed: tuple[str, ...], d: int) -> "Array":
 
 def _warning(s: "Interpolant", Z: "Array") -> str:
     """Where float64 sufficed, the data's own rounding is as harmless as any other."""
-    if not s.raised_precision or len(s.X) > 2 * _SMALL:
-        return ""
-    change = s.sensitivity(Z).max()
-    if change <= 1e-6 * abs(s.y).max():
-        return ""
-    return (
-        f"the fit is exact, but the data's 16th digits move it by about {change:.1g}; "
-        "a shorter length scale, a rougher kernel or --ridge would steady it"
-    )
+    with suppress(UndecidedError):
+        if s.raised_precision and (change := s.sensitivity(Z).max()) > 1e-6 * abs(s.y).max():
+            return (
+                f"the fit is exact, but the data's 16th digits move it by about {change:.1g}; "
+                "a shorter length scale, a rougher kernel or --ridge would steady it"
+            )
+    return ""
 
 
-def _show(
-    output_format: str, s: "Interpolant", Z: "Array", columns: dict[str, "Array"], norm: float
-) -> None:
+def _sure_digits(value: float, error: float, most: int = _DIGITS) -> str:
+    """The value, down to the last place whose unit is at least twice the error."""
+    if abs(value) <= 2 * error:
+        return f"0 ± {1.05 * (abs(value) + error):.2g}" if error else "0"
+    if error < abs(value) / 10 ** (most + 1):
+        return f"{value:.{most}g}"
+    digits = 1 + math.floor(math.log10(abs(value))) - math.ceil(math.log10(2 * error))
+    return f"{value:.{min(digits, most)}g}" if digits > 0 else f"{value:.2g} ± {error:.1g}"
+
+
+def _table(s: "Interpolant", Z: "Array", answers: Answers, norm: tuple[float, float]) -> "Table":
     from boundcalc.publish.tables import Table
 
-    def table() -> Table:
-        form = repr if output_format == "csv" else "{:.7g}".format
-        names = [*(f"x{k + 1}" for k in range(Z.shape[1])), *columns]
-        cells = (map(form, column.tolist()) for column in (*Z.T, *columns.values()))
-        fit = f"ridge regression (ridge {s.ridge:g})" if s.ridge else "interpolant"
-        title = f"The {fit} of {len(s.X):,} points: {s.kernel}"
-        return Table(names, list(zip(*cells, strict=True)), title, [f"norm ≈ {norm:.4g}"])
+    cells = [
+        *(map(f"{{:.{_DIGITS}g}}".format, column) for column in Z.T.tolist()),
+        *(map(_sure_digits, found.tolist(), errors.tolist()) for found, errors in answers.values()),
+    ]
+    notes = [f"norm ≈ {_sure_digits(*norm, most=4)}"]
+    if any((errors > abs(found) / 2 / 10**_DIGITS).any() for found, errors in answers.values()):
+        notes.append(
+            "digits that rounding may have changed are left out; --tolerance asks for more"
+        )
+    fit = f"ridge regression (ridge {s.ridge:g})" if s.ridge else "interpolant"
+    title = f"The {fit} of {len(s.X):,} points: {s.kernel}"
+    return Table([*_coordinates(Z), *answers], list(zip(*cells, strict=True)), title, notes)
 
-    def record() -> dict[str, Any]:
-        return {
-            "kernel": str(s.kernel),
-            "n": str(len(s.X)),
-            "ridge": repr(s.ridge),
-            "norm": repr(norm),
-            "points": [list(map(repr, z)) for z in Z.tolist()],
-            "values": list(map(repr, columns["value"].tolist())),
-            "power": list(map(repr, columns["power"].tolist())) if "power" in columns else None,
-        }
 
-    emit(output_format, record, table)
+def _csv_table(Z: "Array", answers: Answers) -> "Table":
+    from boundcalc.publish.tables import Table
+
+    names = [*_coordinates(Z), *answers, *(f"{name}_error" for name in answers)]
+    found, errors = zip(*answers.values(), strict=True)
+    cells = [*map(_every_digit, (*Z.T, *found)), *map(_roughly, errors)]
+    return Table(names, list(zip(*cells, strict=True)))
+
+
+def _record(
+    s: "Interpolant", Z: "Array", answers: Answers, norm: tuple[float, float]
+) -> dict[str, Any]:
+    power = answers.get("power")
+    return {
+        "kernel": str(s.kernel),
+        "n": str(len(s.X)),
+        "ridge": repr(s.ridge),
+        "norm": repr(norm[0]),
+        "norm_error": f"{norm[1]:.2g}",
+        "points": list(map(_every_digit, Z)),
+        "values": _every_digit(answers["value"][0]),
+        "value_errors": _roughly(answers["value"][1]),
+        "power": power and _every_digit(power[0]),
+        "power_errors": power and _roughly(power[1]),
+    }
+
+
+def _coordinates(Z: "Array") -> list[str]:
+    return [f"x{k + 1}" for k in range(Z.shape[1])]
+
+
+def _every_digit(column: "Array") -> list[str]:
+    return list(map(repr, column.tolist()))
+
+
+def _roughly(errors: "Array") -> list[str]:
+    return [f"{error:.2g}" for error in errors.tolist()]

@@ -8,13 +8,12 @@ their convex hull, which is at most the error of linear interpolation in the ker
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import cast
 
 import numpy as np
-from flint import arb
 from numpy.typing import ArrayLike
 
+from boundcalc.empirical.certification.hull import interpolation_error
 from boundcalc.empirical.certification.smooth import smallest_grid
 from boundcalc.empirical.certification.vertices import VertexBounds
 from boundcalc.empirical.interpolation.bounds import PowerBounds, power_bounds
@@ -34,7 +33,6 @@ _GOAL, _FINE_GOAL = 1.75, 1.05
 _LITTLE_WORK = 2.0
 _MAX_VERTICES = 2**25
 _MAX_SPLITS = 44
-_PIECES = 64
 
 Progress = Callable[[int, int], object]
 
@@ -50,6 +48,11 @@ class PowerBracket:
     @property
     def ratio(self) -> float:
         return self.upper / self.lower if self.lower else math.inf
+
+    @property
+    def converged(self) -> bool:
+        """Whether the ends are within a factor 2."""
+        return self.ratio <= 2
 
 
 def max_power(
@@ -113,7 +116,12 @@ class _Search:
         upper = self._smooth_upper_bound(budget)
         if upper > _GOAL * self.vertices.largest:
             upper = min(upper, self._upper_bound(_GOAL, budget))
-        if self.vertices.work - before < _LITTLE_WORK and self._within_reach(_FINE_GOAL, 8.0):
+        quick = self.vertices.work - before < _LITTLE_WORK
+        if (
+            quick
+            and upper > _FINE_GOAL * self.vertices.largest
+            and self._within_reach(_FINE_GOAL, 8)
+        ):
             upper = min(upper, self._upper_bound(_FINE_GOAL, min(budget, _LITTLE_WORK)))
         self._climb()
         point = self.vertices.point
@@ -230,62 +238,3 @@ def _halves(
     below = np.stack([values.take(0, axis + 1), middles], axis + 1)
     above = np.stack([middles, values.take(1, axis + 1)], axis + 1)
     return np.vstack([origins, shifted]), np.concatenate([below, above])
-
-
-@lru_cache(maxsize=1024)
-def interpolation_error(kernel: Kernel, widths: tuple[float, ...]) -> float:
-    """A bound on the distance from K(·, x) to the hull of the K(·, v), on any box of this shape.
-
-    Interpolating one axis at a time adds up the errors along the axes. For a rough kernel it is
-    better to take the nearest vertex.
-    """
-    d = len(widths)
-    with working_precision(512):
-        if not isinstance(kernel, RadialKernel):
-            return float_bounds(_error_from_constants(kernel, widths))[1]
-        sides = [arb(width) / ball_of(kernel.scale) for width in widths]
-        nearest = _step_error(kernel, d, sum((side * side for side in sides), arb(0)).sqrt() / 2)
-        linear = sum((_line_error(kernel, d, width) for width in widths), arb(0))
-        return min(float_bounds(nearest)[1], float_bounds(linear)[1])
-
-
-def _step_error(kernel: RadialKernel, d: int, reach: arb) -> arb:
-    """‖K(·, x) − K(·, y)‖ = √(2φ(0) − 2φ(r)), bounded over all r ≤ reach."""
-    profile, piece = kernel.ball_profile(d), reach / _PIECES
-    top = profile(arb(0))
-    squares = (((i * piece) ** 2).union(((i + 1) * piece) ** 2) for i in range(1, _PIECES))
-    drops = [(top - profile(square)).abs_upper() for square in (arb(0).union(piece**2), *squares)]
-    return (2 * max(drops)).sqrt() if all(drop.is_finite() for drop in drops) else arb.pos_inf()
-
-
-@lru_cache(maxsize=1024)
-def _line_error(kernel: RadialKernel, d: int, width: float) -> arb:
-    """The largest error of linear interpolation across a segment, in the kernel's norm.
-
-    It is computed exactly at 63 inner points. Between two of them it grows by no more than the
-    error across a segment 64 times shorter.
-    """
-    profile, length = kernel.ball_profile(d), arb(width) / ball_of(kernel.scale)
-    phi = [profile((length * i / _PIECES) ** 2) for i in range(_PIECES + 1)]
-
-    def error(i: int) -> arb:
-        t = arb(i) / _PIECES
-        own = (1 + t * t + (1 - t) ** 2) * phi[0] + 2 * t * (1 - t) * phi[-1]
-        return (own - 2 * (1 - t) * phi[i] - 2 * t * phi[_PIECES - i]).abs_upper().sqrt().upper()
-
-    if not all(value.is_finite() for value in phi):
-        return arb.pos_inf()
-    largest = max(error(i) for i in range(1, _PIECES // 2 + 1))
-    if width < 2.0**-120:
-        return largest + _step_error(kernel, d, length / _PIECES)
-    return largest + _line_error(kernel, d, width / _PIECES)
-
-
-def _error_from_constants(kernel: Kernel, widths: tuple[float, ...]) -> arb:
-    """From ‖∂_k²K(·, x)‖² ≤ 4·C_{K,4}, or ‖∂_k K(·, x)‖² ≤ C_{K,2}, or else from C_{K,1}."""
-    sides = [arb(width) for width in widths]
-    nu = max(nu for nu in (0, 1, 2, 4) if kernel.max_nu is None or nu <= kernel.max_nu)
-    root = ball_of(kernel.derivative_bound(nu, len(widths))).sqrt()
-    if nu == 4:
-        return root * sum(side * side for side in sides) / 4
-    return root * {2: sum(sides) / 2, 1: sum(sides, arb(0)).sqrt(), 0: arb(1)}[nu]

@@ -1,8 +1,9 @@
 """The best guaranteed worst-case error for a given design: a ladder from the paper to the truth."""
 
-from collections.abc import Callable
+import decimal
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Any
 
 from numpy.typing import ArrayLike
 
@@ -10,6 +11,7 @@ from boundcalc.catalogue.catalogue import Catalogue
 from boundcalc.empirical.certification.cells import (
     DEFAULT_BUDGET,
     PowerBracket,
+    Progress,
     max_power,
     require_certifiable,
 )
@@ -51,6 +53,48 @@ class Certificate:
         """The guaranteed bound on the power function, which rests on no theorem's constants."""
         return self.power.upper
 
+    @property
+    def notes(self) -> list[str]:
+        notes = [f"n = {self.n}, d = {self.d}, fill distance ≤ {outward(self.fill, 4)['upper']}"]
+        for result in filter(None, (self.paper, self.sharp)):
+            notes += [f"{result.name}: {c}" for c in result.conditions if c.holds is not True][:1]
+            if replaced := result.statement.replaced:
+                notes.append(f"{result.name} rests on replaced {', '.join(replaced)}")
+            if result.status == "valid" and result.upper is not None and result.upper < self.lower:
+                notes.append(f"{result.name} is violated: it is below a value that was found")
+        if self.sharp:
+            notes.append("the sharper bound is this project's own, model-written and unrefereed")
+        if self.kernel.assumption:
+            notes.append(f"every bound assumes that {self.kernel.assumption}")
+        if not self.lower:
+            notes.append("no value could be certified from below within the budget")
+        elif not self.power.converged:
+            notes.append("the budget did not bring the last two within a factor 2; both still hold")
+        return notes
+
+    def as_dict(self) -> dict[str, Any]:
+        return {
+            "kernel": str(self.kernel),
+            "n": str(self.n),
+            "d": str(self.d),
+            "fill_distance": outward(self.fill),
+            "paper": self.paper and self.paper.as_dict(),
+            "sharp": self.sharp and self.sharp.as_dict(),
+            **outward(self.power),
+            "point": list(map(repr, self.power.point)),
+            "ratio": f"{self.power.ratio:.4g}" if self.lower else None,
+            "converged": self.power.converged,
+            "notes": self.notes,
+        }
+
+
+def outward(bracket: PowerBracket | FillDistance, digits: int = 12) -> dict[str, str]:
+    """The ends, rounded so that the decimals are a bracket too."""
+    return {
+        end: str(decimal.Context(digits, rounding).create_decimal(getattr(bracket, end))).lower()
+        for end, rounding in (("lower", decimal.ROUND_FLOOR), ("upper", decimal.ROUND_CEILING))
+    }
+
 
 def certify(
     X: ArrayLike,
@@ -60,7 +104,7 @@ def certify(
     nu: int | None = None,
     budget: float = DEFAULT_BUDGET,
     catalogue: Catalogue | None = None,
-    progress: Callable[[int, int], object] | None = None,
+    progress: Progress | None = None,
 ) -> Certificate:
     """The ladder for interpolation on X, by the kernel or, if `sorted`, by its sorted form.
 

@@ -24,6 +24,7 @@ from boundcalc.empirical.kernels.base import EPSILON, Array, Kernel, slices
 from boundcalc.empirical.kernels.invariant import Canonicalised
 from boundcalc.empirical.kernels.matern import Matern
 from boundcalc.errors import InputError, UndecidedError
+from boundcalc.numeric.rounding import binary_exponent
 from boundcalc.precision import working_precision
 
 MAX_POINTS_FOR_LOWER_BOUND = 6000
@@ -223,7 +224,7 @@ def _lower_by_window(kernel: Kernel, points: Array, z: Array, max_work: float) -
     points = np.sort(points, axis=0)
     place = int(np.searchsorted(points[:, 0], z[0, 0]))
     window = slice(max(0, place - _WINDOW // 2), min(len(points), place + _WINDOW // 2))
-    with working_precision(128 - precise.binary_digits(floor)):
+    with working_precision(128 - binary_exponent(floor)):
         near = kernel.ball_matrix(points[window], z)
         weights = kernel.ball_matrix(points[window]).solve(near, algorithm="approx").mid()
         residual = (

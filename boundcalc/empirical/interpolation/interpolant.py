@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from boundcalc.empirical.interpolation.precise import PreciseFit
 from boundcalc.empirical.interpolation.rounded import rounded_fit
 from boundcalc.empirical.kernels.base import EPSILON, Array, Kernel
-from boundcalc.errors import InputError, excerpt
+from boundcalc.errors import InputError, UndecidedError, excerpt
 
 MAX_POINTS = 20_000
 
@@ -77,17 +77,22 @@ class Interpolant:
     def __call__(self, Z: ArrayLike) -> Array:
         """s(z) for each row of Z."""
         Z = self._queries(Z)
-        enough = self._value_tolerance(len(Z))
-        values, errors = self._rounded.values(Z, enough) if self._rounded else _unknown(2, len(Z))
-        self._mend_values(Z, values, errors)
-        return values * self._unit
+        return self._values(Z, self._value_tolerance(len(Z)))[0]
+
+    def values_and_errors(self, Z: ArrayLike) -> tuple[Array, Array]:
+        """s(z), and the error that rounding may have left in it, as in `Prediction`."""
+        return self._values(self._queries(Z), 0.0)
 
     def power(self, Z: ArrayLike) -> Array:
         """P(z), the largest |f(z) − s_f(z)| over ‖f‖ ≤ 1. With a ridge, an upper bound on that."""
+        return self.power_and_errors(Z)[0]
+
+    def power_and_errors(self, Z: ArrayLike) -> tuple[Array, Array]:
+        """P(z), and the error that rounding may have left in it, as in `Prediction`."""
         Z = self._queries(Z)
         *_, power, errors = self._rounded_prediction(Z)
         self._mend_power(Z, power, errors)
-        return power
+        return power, errors
 
     def predict(self, Z: ArrayLike) -> Prediction:
         """Values and power function in one pass, with their errors."""
@@ -96,24 +101,36 @@ class Interpolant:
         bits = max(
             self._mend_values(Z, values, value_errors), self._mend_power(Z, power, power_errors)
         )
-        return Prediction(values * self._unit, value_errors * self._unit, power, power_errors, bits)
+        return Prediction(
+            self._in_units(values), self._in_units(value_errors), power, power_errors, bits
+        )
 
     @property
     def raised_precision(self) -> bool:
         """Whether any answer so far has needed more than float64."""
         return self._precise.bits > 0
 
-    @cached_property
+    @property
     def norm(self) -> float:
         """‖s‖ in the kernel's Hilbert space. An interpolant's is at most that of the function."""
+        return self.norm_and_error[0]
+
+    @cached_property
+    def norm_and_error(self) -> tuple[float, float]:
+        """‖s‖, and the error that rounding may have left in it."""
+        norm, error = self._in_units(np.array(self._scaled_norm())).tolist()
+        return norm, error
+
+    def _scaled_norm(self) -> tuple[float, float]:
         if self._rounded:
             weights = self._rounded.weights
             fitted = self.kernel.apply(self.X, self.X, weights) if self.ridge else self._scaled
-            square = float(weights @ fitted)
+            square, doubt = float(weights @ fitted), self._rounded.noise * float(weights @ weights)
             tolerance = self.tolerance or (_AIM if self._cheap(0, False) else _POWER_TOLERANCE)
-            if self._rounded.noise * (weights @ weights) <= tolerance * square:
-                return math.sqrt(square) * self._unit
-        return float(self._precise.norm(EPSILON)) * self._unit
+            if doubt < tolerance * square:
+                return math.sqrt(square), doubt / math.sqrt(square)
+        norm = float(self._precise.norm(EPSILON)) if self.y.any() else 0.0
+        return norm, 2 * EPSILON * norm
 
     def sensitivity(self, Z: ArrayLike) -> Array:
         """About how far s(z) moves when each of the data moves by a unit in its last place.
@@ -122,7 +139,9 @@ class Interpolant:
         """
         signs = np.random.default_rng(0).choice([-1.0, 1.0], len(self.y))
         return np.abs(
-            Interpolant(self.X, signs * np.spacing(self.y), self.kernel, ridge=self.ridge)(Z)
+            Interpolant(
+                self.X, signs * np.spacing(self.y) * (self.y != 0), self.kernel, ridge=self.ridge
+            )(Z)
         )
 
     def certified_weights(self, digits: int = 15) -> list[arb]:
@@ -131,6 +150,16 @@ class Interpolant:
 
     def _queries(self, Z: ArrayLike) -> Array:
         return self.kernel.points(Z, d=self.X.shape[1])
+
+    def _values(self, Z: Array, enough: float) -> tuple[Array, Array]:
+        values, errors = self._rounded.values(Z, enough) if self._rounded else _unknown(2, len(Z))
+        self._mend_values(Z, values, errors)
+        return self._in_units(values), self._in_units(errors)
+
+    def _in_units(self, scaled: Array) -> Array:
+        if not math.isfinite(float(np.abs(scaled).max(initial=0)) * self._unit):
+            raise UndecidedError("the fit or its norm is too large for float64")
+        return scaled * self._unit
 
     def _rounded_prediction(self, Z: Array) -> tuple[Array, ...]:
         return self._rounded.values_and_power(Z) if self._rounded else _unknown(4, len(Z))
@@ -252,4 +281,6 @@ def _unknown(arrays: int, length: int) -> tuple[Array, ...]:
 
 def _midpoints_and_errors(balls: list[arb]) -> tuple[Array, Array]:
     midpoints = np.array([float(ball) for ball in balls])
-    return midpoints, np.array([float(ball.rad()) for ball in balls]) + np.spacing(abs(midpoints))
+    return midpoints, np.array([float(ball.rad()) for ball in balls]) + EPSILON * abs(
+        midpoints
+    ) + math.ulp(0.0)

@@ -14,6 +14,7 @@ from flint import arb, arb_mat
 
 from boundcalc.empirical.kernels.base import Array, Kernel, ball_points, slices
 from boundcalc.errors import UndecidedError
+from boundcalc.numeric.rounding import binary_exponent
 from boundcalc.precision import working_precision
 
 MAX_POINTS = 2000
@@ -197,17 +198,22 @@ class PreciseFit:
     def _first_bits(self) -> int:
         """A precision to suit ‖K⁻¹‖, found by single solves, which cost far less than a failure."""
         if self._floor is not None:
-            return _whole_words(64 - binary_digits(self._floor))
-        probe = np.random.default_rng(0).standard_normal(len(self.X))
-        bits = 128
+            return _whole_words(64 - binary_exponent(self._floor))
+        return _whole_words(64 + 3 * self._condition_bits(self.X) // 2)
+
+    def _condition_bits(self, X: Array) -> int:
+        """log₂ of the condition number. A slab of the points gives a quick lower bound on it."""
+        slab = X[np.argsort(X[:, 0])[: len(X) // 3]]
+        bits = _whole_words(64 + 3 * self._condition_bits(slab) // 2 if len(X) > 150 else 0)
+        probe = _column(np.random.default_rng(0).standard_normal(len(X)))
         while True:
-            self._require_affordable(0, False, 3 * bits // 2)
+            self._require_affordable(0, False, bits)
             with working_precision(bits):
-                matrix = self._matrix()
-                size = length_above(matrix.solve(_column(probe), algorithm="approx", nonstop=True))
+                matrix = self.kernel.ball_matrix(X)
+                size = length_above(matrix.solve(probe, algorithm="approx", nonstop=True))
                 condition = size * matrix.trace()
-                if condition > 0 and binary_digits(condition) < bits - 24:
-                    return _whole_words(64 + 3 * binary_digits(condition) // 2)
+                if condition > 0 and binary_exponent(condition) < bits - 24:
+                    return binary_exponent(condition)
             bits *= 2
 
     def _matrix(self) -> arb_mat:
@@ -257,11 +263,6 @@ def _identity(like: arb_mat) -> arb_mat:
 
 def _column(values: Array) -> arb_mat:
     return arb_mat(len(values), 1, values.tolist())
-
-
-def binary_digits(ball: arb) -> int:
-    mantissa, exponent = ball.mid().man_exp()
-    return int(mantissa).bit_length() + int(exponent)
 
 
 def _whole_words(bits: int) -> int:

@@ -1,4 +1,4 @@
-"""L² errors on the unit cube, by randomised Sobol points, each with its standard error."""
+"""L² errors on the unit cube, by randomised Sobol points, each with an estimate of its error."""
 
 import math
 from collections.abc import Callable
@@ -18,7 +18,7 @@ REPLICATES = 8
 
 @dataclass(frozen=True)
 class Estimate:
-    """An integral and its standard error. Neither is a bound."""
+    """An integral, and its standard error plus what rounding may have left. Neither is a bound."""
 
     value: float
     error: float
@@ -37,7 +37,12 @@ def squared_l2_error(
     seed: int = 0,
 ) -> Estimate:
     """∫ (f − s)² ρ, where f and the density ρ (1 by default) map rows of points to values."""
-    return integrate(lambda Z: (values_at(f, Z) - s(Z)) ** 2, s.X.shape[1], density, nodes, seed)
+
+    def residuals(Z: Array) -> tuple[Array, Array]:
+        values, errors = s.values_and_errors(Z)
+        return values_at(f, Z) - values, errors
+
+    return _mean_square(residuals, s.X.shape[1], density, nodes, seed)
 
 
 def l2_error(
@@ -56,23 +61,26 @@ def mean_squared_power(
     s: Interpolant, *, density: PointFunction | None = None, nodes: int = 2**12, seed: int = 0
 ) -> Estimate:
     """∫ P² ρ. Times ‖f‖², it bounds the squared L² error of every f."""
-    return integrate(lambda Z: s.power(Z) ** 2, s.X.shape[1], density, nodes, seed)
+    return _mean_square(s.power_and_errors, s.X.shape[1], density, nodes, seed)
 
 
-def integrate(
-    integrand: Callable[[Array], Array],
+def _mean_square(
+    function: Callable[[Array], tuple[Array, Array]],
     d: int,
     density: PointFunction | None,
     nodes: int,
     seed: int,
 ) -> Estimate:
-    """The mean over independent scramblings, whose spread gives the standard error."""
+    """The mean over independent scramblings, whose spread gives the standard error.
+
+    `function` gives values and their rounding errors.
+    """
     Z = np.vstack(sobol_replicates(d, nodes // REPLICATES, REPLICATES, seed))
-    means = (integrand(Z) * density_at(density, Z)).reshape(REPLICATES, -1).mean(axis=1)
-    return Estimate(float(means.mean()), math.hypot(*means - means.mean()) / _DEGREES)
-
-
-_DEGREES = math.sqrt(REPLICATES * (REPLICATES - 1))
+    (values, errors), weights = function(Z), density_at(density, Z)
+    means = (values**2 * weights).reshape(REPLICATES, -1).mean(axis=1)
+    spread = math.hypot(*means - means.mean()) / math.sqrt(REPLICATES * (REPLICATES - 1))
+    rounding = np.mean(errors * (2 * np.abs(values) + errors) * weights)
+    return Estimate(float(means.mean()), spread + float(rounding))
 
 
 def sobol_replicates(d: int, nodes: int, replicates: int, seed: int) -> list[Array]:

@@ -1,25 +1,42 @@
 """What every kernel offers: its matrix in float64 and in balls, its domain and its smoothness."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
+from numbers import Integral
 from typing import TYPE_CHECKING
 
 import numpy as np
 from flint import arb, arb_mat
 from numpy.typing import ArrayLike, NDArray
 
+from boundcalc.empirical.cube import Array as Array
 from boundcalc.errors import InputError
 
 if TYPE_CHECKING:
     from boundcalc.numeric.parameters import Derived
 
-Array = NDArray[np.float64]
 BallPoint = Sequence[arb]
 
 EPSILON = float(np.finfo(np.float64).eps)
+
+
+@dataclass(frozen=True)
+class Constant:
+    """lower ≤ C_{K,ν} ≤ upper. The lower end is 0 where no value was searched for."""
+
+    lower: Fraction
+    upper: Fraction
+
+    def __truediv__(self, divisor: Fraction | int) -> "Constant":
+        return Constant(self.lower / divisor, self.upper / divisor)
+
+    @property
+    def is_tight(self) -> bool:
+        return self.upper <= self.lower * Fraction("1.000001")
 
 
 @dataclass(frozen=True)
@@ -63,7 +80,10 @@ class Kernel(ABC):
 
     def variances(self, X: Array) -> Array:
         """`diagonal`, on validated points."""
-        blocks = (X[rows] for rows in slices(len(X), 32))
+        return self._diagonal_by_blocks(X, 32)
+
+    def _diagonal_by_blocks(self, X: Array, size: int) -> Array:
+        blocks = (X[rows] for rows in slices(len(X), size))
         return np.concatenate([np.empty(0), *(self.matrix(B, B).diagonal() for B in blocks)])
 
     def apply(self, X: Array, Y: Array, weights: Array) -> Array:
@@ -156,22 +176,48 @@ class Kernel(ABC):
                 f"its largest nu is {self.max_nu}"
             )
 
+    @property
+    def assumption(self) -> str:
+        """What the guarantees take on trust, if anything."""
+        return ""
+
     def parameters(self) -> dict[str, "Derived"]:
         """C_K and C_K0 as functions of nu and d, for `evaluate(..., kernel=)` and its kin."""
         from boundcalc.numeric.parameters import Derived
 
         note = f"is a certified upper bound for the {self.description}"
+        note += f", if {self.assumption}" if self.assumption else ""
+        at_zero = partial(self.derivative_bound, 0), f"C_K0 {note}", partial(self._looseness, 0)
         return {
-            "C_K": Derived(("nu", "d"), self.derivative_bound, f"C_K {note}"),
-            "C_K0": Derived(("d",), partial(self.derivative_bound, 0), f"C_K0 {note}"),
+            "C_K": Derived(("nu", "d"), self.derivative_bound, f"C_K {note}", self._looseness),
+            "C_K0": Derived(("d",), *at_zero),
         }
 
     def derivative_bound(self, nu: int, d: int) -> Fraction:
-        """A certified upper bound on C_{K,nu}, the largest |∂₁^α ∂₂^β K| / (α! β!) on the cube.
+        """A certified upper bound on C_{K,nu}: the upper end of `constant`."""
+        return self.constant(nu, d).upper
+
+    def constant(self, nu: int, d: int) -> Constant:
+        """A bracket on C_{K,nu}, the largest |∂₁^α ∂₂^β K| / (α! β!) on the cube.
 
         The maximum is over |α| + |β| = nu, so nu = 0 gives C_{K,0}, the largest K(x, x).
         """
+        if not (isinstance(nu, Integral) and isinstance(d, Integral) and nu >= 0 and d >= 1):
+            raise InputError("C_K needs whole numbers nu >= 0 and d >= 1")
+        self.require_nu(nu)
+        return self._constant(int(nu), int(d))
+
+    def _constant(self, nu: int, d: int) -> Constant:
         raise InputError(f"the constant C_K is not available for the {self.description}")
+
+    def _looseness(self, nu: int, d: int) -> str:
+        found, name = self.constant(nu, d), "C_K" if nu else "C_K0"
+        if found.is_tight:
+            return ""
+        if found.upper > 1000 * found.lower:
+            return f"{name} is not shown to be tight here, and may be far above the true constant"
+        excess = math.ceil(100 * (found.upper / found.lower - 1))
+        return f"{name} is not shown to be tight here, and may be up to {excess}% too large"
 
 
 def ball_points(X: Array) -> list[list[arb]]:

@@ -12,29 +12,32 @@ from functools import lru_cache, reduce
 
 from flint import arb
 
+from boundcalc.empirical.kernels.base import Constant
 from boundcalc.empirical.kernels.classical import Gaussian
 from boundcalc.empirical.kernels.derivatives import Derivative, split_weight
 from boundcalc.empirical.kernels.hermite import best_partition, hermite_peak
 from boundcalc.empirical.kernels.off_axis import off_axis_bound
 from boundcalc.empirical.kernels.radial import GaussianMixture, RadialKernel
-from boundcalc.empirical.kernels.rationals import ball_of, fraction_above
+from boundcalc.empirical.kernels.rationals import ball_of, fraction_above, fraction_below
 from boundcalc.errors import InputError
 from boundcalc.precision import working_precision
 
 MAX_NU = 2000
-# Odd orders up to this are searched box by box, and twice as far for d ≤ 3.
-_MAX_SEARCH_NU = 9
+# Odd orders up to this are searched box by box.
+_MAX_SEARCH_NU = 19
 
 
 @lru_cache(maxsize=4096)
-def radial_constant(kernel: RadialKernel, nu: int, d: int) -> Fraction:
-    """A certified upper bound on C_{K,ν}, which is exact for even ν."""
+def radial_constant(kernel: RadialKernel, nu: int, d: int) -> Constant:
+    """A bracket on C_{K,ν}, which is exact for even ν."""
     if nu > MAX_NU:
         raise InputError(f"C_K is computed for nu up to {MAX_NU:,}")
     if nu % 2 == 0:
-        return _even_constant(kernel, nu, d) / kernel.scale**nu
+        exact = _even_constant(kernel, nu, d) / kernel.scale**nu
+        return Constant(exact, exact)
     with working_precision(96 + 4 * min(nu, kernel.searched_nu)):
-        return fraction_above(_odd_constant(kernel, nu, d) / ball_of(kernel.scale) ** nu)
+        lower, upper = (end / ball_of(kernel.scale) ** nu for end in _odd_constant(kernel, nu, d))
+        return Constant(fraction_below(lower), fraction_above(upper))
 
 
 def _even_constant(kernel: RadialKernel, nu: int, d: int) -> Fraction:
@@ -56,11 +59,13 @@ def _even_split(total: int, parts: int) -> tuple[int, ...]:
     return (2 * each + 2,) * spare + ((2 * each,) * (parts - spare) if each else ())
 
 
-def _odd_constant(kernel: RadialKernel, nu: int, d: int) -> arb:
+def _odd_constant(kernel: RadialKernel, nu: int, d: int) -> tuple[arb, arb]:
     """Find the largest value along the axes, then show that nothing elsewhere exceeds it."""
     bound = _moment_bound(kernel, nu, d)
-    if isinstance(kernel, Gaussian) or nu > kernel.searched_nu:
-        return bound
+    if isinstance(kernel, Gaussian):
+        return bound * (1 - 1e-7), bound
+    if nu > kernel.searched_nu:
+        return arb(0), bound
     leaders = [
         Derivative(kernel, (k, *_even_split(nu - k, d - 1)), d)
         for k in range(1 if d > 1 else nu, nu + 1, 2)
@@ -71,25 +76,29 @@ def _odd_constant(kernel: RadialKernel, nu: int, d: int) -> arb:
             least, most = leader.axis_maximum(lower)
             lower, upper = lower.max(least), upper.max(most)
     if d == 1 or (nu == 1 and isinstance(kernel, GaussianMixture)):
-        return _least(bound, upper)
-    return _least(bound, _beyond_the_axes(leaders, upper))
+        return lower, _least(bound, upper)
+    return lower, _least(bound, _beyond_the_axes(leaders, upper))
 
 
 def _beyond_the_axes(leaders: list[Derivative], on_axes: arb) -> arb:
     """A bound on every derivative everywhere, from one on the leaders along their axes.
 
-    In a mixture, the leader with odd order k bounds every derivative that has that order.
+    In a mixture, the leader with odd order k has a bound that is some share of its ceiling. That
+    share rests on k alone, so it holds for every derivative that has an order k.
     """
     kernel, nu, d = leaders[0].kernel, leaders[0].nu, leaders[0].d
-    upper, by_order = on_axes, {}
+    shares = {}
     for leader in leaders:
         bound = leader.ceiling() if isinstance(kernel, GaussianMixture) else arb.pos_inf()
-        by_order[leader.orders[0]] = bound if bound <= on_axes else leader.lobe_bound(on_axes)
-    if nu > (_MAX_SEARCH_NU if d > 3 else 2 * _MAX_SEARCH_NU):
-        return reduce(arb.max, by_order.values(), on_axes)
+        bound = bound if bound <= on_axes else leader.lobe_bound(on_axes)
+        shares[leader.orders[0]] = bound / leader.ceiling()
+    overall = reduce(arb.max, (shares[f.orders[0]] * f.ceiling() for f in leaders), on_axes)
+    if nu > _MAX_SEARCH_NU or overall <= on_axes * (1 + 1e-7):
+        return overall
+    upper = on_axes
     for orders in _partitions(nu, min(d, nu), nu):
         derivative = Derivative(kernel, orders, d)
-        bound = reduce(_least, (by_order[k] for k in orders if k % 2), derivative.ceiling())
+        bound = derivative.ceiling() * reduce(_least, (shares[k] for k in orders if k % 2), arb(1))
         if not bound <= upper * (1 + 1e-7):
             bound = _least(bound, off_axis_bound(derivative, upper))
         upper = upper.max(bound)

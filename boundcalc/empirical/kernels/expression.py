@@ -13,7 +13,15 @@ from flint import arb
 from boundcalc.catalogue.grammar import parse
 from boundcalc.catalogue.text import to_text
 from boundcalc.catalogue.tree import Node, call, name, number, substitute
-from boundcalc.empirical.kernels.base import EPSILON, Array, BallPoint, Kernel, ball_points, slices
+from boundcalc.empirical.kernels.base import (
+    EPSILON,
+    Array,
+    BallPoint,
+    Constant,
+    Kernel,
+    ball_points,
+    slices,
+)
 from boundcalc.empirical.kernels.programs import on_balls, on_floats
 from boundcalc.empirical.kernels.radial import RadialKernel, root_in_place
 from boundcalc.empirical.kernels.rationals import Number, fraction_above
@@ -47,6 +55,10 @@ class _Written(Kernel):
     @property
     def entry_error_is_sampled(self) -> bool:
         return True
+
+    @property
+    def assumption(self) -> str:
+        return "the kernel is positive definite, which was tested on a sample only"
 
     def entry_error(self, d: int) -> float:
         return _sampled_error(self, d)
@@ -127,9 +139,9 @@ class RadialExpression(_Written, RadialKernel):
     def even_moment(self, j: int, d: int) -> Fraction:
         return _even_moment(self.tree, j)
 
-    def derivative_bound(self, nu: int, d: int) -> Fraction:
+    def _constant(self, nu: int, d: int) -> Constant:
         self._spot_check(d)
-        return super().derivative_bound(nu, d)
+        return super()._constant(nu, d)
 
 
 @lru_cache(maxsize=256)
@@ -191,12 +203,11 @@ class CoordinateExpression(_Written):
     def ball(self, x: BallPoint, y: BallPoint) -> arb:
         return on_balls(self.tree, self.inputs)(*x, *y)
 
-    def derivative_bound(self, nu: int, d: int) -> Fraction:
+    def _constant(self, nu: int, d: int) -> Constant:
         from boundcalc.empirical.kernels.calculus import is_stationary
         from boundcalc.empirical.kernels.derivatives import split_weight
         from boundcalc.empirical.kernels.maximum import largest_derivative
 
-        self.require_nu(nu)
         self._require_dimension(d)
         xs, ys = self.inputs[:d], self.inputs[d:]
         if nu and is_stationary(self.tree, xs, ys):

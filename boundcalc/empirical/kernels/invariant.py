@@ -3,14 +3,13 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from fractions import Fraction
 
 import numpy as np
 from flint import arb
 
 from boundcalc.empirical.groups import Group, Permutations, images, make_group
 from boundcalc.empirical.kernels import permanent
-from boundcalc.empirical.kernels.base import EPSILON, Array, BallPoint, Kernel, slices
+from boundcalc.empirical.kernels.base import EPSILON, Array, BallPoint, Constant, Kernel, slices
 from boundcalc.empirical.kernels.classical import Gaussian
 from boundcalc.empirical.kernels.radial import RadialKernel
 from boundcalc.errors import InputError
@@ -53,8 +52,12 @@ class InvariantKernel(Kernel):
     def orbit_labels(self, X: Array) -> Array:
         return self.base.orbit_labels(self.symmetries.rounded(self.symmetries.canonical(X)))
 
-    def derivative_bound(self, nu: int, d: int) -> Fraction:
-        return self.base.derivative_bound(nu, d)
+    @property
+    def assumption(self) -> str:
+        return self.base.assumption
+
+    def _constant(self, nu: int, d: int) -> Constant:
+        return self.base.constant(nu, d)
 
 
 @dataclass(frozen=True)
@@ -138,9 +141,7 @@ class Averaged(InvariantKernel):
 
     def variances(self, X: Array) -> Array:
         # A block computes its whole square, which pays only while the group is small.
-        size = max(1, 64 // math.isqrt(self.symmetries.order(X.shape[1])))
-        blocks = (X[rows] for rows in slices(len(X), size))
-        return np.concatenate([np.empty(0), *(self.matrix(B, B).diagonal() for B in blocks)])
+        return self._diagonal_by_blocks(X, 64 // math.isqrt(self.symmetries.order(X.shape[1])))
 
     def ball(self, x: BallPoint, y: BallPoint) -> arb:
         return self.ball_function(len(x))(x, y)

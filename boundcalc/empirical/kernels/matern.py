@@ -125,10 +125,12 @@ class Matern(GaussianMixture):
 
     @property
     def has_floor(self) -> bool:
-        return True
+        return self.s < _LARGE  # Beyond that it is far too small to be of use.
 
     def eigenvalue_floor(self, X: Array) -> arb | None:
         """Half the factor of a minorant so short that its matrix is diagonally dominant."""
+        if not self.has_floor:
+            return None
         closest = math.inf
         for rows, columns, squares in squares_by_differences(X, X):
             squares[np.equal.outer(np.r_[rows], np.r_[columns])] = math.inf
@@ -197,18 +199,42 @@ def _bessel_ball(s: Fraction, order: Fraction, z: arb) -> arb:
 
 
 def _bessel_point(s: Fraction, order: Fraction, z: arb) -> arb:
-    """Arb's series for K cancels, so it gets more bits until it has the precision asked for."""
+    """Arb's series for K cancels about 3z bits, so it gets more until it has those asked for."""
     wanted, extra = ctx.prec, 32
+    if order > 8 * wanted:
+        ratio = _normaliser(s, wanted + 64) / _normaliser(order, wanted + 64)
+        return ratio * _near_gaussian(order, z)
     while True:
         with working_precision(wanted + extra):
             mu = ball_of(order)
             value = _normaliser(s, wanted + extra) * z**mu * z.bessel_k(mu)
         if value.rel_accuracy_bits() >= wanted or extra > 2**16:
             return value
-        extra *= 4
+        extra = max(4 * extra, min(32 + 3 * int(float(z)), 8 * wanted))
 
 
-@lru_cache(maxsize=64)
+def _near_gaussian(order: Fraction, z: arb) -> arb:
+    """E exp(−z²/4T) for T of the gamma distribution, at a shape so large that Arb's K would stall.
+
+    Since z²/4T + θT ≥ z√θ, it is at most (1 − θ)^(−order)·exp(−z√θ). Where that is not negligible,
+    Taylor's series for exp is averaged term by term, and errs by less than the first term left out.
+    """
+    negligible = arb(2) ** -(ctx.prec + 16)
+    with working_precision(3 * ctx.prec + 64):
+        shape = ball_of(order)
+        root = min((z / (2 * shape)).mid(), arb(0.5))
+        if (bound := (1 - root * root) ** -shape * (-z * root).exp()) < negligible:
+            return bound.union(arb(0))
+        total, term, step, negligible = arb(0), arb(1), -z * z / 4, negligible * bound
+        for j in range(1, math.ceil(order)):
+            total += term
+            term *= step / (j * (shape - j))
+            if abs(term) < negligible:
+                break
+        return total + term.union(arb(0))
+
+
+@lru_cache(maxsize=256)
 def _normaliser(s: Fraction, bits: int) -> arb:
     with working_precision(bits):
         return 2 ** (1 - ball_of(s)) * ball_of(s).rgamma()

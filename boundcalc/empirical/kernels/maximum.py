@@ -5,15 +5,15 @@ import itertools
 import math
 from collections import Counter
 from collections.abc import Callable
-from fractions import Fraction
 from functools import lru_cache
 
 from flint import arb
 
 from boundcalc.catalogue.tree import Node
+from boundcalc.empirical.kernels.base import Constant
 from boundcalc.empirical.kernels.calculus import partial_derivatives
 from boundcalc.empirical.kernels.programs import on_balls
-from boundcalc.empirical.kernels.rationals import fraction_above
+from boundcalc.empirical.kernels.rationals import fraction_above, fraction_below
 from boundcalc.errors import InputError, UndecidedError
 from boundcalc.precision import working_precision
 
@@ -63,8 +63,8 @@ def largest_derivative(
     nu: int,
     weight_of: Callable[[int], int],
     smooth: bool = True,
-) -> Fraction:
-    """A bound on |∂^γ f|/Π weight_of(γ_i) for |γ| = nu on the cube, tight within its budget."""
+) -> Constant:
+    """A bracket on the largest |∂^γ f|/Π weight_of(γ_i) for |γ| = nu, tight within its budget."""
     if math.comb(nu + len(inputs) - 1, nu) > MAX_DERIVATIVES:
         raise InputError(
             f"C_K at nu = {nu} needs more than the limit of {MAX_DERIVATIVES} derivatives"
@@ -95,4 +95,4 @@ def largest_derivative(
                 push(term, [*box[:i], half, *box[i + 1 :]])
         if not heap[0][0].is_finite():
             raise UndecidedError(f"no bound was found on the kernel's derivatives of order {nu}")
-        return fraction_above(-heap[0][0])
+        return Constant(fraction_below(lower), fraction_above(-heap[0][0]))

@@ -26,7 +26,7 @@ def off_axis_bound(derivative: Derivative, known: arb) -> arb:
     A failure at a low order is put down to the table, and tried again with a finer one.
     """
     bound = _search(derivative, known, fineness=1)
-    retry = bound is not known and derivative.nu <= 5
+    retry = bound is not known and derivative.nu <= 9
     return _search(derivative, known, fineness=8) if retry else bound
 
 
@@ -34,12 +34,9 @@ def _search(derivative: Derivative, known: arb, fineness: int) -> arb:
     """`off_axis_bound` with one table.
 
     A box is dropped if |F| ≤ known on it, or if |F| falls along a coordinate of even order, since
-    a maximum then has that coordinate 0. Coordinates of order 0 act as one, their joint length.
+    a maximum then has that coordinate 0.
     """
-    spare = derivative.d - len(derivative.orders)
-    orders = (*derivative.orders, *[0] * bool(spare))
-    high = np.full((len(orders), 1), float(derivative.reach.upper()) * (1 + _SLACK))
-    high[len(derivative.orders) :] *= float(arb(spare).sqrt().upper())
+    orders, high = _first_boxes(derivative)
     low = np.zeros_like(high)
     level, boxes = float(known.lower()) * (1 - _SLACK), 0
     factor, power = (float(part.mid()) for part in derivative.growth)
@@ -60,17 +57,36 @@ def _search(derivative: Derivative, known: arb, fineness: int) -> arb:
             open_ &= ~(falls & (low[i] > 0))
             high[i, falls] = low[i, falls]
         open_ &= high[1:].any(axis=0)
-        low, high = _halves(low[:, open_], high[:, open_])
+        low, high = _halves(orders, low[:, open_], high[:, open_])
     return known
 
 
-def _halves(low: Array, high: Array) -> tuple[Array, Array]:
-    """Split the side along which the squares vary most, since the sum depends on those."""
+def _first_boxes(derivative: Derivative) -> tuple[tuple[int, ...], Array]:
+    """The orders, and the far corners of boxes from 0 that hold a maximum of |F|, one a column.
+
+    Coordinates of order 0 act as one, their joint length. At a fixed radius F is affine in that
+    length's square and in each square of order 2, and symmetric in the latter. So at some maximum
+    either that length alone is not 0, or j coordinates of order 2 are equal and the rest are 0.
+    """
+    spare = derivative.d - len(derivative.orders)
+    orders = (*derivative.orders, *[0] * bool(spare))
+    twos = [i for i, k in enumerate(orders) if k == 2]
+    sides = np.ones((len(orders), len(twos) + 1))
+    sides[twos] = sides[len(derivative.orders) :] = 0
+    sides[len(derivative.orders) :, 0] = (spare + len(twos)) ** 0.5
+    for j in range(1, len(twos) + 1):
+        sides[twos[:j], j] = ((spare + len(twos)) / j) ** 0.5
+    return orders, sides * float(derivative.reach.upper()) * (1 + _SLACK)
+
+
+def _halves(orders: tuple[int, ...], low: Array, high: Array) -> tuple[Array, Array]:
+    """Split the side along which the squares vary most, and with it those that are equal to it."""
     spread = high**2 - low**2
     spread[0] = np.maximum(spread[0], (high[0] - low[0]) * np.linalg.norm(high, axis=0))
-    side = spread.argmax(axis=0), np.arange(low.shape[1])
-    upper_low, lower_high = low.copy(), high.copy()
-    upper_low[side] = lower_high[side] = (low[side] + high[side]) / 2
+    widest, two = spread.argmax(axis=0), np.equal(orders, 2)
+    split = np.equal.outer(np.arange(len(orders)), widest) | np.outer(two, two[widest])
+    middle = (low + high) / 2
+    upper_low, lower_high = np.where(split, middle, low), np.where(split, middle, high)
     return np.hstack([low, upper_low]), np.hstack([lower_high, high])
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from flint import arb
 
-from boundcalc.empirical.kernels.base import Array, BallPoint, Kernel
+from boundcalc.empirical.kernels.base import Array, BallPoint, Constant, Kernel
 from boundcalc.empirical.kernels.distances import Tiles, squares_by_differences, squares_by_products
 from boundcalc.empirical.kernels.rationals import ball_of, exact_option, written
 
@@ -66,10 +66,9 @@ class RadialKernel(Kernel):
         """The largest odd nu whose constant is searched for. Past it, moments bound it."""
         return 101
 
-    def derivative_bound(self, nu: int, d: int) -> Fraction:
+    def _constant(self, nu: int, d: int) -> Constant:
         from boundcalc.empirical.kernels.constants import radial_constant
 
-        self.require_nu(nu)
         return radial_constant(self, nu, d)
 
     @property

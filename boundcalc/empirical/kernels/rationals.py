@@ -2,35 +2,42 @@
 
 from fractions import Fraction
 
-from flint import arb, fmpq
+from flint import arb
 
+from boundcalc.catalogue.reading import located
+from boundcalc.catalogue.tree import Node
 from boundcalc.errors import InputError, excerpt
+from boundcalc.numeric.balls import exact
+from boundcalc.numeric.parameters import read_value
 
 Number = Fraction | int | float | str
 
 
 def exact_option(name: str, value: Number, least: float, most: float) -> Fraction:
     """The number as it is written, so that 0.1 is 1/10, checked against its range."""
-    text = str(value).strip()
-    try:
-        # The float comes first, since the exact value of 1e999999999 would take minutes to build.
-        rough = float(Fraction(text) if "/" in text else text)
-        if least <= rough <= most:
-            return Fraction(text)
-    except (ValueError, ArithmeticError):
-        raise InputError(f"the {name} must be a number, not {excerpt(value)}") from None
-    raise InputError(f"the {name} must lie between {least:g} and {most:g}, not {excerpt(value)}")
+    with located(f"the {name}"):
+        number = read_value(value)
+    if isinstance(number, Node) or not Fraction(str(least)) <= number <= most:
+        raise InputError(
+            f"the {name} must be a number between {least:g} and {most:g}, not {excerpt(value)}"
+        )
+    return Fraction(number)
 
 
 def ball_of(number: Fraction) -> arb:
-    return arb(fmpq(number.numerator, number.denominator))
+    return arb(exact(number))
 
 
 def fraction_above(ball: arb) -> Fraction:
-    """A decimal of about ten digits that is at least every number in the nonnegative ball."""
+    """A decimal of about ten digits that is at least every number in the ball."""
     mantissa, exponent = (int(part) for part in ball.upper().man_exp())
     unit = Fraction(10) ** (int((mantissa.bit_length() + exponent) * 0.30103) - 10)
     return -(-mantissa * Fraction(2) ** exponent // unit) * unit
+
+
+def fraction_below(ball: arb) -> Fraction:
+    """The same from below, for a nonnegative number. It is 0 if that is astronomically small."""
+    return -fraction_above(-ball) if ball > arb(2) ** -(2**17) else Fraction(0)
 
 
 def written(number: Fraction) -> str:

@@ -6,7 +6,11 @@ from scipy.optimize import brentq
 
 from boundcalc.empirical.interpolation.eigenvalues import operator_eigenvalues
 from boundcalc.empirical.interpolation.interpolant import Interpolant
-from boundcalc.empirical.interpolation.quadrature import l2_error, mean_squared_power
+from boundcalc.empirical.interpolation.quadrature import (
+    l2_error,
+    mean_squared_power,
+    squared_l2_error,
+)
 from boundcalc.empirical.kernels.classical import Gaussian
 from boundcalc.empirical.kernels.expression import expression_kernel
 from boundcalc.empirical.kernels.invariant import Sorted
@@ -71,3 +75,14 @@ def test_the_rule_on_the_simplex_agrees_with_that_on_the_cube():
 def test_too_many_eigenvalues():
     with pytest.raises(InputError, match="quarter of the nodes"):
         operator_eigenvalues(Gaussian(), 1, 5000)
+
+
+def test_the_error_of_an_integral_includes_rounding():
+    """f is in the span, so the value is all rounding."""
+    points, kernel = np.linspace(0, 1, 400), Matern(1.5)
+
+    def f(Z):
+        return kernel(Z, points[::7]).sum(axis=1)
+
+    found = squared_l2_error(Interpolant(points, f(points), kernel), f, nodes=2**10)
+    assert 0 < found.value < found.error < 1e-20

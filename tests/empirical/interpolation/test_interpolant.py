@@ -99,6 +99,19 @@ def test_values_of_any_size(size):
     assert s([0.25])[0] == pytest.approx(size * np.sinh(0.25) / np.sinh(0.5), rel=1e-12, abs=0)
 
 
+def test_a_fit_beyond_float64s_range_is_refused(random):
+    s = Interpolant(random.uniform(0.5, 1, 15), 1e305 * random.normal(size=15), Gaussian())
+    for answer in (lambda: s([0.0]), lambda: s.predict([0.0]), lambda: s.norm):
+        with pytest.raises(UndecidedError, match="too large for float64"):
+            answer()
+
+
+def test_matern_of_huge_smoothness_is_nearly_the_gaussian():
+    X = np.linspace(0.1, 1, 12)
+    expected = power_function(Gaussian(), X, [0])[0]
+    assert power_function(Matern(1e9), X, [0])[0] == pytest.approx(expected, rel=1e-6, abs=0)
+
+
 def test_shapes(random):
     s = Interpolant(random.random((5, 2)), np.arange(5), Gaussian())
     assert s([0.1, 0.2]).shape == s.power([[0.1, 0.2]]).shape == (1,)

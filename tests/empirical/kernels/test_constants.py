@@ -105,11 +105,43 @@ def test_high_odd_order_in_many_dimensions():
     assert 1 <= InverseMultiquadric().derivative_bound(31, 100) / along.max() <= 1 + 1e-6
 
 
+@pytest.mark.parametrize("d", [1, 2, 3, 8, 1000])
+def test_matern_five_halves_at_the_third_order(d):
+    """φ‴/2 = 25r(3 − √5·r)·exp(−√5·r)/6, which peaks at √5·r = (5 − √13)/2."""
+    z = (5 - 13**0.5) / 2
+    truth = 5**1.5 * z * (3 - z) * math.exp(-z) / 6
+    found = Matern(2.5).constant(3, d)
+    assert found.lower <= truth <= found.upper <= truth * (1 + 1e-6)
+
+
+def test_a_constant_that_is_not_tight_says_so():
+    def notes(kernel, nu, d):
+        return " ".join(evaluate("C_K", kernel=kernel, nu=nu, d=d).notes)
+
+    assert "tight" not in notes(Matern(5.5), 9, 8) + notes(Gaussian(), 201, 3)
+    assert "% too large" in notes(Matern(11), 21, 4)
+    assert "not shown to be tight" in notes(Sorted(InverseMultiquadric()), 201, 1)
+    assert "tested on a sample" in notes(make_kernel("exp(-r^2)"), 2, 1)
+
+
+@pytest.mark.parametrize(("nu", "d"), [(-2, 1), (2, 0), (1.5, 1)])
+def test_orders_and_dimensions_are_checked(nu, d):
+    with pytest.raises(InputError, match="whole numbers"):
+        Gaussian().derivative_bound(nu, d)
+
+
 def test_the_off_axis_search_does_not_confirm_a_false_bound():
     """∂₁∂₂∂₃ of the Gaussian peaks at (1, 1, 1), on no axis."""
     with working_precision(96):
         derivative = Derivative(Gaussian(), (1, 1, 1), 3)
         assert off_axis_bound(derivative, derivative.ceiling() / 2) >= math.exp(-1.5)
+
+
+def test_the_off_axis_search_covers_coordinates_of_order_two():
+    """∂₁∂₂∂₃²∂₄² of the Gaussian peaks at (1, 1, 0, 0), where it is 1/e."""
+    with working_precision(96):
+        derivative = Derivative(Gaussian(), (1, 1, 2, 2), 5)
+        assert off_axis_bound(derivative, derivative.ceiling() * 0.99) >= math.exp(-1)
 
 
 @pytest.mark.parametrize(("s", "largest"), [(0.5, 0), (1, 1), (1.5, 2), (2, 3), (2.5, 4), (2.6, 5)])

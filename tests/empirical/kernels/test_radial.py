@@ -4,6 +4,7 @@ from fractions import Fraction
 import mpmath
 import numpy as np
 import pytest
+from flint import arb
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -102,10 +103,10 @@ def test_kernels_are_exact_values():
 @pytest.mark.parametrize(
     ("make", "message"),
     [
-        (lambda: Gaussian(0), "length scale must lie between"),
-        (lambda: Gaussian("1e999999999"), "length scale must lie between"),
+        (lambda: Gaussian(0), "length scale must be a number between"),
+        (lambda: Gaussian("1e999999999"), "length scale must be a number between"),
         (lambda: Matern("soft"), "smoothness must be a number"),
-        (lambda: Matern(float("nan")), "smoothness must lie between"),
+        (lambda: Matern(float("nan")), "smoothness: .nan. is not a finite"),
         (lambda: Wendland(1.5), "whole number"),
         (lambda: make_kernel("gausian"), "did you mean 'gaussian'"),
         (lambda: make_kernel("matern"), "needs a smoothness"),
@@ -119,3 +120,17 @@ def test_kernels_are_exact_values():
 def test_bad_input_is_named(make, message):
     with pytest.raises(InputError, match=message):
         make()
+
+
+@pytest.mark.parametrize("r", [1e-3, 1, 6, 14])
+def test_balls_at_a_huge_smoothness_match_the_gamma_mixture(r):
+    mp, s = mpmath.mp.clone(), 2000
+    mp.dps = 50
+
+    def weighted(t):
+        return mp.exp((s - 1) * mp.log(t) - t - mp.loggamma(s) - s * mp.mpf(r) ** 2 / (2 * t))
+
+    truth = mp.quad(weighted, range(1250, 3100, 150), method="gauss-legendre")
+    with working_precision(100):
+        ball = Matern(s).ball_profile(1)(arb(r) ** 2)
+    assert abs(mp.mpf(ball.mid()) - truth) <= mp.mpf(ball.rad()) < 1e-24
