@@ -12,7 +12,7 @@ import numpy as np
 from boundcalc.empirical.cube import Array, require_size, sort_points, vertices
 from boundcalc.empirical.densities import DENSITIES, Density
 from boundcalc.empirical.fill import FillDistance
-from boundcalc.empirical.trials import generator
+from boundcalc.empirical.trials import Progress, generator
 from boundcalc.errors import InputError, unknown
 
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ def sobol(n: int, d: int, rng: Generator) -> Array:
     return qmc.Sobol(d, rng=rng).random_base2((n - 1).bit_length())[:n]
 
 
-def farthest_points(candidates: Array, n: int) -> Array:
+def farthest_points(candidates: Array, n: int, progress: Progress | None = None) -> Array:
     """From the most central candidate, take each time the one farthest from those taken."""
     columns = np.ascontiguousarray(candidates.T)
     norms = (columns**2).sum(axis=0)
@@ -63,6 +63,8 @@ def farthest_points(candidates: Array, n: int) -> Array:
         last = chosen[-1]
         np.minimum(squares, norms + norms[last] - (2 * candidates[last]) @ columns, out=squares)
         chosen.append(int(squares.argmax()))
+        if progress:
+            progress(len(chosen), n)
     return candidates[chosen]
 
 
@@ -106,6 +108,7 @@ def design(
     sorted: bool = False,
     seed: int | Generator = 0,
     kernel: "Kernel | None" = None,
+    progress: Progress | None = None,
 ) -> Array:
     """n points of the design `name`, one a row; a grid is the largest with at most n points.
 
@@ -118,7 +121,7 @@ def design(
         ordered = sorted or name == "sorted-grid"
         return grid(grid_side(n, d, ordered), d, ordered)
     if name in GREEDY:
-        return _greedy(str(name), n, d, sorted, rng, kernel)
+        return _greedy(str(name), n, d, sorted, rng, kernel, progress)
     if isinstance(name, Density):
         points = name.sample(n, d, rng)
     elif name in DENSITIES:
@@ -131,7 +134,13 @@ def design(
 
 
 def _greedy(
-    name: str, n: int, d: int, sorted: bool, rng: Generator, kernel: "Kernel | None"
+    name: str,
+    n: int,
+    d: int,
+    sorted: bool,
+    rng: Generator,
+    kernel: "Kernel | None",
+    progress: Progress | None,
 ) -> Array:
     if n > MAX_GREEDY_POINTS:
         raise InputError(f"the design {name} is limited to {MAX_GREEDY_POINTS:,} points")
@@ -141,9 +150,9 @@ def _greedy(
     inside = sort_points(stretched) if sorted else stretched
     candidates = np.unique(np.vstack([vertices(d, sorted), inside]), axis=0)
     if name == "farthest":
-        return farthest_points(candidates, n)
+        return farthest_points(candidates, n, progress)
     if kernel is None:
         raise InputError("the design power-greedy needs a kernel")
     from boundcalc.empirical.greedy import power_greedy
 
-    return candidates[power_greedy(kernel, candidates, n)]
+    return candidates[power_greedy(kernel, candidates, n, progress)]

@@ -35,7 +35,7 @@ class Workers:
     progress: Progress | None = None
 
     def __post_init__(self) -> None:
-        if not (self.jobs == -1 or 1 <= self.jobs <= MAX_JOBS):
+        if self.jobs != -1 and self.jobs not in range(1, MAX_JOBS + 1):
             raise InputError(f"jobs must be from 1 to {MAX_JOBS}, or -1 for one a core")
 
 
@@ -71,8 +71,8 @@ def run_trials(
     report = workers.progress or (lambda done, total: None)
     outcomes: list[list[Outcome]] = [[] for _ in cases]
     done, total = 0, trials * len(cases)
-    report(done, total)
     with _running(workers, [(trial, cases[at], numbers, seed) for at, numbers in batches]) as run:
+        report(done, total)  # Only now, since Ctrl-C goes unheard while the workers start.
         for (place, numbers), batch in zip(batches, run, strict=True):
             outcomes[place] += batch
             done += len(numbers)

@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from boundcalc.errors import InputError
 from boundcalc.publish.experiment_tables import rate_text
 from boundcalc.publish.plotting import new_figure, plain_label
+from boundcalc.publish.variance_plots import add_legend, error_growth_figure, mark_places
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -16,7 +18,7 @@ if TYPE_CHECKING:
     from boundcalc.empirical.reproduce.fills import Tail
     from boundcalc.empirical.reproduce.kernels import Figure1, KernelScore
 
-_LEGEND_ENTRIES = 16
+_STYLES = {"observed": "o-", "upper limit": "v:", "bound": "_--"}
 
 
 def _logarithms(values: Sequence[Any]) -> list[float]:
@@ -30,28 +32,32 @@ def check_figure(result: "CheckResult") -> "Figure":
     """The observed values and the bounds that apply, on logarithmic axes."""
     from matplotlib.ticker import FuncFormatter, MaxNLocator
 
+    if result.error_growth:
+        slopes = {float(row.inputs["gamma"]): row.bound for row in result.rows}
+        return error_growth_figure(result.error_growth(), slopes)
+    if not result.curves:
+        raise InputError("a plot needs a range of values, such as --n 64,128,256")
     figure = new_figure()
     axes = figure.subplots()
     for curve in result.curves:
-        style = "--" if curve.is_bound else "o-"
-        marks = {"marker": "_"} if curve.is_bound else {"markersize": 3}
-        x, label = [float(value) for value in curve.x], plain_label(curve.label)
         axes.plot(
-            x, _logarithms(curve.y), style, color=f"C{curve.group % 10}", label=label, **marks
+            [float(value) for value in curve.x],
+            _logarithms(curve.y),
+            _STYLES[curve.kind],
+            color=f"C{curve.group % 10}",
+            label=plain_label(curve.kind + curve.at),
+            markersize=4,
         )
     places = sorted({float(value) for curve in result.curves for value in curve.x})
     if places[0] > 0:
         axes.set_xscale("log")
-    if len(places) <= 8:
-        axes.set_xticks(places, [f"{place:g}" for place in places])
-        axes.set_xticks([], minor=True)
+    mark_places(axes, places)
     axes.yaxis.set_major_locator(MaxNLocator(integer=True))
     axes.yaxis.set_major_formatter(FuncFormatter(lambda power, _: f"$10^{{{power:g}}}$"))
     rate = f"\n{rate_text(result.rate)}" if result.rate else ""
     axes.set_title(plain_label(f"{result.name}: {result.verdict}{rate}"))
     axes.set(xlabel=plain_label(result.variable), ylabel=plain_label(result.quantity))
-    if len(result.curves) <= _LEGEND_ENTRIES:
-        axes.legend(fontsize="small")
+    add_legend(axes)
     return figure
 
 
@@ -109,8 +115,7 @@ def kernels_figure(scores: Sequence["KernelScore"]) -> "Figure":
             errors.errorbar(n, [s.l2_error for s in line], [s.error for s in line], label=variant)
             times.loglog(n, [s.seconds for s in line], "o-", markersize=3)
         errors.set(title=f"d = {d}", yscale="log")
-        times.set_xticks(n, map(str, n))
-        times.set_xticks([], minor=True)
+        mark_places(times, n)
         times.set_xlabel("n")
     panels[0, 0].set_ylabel("$L^2$ error")
     panels[1, 0].set_ylabel("seconds")

@@ -1,6 +1,5 @@
 """Designs, fill distances and checks as tables."""
 
-import decimal as decimals
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -9,33 +8,11 @@ from boundcalc.publish.tables import Table
 if TYPE_CHECKING:
     from boundcalc.empirical.checks.results import CheckResult, Observation, Rate, Row
     from boundcalc.empirical.cube import Array
-    from boundcalc.empirical.fill import FillDistance
 
 
 def points_table(points: "Array") -> Table:
     columns = [f"x{k + 1}" for k in range(points.shape[1])]
     return Table(columns, [list(map(repr, point)) for point in points.tolist()])
-
-
-def fill_record(fill: "FillDistance", n: int, sorted: bool) -> dict[str, Any]:
-    """The ends are rounded outwards, so that the decimals are a bracket too."""
-    lower, upper = (
-        str(decimals.Context(12, rounding).create_decimal(end)).lower()
-        for end, rounding in (
-            (fill.lower, decimals.ROUND_FLOOR),
-            (fill.upper, decimals.ROUND_CEILING),
-        )
-    )
-    return {
-        "lower": lower,
-        "upper": upper,
-        "point": list(map(repr, fill.point.tolist())),
-        "converged": fill.converged,
-        "exact_square": None if fill.square is None else str(fill.square),
-        "domain": "simplex" if sorted else "cube",
-        "n": str(n),
-        "d": str(len(fill.point)),
-    }
 
 
 def fill_table(record: Mapping[str, Any]) -> Table:
@@ -73,8 +50,8 @@ def observed_text(seen: "Observation") -> str:
 
 def rate_text(rate: "Rate") -> str:
     error = "" if rate.error is None else f" ± {rate.error:.2f}"
-    theorem = "" if rate.theorem is None else f", against the formula's {rate.theorem:.2f}"
-    return f"rate in {rate.variable}: fitted {rate.fitted:.2f}{error}{theorem}"
+    theorem = "" if rate.theorem is None else f", against the formula's {rate.theorem:z.2f}"
+    return f"rate in {rate.variable}: fitted {rate.fitted:z.2f}{error}{theorem}"
 
 
 def check_table(result: "CheckResult") -> Table:
@@ -119,5 +96,5 @@ def check_records(result: "CheckResult") -> Table:
 
 
 def _methods(result: "CheckResult") -> list[str]:
-    seen = (row.observed for row in result.rows if row.observed)
-    return list(dict.fromkeys(f"observed ({each.kind}): {each.method}" for each in seen))
+    kinds = {row.observed.method: row.observed.kind for row in result.rows if row.observed}
+    return [f"observed ({kind}): {method}" for method, kind in kinds.items()]

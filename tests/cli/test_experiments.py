@@ -69,6 +69,12 @@ def test_a_range_gives_rows_a_rate_and_a_plot(run, tmp_path):
     assert [(row["d"], row["observed"]) for row in rows] == [("1", "5"), ("2", "64"), ("3", "729")]
 
 
+def test_the_slopes_are_drawn_beside_ridge_regression(run, tmp_path):
+    run("check inconsistency_exponent --n 8,16 --trials 8 --plot slopes.svg")
+    drawn = (tmp_path / "slopes.svg").read_text()
+    assert "tuned ridge regression" in drawn and "dashed: the theorem" in drawn
+
+
 def test_a_file_of_points_is_checked_and_its_rows_are_named(run, refused, tmp_path):
     run("design grid --n 64 --d 1 -o grid.tsv")
     line = "check pointwise_error_sort --kernel matern32 --nu 1 --points"
@@ -97,6 +103,7 @@ def test_reproduce(run, refused, tmp_path):
         (f"{EXAMPLE} --n 64 --plot rate.pdf", "needs a range"),
         (f"{EXAMPLE} --n 1e30", "at most"),
         (f"{EXAMPLE} --n 64 --jobs 0", "jobs"),
+        ("check l2_error --sorted", "_sort in its name"),
         ("check l2_eror", "did you mean 'l2_error'"),
         ("reproduce figure1 --trials 3", "takes no --trials"),
         ("reproduce table1 --d 0", "dimension"),

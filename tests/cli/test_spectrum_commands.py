@@ -86,7 +86,7 @@ def test_the_shared_flag_replaces_the_power_law(tmp_path):
 def test_the_variance_on_a_grid_and_at_points_from_a_file(run, tmp_path):
     path = tmp_path / "points.csv"
     path.write_text("\n".join(str(k / 8) for k in range(8)))
-    line = "variance --kernel periodic-sobolev --beta 2 --gamma 0,1/2 --digits 12"
+    line = "variance --beta 2 --gamma 0,1/2 --digits 12"
     for outcome in run(f"{line} --n 8 --design grid"), run(f"{line} --points", path):
         assert "0.654802468979" in outcome.out and "1.21624250263" in outcome.out
 

@@ -16,7 +16,8 @@ _STATUS = {"holds": ANSWERED, "inconclusive": UNDECIDED}
     "check",
     example="boundcalc check pointwise_error --kernel matern32 --nu 2 --d 1 --n 64 --design grid\n"
     "boundcalc check l2_error --kernel matern32 --nu 2 --d 1 --n 64,128,256 --plot rate.pdf\n"
-    "boundcalc check fill_tail --d 2 --n 400 --eps 0.3,0.4 --trials 2000 --jobs 4",
+    "boundcalc check fill_tail --d 2 --n 400 --eps 0.25,0.3 --trials 2000 --jobs 4\n"
+    "boundcalc check inconsistency_exponent --beta 2 --plot slopes.pdf",
 )
 @click.argument("name")
 @click.option(
@@ -25,6 +26,7 @@ _STATUS = {"holds": ANSWERED, "inconclusive": UNDECIDED}
     help="See boundcalc design --help.  [default: grid, or uniform for a tail]",
 )
 @click.option("--points", type=click.Path(), metavar="FILE", help="Your own design.")
+@click.option("--sorted", "sort", is_flag=True, hidden=True)
 @trial_options
 @click.option("--plot", type=click.Path(), metavar="FILE", help="Plot a range: .pdf, .png or .svg.")
 @options.format_option
@@ -35,18 +37,18 @@ def command(
     name: str,
     design: str | None,
     points: str | None,
+    sort: bool,
     plot: str | None,
     output_format: str,
-    parameters: dict[str, str],
-    unit: bool,
+    parameters: dict[str, Any],
     **experiment: Any,
 ) -> int:
     """Test the bound NAME against the truth that it bounds.
 
     A parameter may be a list (64,128,256) or a range (1..8, 16..1024:*2). The check measures h,
     takes C_K from the kernel, and considers the worst function of norm f_norm, which is 1 unless
-    you set it. The verdict is holds (exit status 0), violated or not applicable (1), or
-    inconclusive (3).
+    you set it. Whatever you leave out is chosen, and shown. The verdict is holds (exit status 0),
+    violated or not applicable (1), or inconclusive (3).
     """
     from boundcalc.cli.check_view import show_check
     from boundcalc.cli.progress import progress_bar
@@ -57,28 +59,18 @@ def command(
 
     if points is None and design is not None and os.path.splitext(design)[1]:
         design, points = None, design
+    if sort and experiment["catalogue"][name].statement.setting["domain"] != "simplex":
+        raise InputError(f"{name} is not about sorted points; check a bound with _sort in its name")
     if plot is not None:
         check_plot_path(plot)
-    values: dict[str, Any] = dict(parameters)
-    for key in values:  # Or else --set seed=1 would reach the check as an option.
+    for key in parameters:  # Or else --set seed=1 would reach the check as an option.
         experiment["catalogue"].symbol(key)
-    if unit:
-        values = _other_scale_constants(experiment["catalogue"]) | values
     with progress_bar(name) as progress:
         result = check(
-            name, design=design, points=points, progress=progress, **experiment, **values
+            name, design=design, points=points, progress=progress, **experiment, **parameters
         )
-    if plot is not None:
-        if not result.curves:
-            raise InputError("a plot needs a range of values, such as --n 64,128,256")
-        save_figure(check_figure(result), plot)
+        if plot is not None:
+            save_figure(check_figure(result), plot)
     table = check_records if output_format == "csv" else check_table
     emit(output_format, result.as_dict, lambda: table(result), lambda: show_check(result))
     return _STATUS.get(result.verdict, NEGATIVE)
-
-
-def _other_scale_constants(catalogue: Any) -> dict[str, int]:
-    """--unit must not overrule the constants that the kernel and the density really have."""
-    from boundcalc.empirical.checks.experiment import SUPPLIED
-
-    return {key: 1 for key, s in catalogue.symbols.items() if s.scale and key not in SUPPLIED}

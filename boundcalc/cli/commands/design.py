@@ -55,8 +55,8 @@ def command(
     name, (count, *more) = name or flagged or "", whole_numbers("n", n)
     if more:
         raise InputError("a design has one value of n")
-    with progress_bar(name):
-        points = design(name, count, d, sorted=sort, seed=seed, kernel=kernel)
+    with progress_bar(name) as progress:
+        points = design(name, count, d, sorted=sort, seed=seed, kernel=kernel, progress=progress)
     if len(points) < count:
         click.echo(f"boundcalc: the largest grid within n has {len(points):,} points", err=True)
     summary = {"design": name, "n": str(len(points)), "d": str(d), "seed": str(seed)}

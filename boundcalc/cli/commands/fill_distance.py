@@ -26,12 +26,13 @@ def command(
     from boundcalc.cli.progress import progress_bar
     from boundcalc.empirical.fill import fill_distance
     from boundcalc.empirical.pointfiles import read_points
-    from boundcalc.publish.experiment_tables import fill_record, fill_table
+    from boundcalc.publish.experiment_tables import fill_table
 
     with progress_bar("budget") as progress:
         points = read_points(file)
         fill = fill_distance(points, sort, width=width, budget=budget, progress=progress)
-    record = fill_record(fill, len(points), sort)
+    n, d = map(str, points.shape)
+    record = fill.as_dict() | {"domain": "simplex" if sort else "cube", "n": n, "d": d}
     table = fill_table(record)
 
     def view() -> None:

@@ -45,6 +45,7 @@ def command(
     The eigenvalues are a kernel's, your own, or the power law of --beta and --zeta. Without --lam,
     the lower bound on the variance is optimised over it.
     """
+    from boundcalc.cli.progress import progress_bar
     from boundcalc.empirical.spectral import summary as library
     from boundcalc.empirical.spectral.listed import read_eigenvalues
     from boundcalc.publish.plotting import check_plot_path, save_figure
@@ -58,14 +59,15 @@ def command(
     for key in parameters:  # Or else --set count=1 would arrive as an option.
         catalogue.symbol(key)
     source = read_eigenvalues(spectrum) if spectrum and names_a_file(spectrum) else spectrum
-    summary = library.spectrum(
-        source if kernel is None else kernel,
-        count=count,
-        ranks=None if ranks is None else _ends(ranks),
-        digits=digits,
-        catalogue=catalogue,
-        **parameters,
-    )
+    with progress_bar("spectrum"):
+        summary = library.spectrum(
+            source if kernel is None else kernel,
+            count=count,
+            ranks=None if ranks is None else _ends(ranks),
+            digits=digits,
+            catalogue=catalogue,
+            **parameters,
+        )
     for result in summary.results:
         result.exact, result.safe()
     if plot is not None:
@@ -75,9 +77,9 @@ def command(
         if output_format == "csv":
             return record_table(summary.results)
         plain = reading_table(summary.results)
-        return replace(plain, title=summary.description, notes=[*plain.notes, *_notes(summary)])
+        return replace(plain, title=summary.description, notes=[*plain.notes, *summary.remarks()])
 
-    emit(output_format, lambda: _record(summary), table, lambda: _show(summary))
+    emit(output_format, summary.as_dict, table, lambda: _show(summary))
     return NEGATIVE if any(r.status == "invalid" for r in summary.results) else ANSWERED
 
 
@@ -88,25 +90,6 @@ def _ends(text: str) -> tuple[int, int]:
     if not dots:
         raise InputError("--ranks takes FIRST..LAST, such as 10..200")
     return whole(first, "a rank", 2, 10**6), whole(last, "a rank", 2, 10**6)
-
-
-def _notes(summary: "SpectrumSummary") -> list[str]:
-    leading = ", ".join(f"{value:.4g}" for value in summary.eigenvalues[:6])
-    notes = [f"largest eigenvalues: {leading}"]
-    if (fit := summary.fit) and fit.is_power_law:
-        notes.append(
-            f"estimated beta: {fit.beta:.3f} ± {fit.uncertainty:.2g}, "
-            f"from ranks {fit.first} to {fit.last} with zeta = {fit.zeta:g}"
-        )
-    elif fit:
-        slopes = " to ".join(f"{slope:.3g}" for slope in fit.halves)
-        notes.append(f"no power law in ranks {fit.first} to {fit.last}: beta moves from {slopes}")
-    notes += [
-        f"{result.name} is vacuous: it is not above 0"
-        for result in summary.results
-        if result.rounding == "down" and result.value is not None and result.value <= 0
-    ]
-    return [*notes, *summary.notes]
 
 
 def _show(summary: "SpectrumSummary") -> None:
@@ -120,19 +103,5 @@ def _show(summary: "SpectrumSummary") -> None:
             show_conditions(result.conditions)
     for assumption in dict.fromkeys(a for r in summary.results for a in r.statement.assumes):
         say(f"assumes  {assumption}", indent=2)
-    for note in _notes(summary):
+    for note in summary.remarks():
         say(note)
-
-
-def _record(summary: "SpectrumSummary") -> dict[str, Any]:
-    fit, numbers = summary.fit, summary.results[0].numbers if summary.results else {}
-    return {
-        "spectrum": summary.description,
-        "lam": str(numbers["lam"]) if "lam" in numbers else None,
-        "results": [result.as_dict() for result in summary.results],
-        "fit": fit
-        and {key: f"{getattr(fit, key):.6g}" for key in ("beta", "uncertainty", "zeta")}
-        | {"first": str(fit.first), "last": str(fit.last), "is_power_law": fit.is_power_law},
-        "eigenvalues": [f"{value:.12g}" for value in summary.eigenvalues],
-        "notes": _notes(summary),
-    }

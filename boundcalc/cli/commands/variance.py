@@ -52,14 +52,19 @@ def command(
 
     --n, --gamma and --lam may be lists. --lam 0, or none, is interpolation, and --gamma 0, or none,
     is the L2 norm. --sigma is the size of the noise. Each value has at least --digits digits.
+    With no kernel, --beta chooses the circle's.
     """
+    from boundcalc.cli.progress import progress_bar
     from boundcalc.empirical.spectral.kernel_spectra import kernel_spectrum, require_agreement
+    from boundcalc.empirical.spectral.periodic import PeriodicSobolev
     from boundcalc.empirical.spectral.survey import variance_survey
     from boundcalc.empirical.spectral.targets import formula_function
     from boundcalc.numeric.ranges import read_values
     from boundcalc.publish.plotting import check_plot_path, save_figure
     from boundcalc.publish.variance_plots import variance_figure
 
+    if kernel is None and "beta" in parameters:
+        kernel = PeriodicSobolev(parameters["beta"])
     if kernel is None:
         raise InputError("name a kernel: periodic-sobolev, torus, brownian, sphere or ntk")
     kernel_spectrum(kernel)
@@ -74,18 +79,20 @@ def command(
     if plot is not None:
         check_plot_path(plot)
     sigma = parameters.get("sigma", "1")
-    rows = variance_survey(
-        kernel,
-        sizes=read_values(parameters["n"]) if "n" in parameters else (),
-        design=design or "uniform",
-        points=None if points is None else _read_points(points, kernel),
-        gammas=read_values(parameters.get("gamma", "0")),
-        lams=read_values(parameters.get("lam", "0")),
-        target=None if function is None else formula_function(function, kernel.coordinates),
-        sigma=sigma,
-        digits=digits,
-        **settings,
-    )
+    with progress_bar("variance") as progress:
+        rows = variance_survey(
+            kernel,
+            sizes=read_values(parameters["n"]) if "n" in parameters else (),
+            design=design or "uniform",
+            points=None if points is None else _read_points(points, kernel),
+            gammas=read_values(parameters.get("gamma", "0")),
+            lams=read_values(parameters.get("lam", "0")),
+            target=None if function is None else formula_function(function, kernel.coordinates),
+            sigma=sigma,
+            digits=digits,
+            progress=progress,
+            **settings,
+        )
     if plot is not None:
         save_figure(variance_figure(rows), plot)
     where = points or ("a grid" if design == "grid" else f"uniform, seed {settings['seed']}")
@@ -106,7 +113,7 @@ def _read_points(path: str, kernel: Any) -> Any:
     from boundcalc.empirical.spectral.sphere import SphereKernel
 
     on_sphere = isinstance(kernel, SphereKernel)
-    values = read_numbers(path, in_cube=False).values if on_sphere else read_points(path)
+    values = read_numbers(path).values if on_sphere else read_points(path)
     with located(path):
         return kernel.points(values, kernel.coordinates)
 
@@ -127,15 +134,8 @@ def _inputs(row: "VarianceRow") -> dict[str, str]:
 
 
 def _record(row: "VarianceRow") -> dict[str, Any]:
-    record: dict[str, Any] = _inputs(row)
-    for key in _QUANTITIES:
-        found = getattr(row, key)
-        record[key] = found and {
-            "value": repr(found.value),
-            "uncertainty": f"{1.05 * found.uncertainty:.2g}",
-            "kind": "certified" if found.certified else "estimated",
-        }
-    return record
+    found = {key: getattr(row, key) for key in _QUANTITIES}
+    return _inputs(row) | {key: value and value.as_dict() for key, value in found.items()}
 
 
 def _table(rows: list["VarianceRow"], title: str, notes: list[str], digits: int | None) -> "Table":

@@ -7,7 +7,7 @@ from boundcalc.catalogue.catalogue import Catalogue, builtin
 from boundcalc.empirical.audit import inconsistency, sorting_geometry, sorting_kernels
 from boundcalc.empirical.audit.results import Audit, Finding
 from boundcalc.empirical.audit.search import Searcher
-from boundcalc.empirical.checks import checkable
+from boundcalc.empirical.checks.registry import checkable, require_check, why_unchecked
 from boundcalc.empirical.kernels.base import Kernel
 from boundcalc.empirical.trials import Progress
 from boundcalc.errors import InputError, unknown
@@ -80,10 +80,8 @@ def _named(catalogue: Catalogue, names: tuple[str, ...]) -> tuple[list[str], lis
     for name in names:
         if name not in catalogue and name not in catalogue.errata:
             raise unknown("formula or erratum", name, [*catalogue, *catalogue.errata])
-        if name not in searchable and name not in catalogue.errata:
-            users = [other for other in catalogue[name].used_by if other in searchable]
-            hint = f"; audit a bound that uses it, such as {users[0]}" if users else ""
-            raise InputError(f"{_no_check(catalogue, name)}{hint}")
+        if name not in catalogue.errata:
+            require_check(catalogue[name])
     errata = [name for name in names if name in catalogue.errata]
     return errata, [name for name in names if name in searchable], []
 
@@ -95,14 +93,11 @@ def _unnamed(catalogue: Catalogue) -> tuple[list[str], list[str], list[str]]:
     searchable = checkable(catalogue)
     entries = [name for name in searchable if own & {name, *catalogue[name].rests_on}]
     covered = {used for name in entries for used in (name, *catalogue[name].rests_on)}
-    unchecked = [_no_check(catalogue, name) for name in catalogue if name in own - covered]
+    unchecked = [
+        f"{name} has no check: {why_unchecked(catalogue[name])}"
+        for name in catalogue
+        if name in own - covered
+    ]
     if not entries:
         raise InputError(f"there is nothing to search: {unchecked[0]}")
     return [], entries, unchecked
-
-
-def _no_check(catalogue: Catalogue, name: str) -> str:
-    named = catalogue[name].quantity is not None
-    return (
-        f"{name} has no check: {'no experiment measures it' if named else 'it names no quantity'}"
-    )

@@ -19,13 +19,12 @@ from boundcalc.empirical.audit.spaces import (
     with_kernel_named,
 )
 from boundcalc.empirical.checks import check
+from boundcalc.empirical.checks.choices import applies_on_a_grid
 from boundcalc.empirical.checks.results import HOLDS, VIOLATED
-from boundcalc.empirical.designs import grid_fill_distance, grid_side
 from boundcalc.empirical.kernels.base import Kernel
 from boundcalc.empirical.kernels.registry import make_kernel
 from boundcalc.empirical.trials import generator
 from boundcalc.errors import BoundcalcError
-from boundcalc.numeric.evaluation import evaluate
 
 _DRAWS = 100
 _SLOPE_ALLOWANCE = 1.25
@@ -102,23 +101,12 @@ class Searcher:
         return None if seen else outside
 
     def _may_apply(self, drawn: Options) -> bool:
-        """Whether the conditions hold at a grid's fill distance, which takes no experiment."""
-        catalogue = self.formula.catalogue
-        case: dict[str, Any] = {k: v for k, v in drawn.items() if k in catalogue.symbols}
-        case |= self.fixed
-        try:
-            if self.kernel and "nu" in case:
-                self.kernel.require_nu(int(case["nu"]))
-            if {"h", "h_sort"} & self.formula.statement.parameters and "d" in case:
-                size = int(case["j"]) - 1 if "j" in case else int(case["n"])
-                if size < 1:
-                    return False
-                d, sorted = int(case["d"]), self.formula.statement.setting["domain"] == "simplex"
-                case["h"] = grid_fill_distance(grid_side(size, d, sorted), d).upper
-            result = evaluate(self.formula.name, catalogue=catalogue, unit=True, digits=3, **case)
-        except BoundcalcError:
+        symbols = self.formula.catalogue.symbols
+        case = {key: value for key, value in drawn.items() if key in symbols} | dict(self.fixed)
+        largest = self.kernel.max_nu if self.kernel else None
+        if largest is not None and int(case.get("nu", 0)) > largest:
             return False
-        return result.status != "invalid"
+        return applies_on_a_grid(self.formula, case)
 
     def _confirmed(self, options: Options) -> Attempt:
         """Among many cases one may pass its confidence limit by chance, but hardly twice."""

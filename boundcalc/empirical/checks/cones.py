@@ -5,10 +5,12 @@ widest cone at a vertex v aims at c and has sin θ = r/‖c − v‖, and no poi
 smaller angle than the farthest vertex does.
 """
 
+from functools import partial
+
 import numpy as np
 
 from boundcalc.catalogue.grammar import parse
-from boundcalc.empirical.checks.experiment import Case, Experiment
+from boundcalc.empirical.checks.experiment import Case, Experiment, Trial
 from boundcalc.empirical.checks.results import CheckResult, Row
 from boundcalc.empirical.checks.verdicts import bracket
 from boundcalc.empirical.cube import require_size
@@ -41,12 +43,9 @@ def _radius_row(experiment: Experiment, case: Case, _: np.random.Generator) -> R
     return experiment.judge(case, bracket(parse(radius), parse(f"{radius}*{reach}"), method))
 
 
-def check_cone_angle(experiment: Experiment) -> CheckResult:
-    return experiment.result(experiment.run(_angle_row, experiment.cases("d")))
+def _check(row: Trial, experiment: Experiment) -> CheckResult:
+    experiment = experiment.choosing(d=range(1, 7))
+    return experiment.result(experiment.run(row, experiment.cases("d")))
 
 
-def check_cone_radius(experiment: Experiment) -> CheckResult:
-    return experiment.result(experiment.run(_radius_row, experiment.cases("d")))
-
-
-CHECKS = {"cone_angle": check_cone_angle, "cone_radius": check_cone_radius}
+CHECKS = {"cone_angle": partial(_check, _angle_row), "cone_radius": partial(_check, _radius_row)}

@@ -13,6 +13,7 @@ import numpy as np
 from boundcalc.catalogue.catalogue import builtin
 from boundcalc.catalogue.grammar import parse
 from boundcalc.catalogue.tree import Node, substitute
+from boundcalc.empirical.checks import choices
 from boundcalc.empirical.checks.experiment import Case, Experiment
 from boundcalc.empirical.checks.placed import Placed, design_note, distinct_designs, trial_count
 from boundcalc.empirical.checks.results import INCONCLUSIVE, CheckResult, Row
@@ -38,6 +39,7 @@ def _volume(sorted: bool) -> str:
 
 
 def check_covering_number(experiment: Experiment) -> CheckResult:
+    experiment = choices.for_coverings(experiment)
     return experiment.result(experiment.run(_covering_row, experiment.cases("d", "eps")))
 
 
@@ -53,6 +55,7 @@ def _covering_row(experiment: Experiment, case: Case, _: np.random.Generator) ->
 
 
 def check_fill_distance(experiment: Experiment) -> CheckResult:
+    experiment = choices.for_fill_distances(experiment)
     cases, trials = experiment.cases("n", "d"), trial_count(experiment)
     if experiment.setting["design"] != "covering":
         rows = experiment.run(_given_design_row, distinct_designs(experiment), trials)

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from boundcalc.empirical.checks import choices
 from boundcalc.empirical.checks.experiment import Case, Experiment
 from boundcalc.empirical.checks.placed import Placed, design_note, trial_count
 from boundcalc.empirical.checks.results import INCONCLUSIVE, CheckResult, Observation, Row
@@ -22,12 +23,8 @@ MAX_RANK = 1024
 
 def check_eigenvalue(experiment: Experiment) -> CheckResult:
     """A bound in h is set beside λ_j with a design of at most j − 1 points."""
-    kernel, given = experiment.interpolating_kernel(), experiment.parameters
-    if "j" not in given and "n" in given:
-        experiment = replace(
-            experiment, parameters={**given, "j": tuple(n + 1 for n in given["n"])}
-        )
-    cases = experiment.cases("j", "d")
+    experiment = choices.for_eigenvalues(experiment)
+    kernel, cases = experiment.interpolating_kernel(), experiment.cases("j", "d")
     ranks = experiment.parameters["j"]
     notes = [f"kernel: {kernel}", f"measure: {experiment.density.name}"]
     if has_design := bool({"h", "h_sort"} & experiment.uses):

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from boundcalc.empirical.checks import choices
 from boundcalc.empirical.checks.experiment import Case, Experiment, Trial, norm_of
 from boundcalc.empirical.checks.placed import Placed, design_note, distinct_designs, trial_count
 from boundcalc.empirical.checks.results import (
@@ -26,7 +27,6 @@ from boundcalc.empirical.worst_case import (
     least_l2_error,
     mean_square,
 )
-from boundcalc.errors import InputError
 from boundcalc.numeric.evaluation import evaluate
 
 Generator = np.random.Generator
@@ -47,11 +47,9 @@ def _over_designs(trial: Trial, experiment: Experiment, *notes: str) -> CheckRes
 
 
 def check_pointwise_error(experiment: Experiment) -> CheckResult:
-    cells = experiment.setting["cells"]
+    experiment, cells = choices.for_errors(experiment), experiment.setting["cells"]
     if cells == "all":
         return _over_designs(_pointwise_trial, experiment)
-    if "nu" not in experiment.parameters:
-        raise InputError(f"the {cells} cells depend on nu, which needs a value")
     note = f"searched: the {cells} cells, or at d = 1, which has no diagonal, every cell"
     return _over_designs(_pointwise_trial, experiment, note)
 
@@ -106,6 +104,7 @@ def _cell_filter(experiment: Experiment, case: Case, placed: Placed) -> Callable
 
 
 def check_squared_l2_error(experiment: Experiment) -> CheckResult:
+    experiment = choices.for_errors(experiment)
     return _over_designs(_l2_trial, experiment, f"measure: {experiment.density.name}")
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from boundcalc.catalogue.formula import Formula
 from boundcalc.catalogue.tree import Node
 from boundcalc.empirical.checks.rates import trend_of
-from boundcalc.empirical.checks.results import CheckResult, Observation, Real, Row
+from boundcalc.empirical.checks.results import CheckResult, Observation, Real, Row, decimal
 from boundcalc.empirical.checks.verdicts import Exact, judge, tree_of
 from boundcalc.empirical.cube import Array
 from boundcalc.empirical.densities import DENSITIES, UNIFORM, Density
@@ -38,7 +38,8 @@ SUPPLIED = ("C_K", "C_K0", "f_norm", "rho_min", "rho_max")
 class Experiment:
     """`parameters` holds each given parameter's values, read exactly. None means not given.
 
-    `points` is the user's own design; `source` is the file that it came from, if any.
+    `points` is the user's own design; `source` is the file that it came from, if any. `chosen`
+    names what the user left out and the check filled in.
     """
 
     formula: Formula
@@ -50,6 +51,7 @@ class Experiment:
     trials: int | None = None
     seed: int = 0
     workers: Workers = field(default_factory=Workers)
+    chosen: tuple[str, ...] = ()
 
     @property
     def setting(self) -> dict[str, str]:
@@ -79,6 +81,11 @@ class Experiment:
             return self.design
         return DENSITIES.get(self.design or "", UNIFORM)
 
+    def choosing(self, **defaults: Iterable[Any]) -> "Experiment":
+        """This experiment, with these values for the parameters that have none."""
+        new = {key: tuple(values) for key, values in defaults.items() if key not in self.parameters}
+        return replace(self, parameters={**self.parameters, **new}, chosen=(*self.chosen, *new))
+
     def interpolating_kernel(self) -> Kernel:
         """The kernel, sorted if the entry is about the simplex."""
         name = self.formula.name
@@ -99,15 +106,19 @@ class Experiment:
         if wanted & {"C_K", "C_K0"} - self.parameters.keys():
             self.interpolating_kernel()
             wanted |= {"d", "nu"} if "C_K" in wanted else {"d"}
-        if missing := sorted(wanted - {*SUPPLIED} - self.parameters.keys()):
-            raise InputError(f"checking {self.formula.name} needs a value for {', '.join(missing)}")
-        given = {key: values for key, values in self.parameters.items() if key in wanted}
-        if math.prod(map(len, given.values())) > MAX_ROWS:
-            raise InputError(f"a check is limited to {MAX_ROWS:,} combinations of parameters")
-        cases = [dict(zip(given, values, strict=True)) for values in product(*given.values())]
+        cases = self.combinations(wanted - ({*SUPPLIED} - self.parameters.keys()))
         for case in cases:
             self._refuse_false_constants(case)
         return cases
+
+    def combinations(self, keys: set[str]) -> list[Case]:
+        """Each combination of these parameters' values."""
+        if missing := sorted(keys - self.parameters.keys()):
+            raise InputError(f"checking {self.formula.name} needs a value for {', '.join(missing)}")
+        given = {key: values for key, values in self.parameters.items() if key in keys}
+        if math.prod(map(len, given.values())) > MAX_ROWS:
+            raise InputError(f"a check is limited to {MAX_ROWS:,} combinations of parameters")
+        return [dict(zip(given, values, strict=True)) for values in product(*given.values())]
 
     def _refuse_false_constants(self, case: Case) -> None:
         """A bound fed a constant on the wrong side of the truth could fail through no fault."""
@@ -164,12 +175,19 @@ class Experiment:
     def result(self, rows: Iterable[Row], *notes: str) -> CheckResult:
         """The rows with their rate and curves, and with what a reader must know."""
         statement, quantity = self.formula.statement, self.formula.quantity
+        if self.chosen:
+            notes += (f"not given, so chosen: {'; '.join(map(self._choice, self.chosen))}",)
         if statement.replaced:
             notes += (f"rests on a replaced entry: {', '.join(statement.replaced)}",)
         title = quantity.title or quantity.name if quantity else ""
         plain = CheckResult(self.formula.name, title, tuple(rows), notes=tuple(filter(None, notes)))
         varying = [key for key, values in self.parameters.items() if len(values) > 1]
         return trend_of(plain, varying)
+
+    def _choice(self, key: str) -> str:
+        values = self.parameters.get(key, ())
+        shown = (str(v if v.denominator < 100 else decimal(float(v))) for v in values)
+        return f"{key} = {', '.join(shown)}" if values else key
 
 
 def _run_case(

@@ -4,9 +4,11 @@ A rate has a hidden constant and holds only in the limit, so no experiment can v
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
+from typing import Any
 
 import mpmath
 
@@ -19,7 +21,6 @@ from boundcalc.empirical.checks.results import (
     INCONCLUSIVE,
     NOT_APPLICABLE,
     CheckResult,
-    Curve,
     Observation,
     Rate,
     Row,
@@ -27,18 +28,17 @@ from boundcalc.empirical.checks.results import (
 from boundcalc.empirical.checks.verdicts import bracket
 from boundcalc.empirical.spectral.growth import (
     CONFIDENCE,
-    LEAST_TRIALS,
     Growth,
     error_growth,
     variance_growth,
 )
 from boundcalc.empirical.spectral.spectra import Spectrum
-from boundcalc.empirical.trials import Workers
 from boundcalc.errors import InputError
 
 _GAMMAS = (0, Fraction(1, 4), Fraction(1, 2))
-_SIZES = (16, 32, 64, 128, 256)
+_SIZES = (8, 16, 32, 64, 128, 256)
 _TRIALS = 48
+_PLOT_TRIALS = 12
 _CLOSE = 0.05
 _DRIFT = 0.01
 
@@ -64,16 +64,17 @@ def check_gamma_error(experiment: Experiment) -> CheckResult:
 
 
 def _slopes(experiment: Experiment, exponent: Callable[[Study, Case], float | None]) -> CheckResult:
-    defaults = {"n": _SIZES, "gamma": _GAMMAS, "sigma": (1,), "eps_rate": (Fraction(1, 10),)}
+    defaults = {"gamma": _GAMMAS, "sigma": (1,), "eps_rate": (Fraction(1, 10),)}
     study = KernelStudy(experiment, defaults)
     if study.kernel.decay is None:
         raise InputError(f"the {study.kernel} has finite rank, so the theorem does not cover it")
+    # Where the eigenvalues fall fast, more points would need high precision in most trials.
+    study.choose(n=_SIZES[1:] if study.kernel.decay[0] < 2.5 else _SIZES[:-2])
     cases, trials = study.cases("n", "gamma", apart=["n"]), experiment.trials or _TRIALS
     sizes, gammas = study.values["n"], study.values["gamma"]
     shared = study.kernel, sizes, gammas
-    found = variance_growth(
-        *shared, trials=trials, seed=experiment.seed, workers=experiment.workers
-    )
+    running: dict[str, Any] = {"seed": experiment.seed, "workers": experiment.workers}
+    found = variance_growth(*shared, trials=trials, **running)
     growths = dict(zip(gammas, found, strict=True))
     rows = [
         _slope_row(study, case, growths[case["gamma"]], exponent(study, case), trials)
@@ -89,8 +90,8 @@ def _slopes(experiment: Experiment, exponent: Callable[[Study, Case], float | No
         half_width = (first.interval[1] - first.interval[0]) / 2
         theorem = None if rows[0].bound is None else float(rows[0].bound)
         rate = Rate("n", first.slope, half_width / 1.96, theorem)
-    curves, quantity = _error_curves(study, cases, rows), "growth of the error in the γ-norm"
-    return replace(result, quantity=quantity, rate=rate, curves=curves, variable="n")
+    errors = partial(error_growth, *shared, trials=_PLOT_TRIALS, **running)
+    return replace(result, rate=rate, error_growth=errors)
 
 
 def _slope_row(study: Study, case: Case, growth: Growth, theorem: float | None, trials: int) -> Row:
@@ -114,32 +115,6 @@ def _slope_row(study: Study, case: Case, growth: Growth, theorem: float | None, 
     else:
         reason = "below the theorem's at these n" if high < theorem else "around the theorem's"
     return replace(row, verdict=INCONCLUSIVE, reason=f"{interval}: {reason}")
-
-
-def _error_curves(study: KernelStudy, cases: Sequence[Case], rows: list[Row]) -> tuple[Curve, ...]:
-    """The whole error of interpolation and of tuned ridge regression, with the theorem's slope."""
-    experiment, gammas = study.experiment, study.values["gamma"]
-    quiet = Workers(experiment.workers.jobs, experiment.workers.scheduler)
-    errors = error_growth(
-        study.kernel,
-        study.values["n"],
-        gammas,
-        trials=LEAST_TRIALS,
-        seed=experiment.seed,
-        workers=quiet,
-    )
-    theorems = {case["gamma"]: row.bound for case, row in zip(cases, rows, strict=True)}
-    curves = []
-    for group, (gamma, error) in enumerate(zip(gammas, errors, strict=True)):
-        n, medians = error.ridge.sizes, error.interpolation.medians
-        curves += [
-            Curve(f"interpolation, γ = {gamma}", n, medians, False, 2 * group),
-            Curve(f"tuned ridge, γ = {gamma}", n, error.ridge.medians, False, 2 * group + 1),
-        ]
-        if (power := theorems[gamma]) is not None:
-            line = [medians[0] * mpmath.power(size / n[0], power) for size in n]
-            curves.append(Curve(f"the theorem's slope, γ = {gamma}", n, line, True, 2 * group))
-    return tuple(curves)
 
 
 def check_variance_sum(experiment: Experiment) -> CheckResult:

@@ -73,20 +73,22 @@ def check_variance(experiment: Experiment, of_error: bool = False) -> CheckResul
     defaults = {key: value for key, value in _LEMMA_DEFAULTS.items() if key != "lam"}
     study, rows = KernelStudy(experiment, defaults, Brownian()), []
     needs = ["n", "gamma", "tau", *["sigma"] * of_error]
+    lemmas = {"operator_gap", "sampling_gap", "operator_deviation"} & {*experiment.formula.rests_on}
+    confidence = "lemma_confidence" if len(lemmas) == 1 else "variance_confidence"
     for case in study.cases(*needs, apart=() if "lam" in study.values else ["lam"]):
         if "lam" not in case and "lam" in study.evaluate(case).statement.parameters:
             best = best_lower_bound(experiment.formula.name, **(study.spectrum.arguments | case))
             case = case | {"lam": best.numbers["lam"]}
         noise = as_float(case["sigma"]) ** 2 if of_error else 1.0
         if case["n"] <= _DENSE_POINTS:
-            row = _quantile_row(study, case, partial(_interpolation, noise), "variance_confidence")
+            row = _quantile_row(study, case, partial(_interpolation, noise), confidence)
         elif "lam" not in case:
             raise InputError(f"a bound that has no lam is checked up to n = {_DENSE_POINTS:,}")
         elif (V2 := study.evaluate(case, "V2")).value is None:
             row = Row(as_inputs(case), NOT_APPLICABLE, reason=str(V2))
         else:
             measure = partial(_ridge, noise, float(V2.value))
-            row = _quantile_row(study, case, measure, "variance_confidence", from_below=True)
+            row = _quantile_row(study, case, measure, confidence, from_below=True)
         rows.append(replace(row, vacuous=None if row.bound is None else bool(row.bound <= 0)))
     return study.result(rows)
 

@@ -1,16 +1,13 @@
 """What the checks of the Inconsistency paper share: a kernel, its spectrum and their defaults."""
 
-import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from fractions import Fraction
-from itertools import product
 from typing import Any
 
 import numpy as np
 
-from boundcalc.empirical.checks.experiment import MAX_ROWS, Case, Experiment, as_inputs
-from boundcalc.empirical.checks.results import CheckResult, Observation, Row, decimal
+from boundcalc.empirical.checks.experiment import Case, Experiment, as_inputs
+from boundcalc.empirical.checks.results import CheckResult, Observation, Row
 from boundcalc.empirical.checks.verdicts import judge
 from boundcalc.empirical.spectral.base import SpectralKernel
 from boundcalc.empirical.spectral.kernel_spectra import kernel_spectrum, require_agreement
@@ -31,13 +28,17 @@ class Study:
     def __init__(
         self, experiment: Experiment, spectrum: Spectrum, defaults: Mapping[str, Iterable[Any]]
     ) -> None:
-        self.experiment, self.spectrum = experiment, spectrum
-        given = experiment.parameters
-        if "M_alpha" in given and "M_alpha" in spectrum.catalogue:
+        if "M_alpha" in experiment.parameters and "M_alpha" in spectrum.catalogue:
             raise InputError("a check takes M_alpha from the kernel; leave it unset")
-        self._chosen = {key: tuple(values) for key, values in defaults.items() if key not in given}
-        self.values = {**self._chosen, **given}
+        self.experiment, self.spectrum = experiment.choosing(**defaults), spectrum
         self._used: set[str] = set()
+
+    @property
+    def values(self) -> Mapping[str, tuple[Any, ...]]:
+        return self.experiment.parameters
+
+    def choose(self, **defaults: Iterable[Any]) -> None:
+        self.experiment = self.experiment.choosing(**defaults)
 
     def cases(self, *needs: str, apart: Iterable[str] = ()) -> list[Case]:
         """Each combination of the parameters that the entry uses or the check `needs`.
@@ -47,13 +48,7 @@ class Study:
         name = self.experiment.formula.name
         uses = self.spectrum.catalogue.statement(name, self.experiment.parameters).parameters
         self._used = {*uses, *needs}
-        wanted = self._used - self.spectrum.parameters.keys() - {*apart}
-        if missing := sorted(wanted - self.values.keys()):
-            raise InputError(f"checking {name} needs a value for {', '.join(missing)}")
-        given = {key: values for key, values in self.values.items() if key in wanted}
-        if math.prod(map(len, given.values())) > MAX_ROWS:
-            raise InputError(f"a check is limited to {MAX_ROWS:,} combinations of parameters")
-        return [dict(zip(given, values, strict=True)) for values in product(*given.values())]
+        return self.experiment.combinations(self._used - {*self.spectrum.parameters, *apart})
 
     def evaluate(self, case: Case, expression: str | None = None) -> Result:
         name = expression or self.experiment.formula.name
@@ -69,13 +64,8 @@ class Study:
         return run_trials(trial, [n], trials, seed=experiment.seed, workers=experiment.workers)[0]
 
     def result(self, rows: Iterable[Row], *notes: str) -> CheckResult:
-        chosen = "; ".join(
-            f"{key} = {', '.join(map(_shown, values))}"
-            for key, values in self._chosen.items()
-            if key in self._used
-        )
-        notes = (self.spectrum.description, chosen and f"not given, so chosen: {chosen}", *notes)
-        return replace(self.experiment, parameters=self.values).result(rows, *notes)
+        used = tuple(key for key in self.experiment.chosen if key in self._used)
+        return replace(self.experiment, chosen=used).result(rows, self.spectrum.description, *notes)
 
 
 class KernelStudy(Study):
@@ -88,6 +78,8 @@ class KernelStudy(Study):
         usual: SpectralKernel | None = None,
     ) -> None:
         given, kernel = experiment.parameters, experiment.kernel
+        if len(given.get("beta", ())) > 1:
+            raise InputError("beta belongs to the kernel, so check one value at a time")
         if kernel is None:
             circle = PeriodicSobolev(given.get("beta", (2,))[0])
             kernel = usual if usual and "beta" not in given else circle
@@ -100,7 +92,3 @@ class KernelStudy(Study):
             raise InputError(f"the check of {experiment.formula.name} draws uniform random points")
         self.kernel = kernel
         super().__init__(experiment, spectrum, defaults)
-
-
-def _shown(value: Fraction | int) -> str:
-    return str(value if value.denominator < 10 else decimal(float(value)))

@@ -32,12 +32,13 @@ def trend_of(result: CheckResult, varying: Sequence[str]) -> CheckResult:
         groups.setdefault(others, []).append(row)
     curves = []
     for group, (others, rows) in enumerate(groups.items()):
-        seen = {row.inputs[variable]: row.observed.value for row in rows if row.observed}
-        bounds = {row.inputs[variable]: row.bound for row in rows if row.bound is not None}
-        curves += [
-            Curve(f"observed{others}", list(seen), list(seen.values()), False, group),
-            Curve(f"{result.name}{others}", list(bounds), list(bounds.values()), True, group),
-        ]
+        seen = {row.inputs[variable]: row.observed for row in rows if row.observed}
+        lines = {
+            "observed": {x: each.value for x, each in seen.items() if each.value > 0},
+            "upper limit": {x: each.upper for x, each in seen.items() if each.kind == "frequency"},
+            "bound": {row.inputs[variable]: row.bound for row in rows if row.bound is not None},
+        }
+        curves += [Curve(kind, others, [*y], [*y.values()], group) for kind, y in lines.items()]
     has_rate = len(varying) == 1 and variable in _POWER_LAWS_IN
     rate = _rate(result.rows, variable) if has_rate else None
     return replace(result, rate=rate, curves=tuple(c for c in curves if c.x), variable=variable)

@@ -6,6 +6,7 @@ import pkgutil
 from collections.abc import Callable
 from functools import cache
 from itertools import islice
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from numpy.typing import ArrayLike
 
 from boundcalc.catalogue.catalogue import Catalogue, builtin
 from boundcalc.catalogue.formula import Formula
-from boundcalc.empirical.checks.experiment import MAX_ROWS, Experiment, as_real
+from boundcalc.empirical.checks.experiment import MAX_ROWS, SUPPLIED, Experiment, as_real
 from boundcalc.empirical.checks.results import CheckResult
 from boundcalc.empirical.cube import cube_points
 from boundcalc.empirical.densities import Density
@@ -33,6 +34,7 @@ def check(
     name: str,
     /,
     *,
+    unit: bool = False,
     kernel: Kernel | None = None,
     design: str | Density | None = None,
     points: ArrayLike | PathLike | None = None,
@@ -47,7 +49,8 @@ def check(
     """Test the entry `name` against the truth, at each combination of the parameters' values.
 
     The design is a built-in one, a `Density` to draw from, or your own `points` (an array or a
-    file). The check measures h, and takes C_K and C_K0 from the kernel.
+    file). The check measures h, and takes C_K and C_K0 from the kernel. `unit` sets the other
+    scale constants to 1. Whatever else is left out is chosen, and named in the result's notes.
     """
     formula = (catalogue or builtin())[name]
     run = _check_of(formula)
@@ -57,13 +60,16 @@ def check(
         raise InputError("a design is a name or a Density; give your own as points=")
     if isinstance(design, str) and design not in DESIGNS:
         raise unknown("design", design, DESIGNS)
-    if trials is not None and not (isinstance(trials, int) and trials >= 1):
+    if trials is not None and not (isinstance(trials, Integral) and trials >= 1):
         raise InputError("trials must be a whole number, 1 or more")
     given = {
         key: _values(formula.catalogue, key, values)
         for key, values in parameters.items()
         if values is not None
     }
+    for key, symbol in formula.catalogue.symbols.items():
+        if unit and symbol.scale and key not in SUPPLIED:
+            given.setdefault(key, (1,))
     own, source = None, None
     if points is not None:
         if design is not None:
@@ -80,16 +86,23 @@ def check(
 def checkable(catalogue: Catalogue | None = None) -> list[str]:
     """The names of the entries that have a check."""
     formulas = (catalogue or builtin()).values()
-    return [formula.name for formula in formulas if not _why_unchecked(formula)]
+    return [formula.name for formula in formulas if not why_unchecked(formula)]
 
 
 def _check_of(formula: Formula) -> Check:
-    if reason := _why_unchecked(formula):
-        raise InputError(f"{formula.name} has no check: {reason}")
+    require_check(formula)
     return _find(formula.quantity.check)  # type: ignore[union-attr,return-value]
 
 
-def _why_unchecked(formula: Formula) -> str:
+def require_check(formula: Formula) -> None:
+    """Refuse an entry that has no check, and name one that tests it."""
+    if reason := why_unchecked(formula):
+        users = (name for name in formula.used_by if not why_unchecked(formula.catalogue[name]))
+        hint = f"; take a bound that uses it, such as {user}" if (user := next(users, "")) else ""
+        raise InputError(f"{formula.name} has no check: {reason}{hint}")
+
+
+def why_unchecked(formula: Formula) -> str:
     if formula.quantity is None:
         return "it names no quantity"
     if _find(formula.quantity.check) is None:

@@ -1,15 +1,18 @@
 """What a check returns: rows that each compare a bound with an observation."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import mpmath
 
 from boundcalc.catalogue.tree import Node, number
 from boundcalc.numeric.certify import enclose
+
+if TYPE_CHECKING:
+    from boundcalc.empirical.spectral.growth import ErrorGrowth
 
 Real = Any  # A float, or an mpmath number where a float could overflow.
 
@@ -122,18 +125,21 @@ class Rate:
 
 @dataclass(frozen=True)
 class Curve:
-    """A line of the plot. Curves of one `group` share a colour, and a bound is dashed."""
+    """A line of the plot: `observed`, `upper limit` or `bound`. `at` names its other parameters."""
 
-    label: str
+    kind: str
+    at: str
     x: Sequence[Real]
     y: Sequence[Real]
-    is_bound: bool = False
-    group: int = 0
+    group: int
 
 
 @dataclass(frozen=True)
 class CheckResult:
-    """The rows of a check. Its verdict, bound, observed value and slack are the gravest row's."""
+    """The rows of a check. Its verdict, bound, observed value and slack are the gravest row's.
+
+    For a rate of the variance, `error_growth()` runs the further trials that its plot needs.
+    """
 
     name: str
     quantity: str
@@ -142,6 +148,9 @@ class CheckResult:
     notes: tuple[str, ...] = ()
     curves: tuple[Curve, ...] = field(default=(), repr=False)
     variable: str = "n"  # The curves' horizontal axis.
+    error_growth: Callable[[], Sequence["ErrorGrowth"]] | None = field(
+        default=None, repr=False, compare=False
+    )
 
     @property
     def gravest(self) -> Row:

@@ -1,22 +1,32 @@
 """Checks of tail bounds, against frequencies in random designs with binomial confidence limits."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from boundcalc.empirical.checks import choices
 from boundcalc.empirical.checks.experiment import Case, Experiment, as_float, as_inputs, norm_of
 from boundcalc.empirical.checks.placed import Placed, design_name, is_random
-from boundcalc.empirical.checks.results import NOT_APPLICABLE, CheckResult, Observation, Row
+from boundcalc.empirical.checks.results import (
+    INCONCLUSIVE,
+    NOT_APPLICABLE,
+    CheckResult,
+    Observation,
+    Row,
+)
 from boundcalc.empirical.confidence import binomial_limits
 from boundcalc.empirical.worst_case import PowerAbove, least_l2_error, mean_square
 
 RISK = 1e-3
 _FEW_POINTS = 128
+_TOO_SMALL = f"it takes {-math.log(RISK / 2):.1f}/bound trials to confirm so small a bound"
 
 
 def check_fill_probability(experiment: Experiment) -> CheckResult:
+    experiment = choices.for_tails(experiment, "eps")
     cases = experiment.cases("n", "d", "eps")
     samples = [{"n": case["n"], "d": case["d"]} for case in cases]  # Radii share their designs.
     return _frequencies(experiment, _fill_trial, 1000, cases, samples, "eps")
@@ -28,6 +38,7 @@ def _fill_trial(experiment: Experiment, case: Case, rng: np.random.Generator) ->
 
 
 def check_error_probability(experiment: Experiment) -> CheckResult:
+    experiment = choices.for_tails(experiment, "tol")
     kernel, cases = experiment.interpolating_kernel(), experiment.cases("n", "d", "tol")
     notes = f"kernel: {kernel}", "a design counts if any function of norm f_norm errs by over tol"
     return _frequencies(experiment, _error_trial, 200, cases, cases, "tol", *notes)
@@ -75,7 +86,10 @@ def _frequencies(
             method += "; an unsettled trial counts, except towards the lower limit"
         limits = binomial_limits(surely, possibly, trials, RISK)
         observed = Observation(possibly / trials, "frequency", method, *limits)
-        rows.append(experiment.judge(case, observed))
+        row = experiment.judge(case, observed)
+        if row.verdict == INCONCLUSIVE and possibly == 0 and experiment.is_upper:
+            row = replace(row, reason=f"no trial exceeded {threshold}, but {_TOO_SMALL}")
+        rows.append(row)
     drawn = f"design: {experiment.density.name}, seed {experiment.seed}"
     return experiment.result(rows, drawn, *notes)
 

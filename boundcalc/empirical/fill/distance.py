@@ -3,7 +3,9 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -46,6 +48,16 @@ class FillDistance:
         while Fraction(upper) ** 2 < square:
             upper = math.nextafter(upper, math.inf)
         return cls(lower, upper, point, square=square)
+
+    def as_dict(self) -> dict[str, Any]:
+        """The ends are rounded outwards, so that the decimals are a bracket too."""
+        return {
+            "lower": str(Context(12, ROUND_FLOOR).create_decimal(self.lower)).lower(),
+            "upper": str(Context(12, ROUND_CEILING).create_decimal(self.upper)).lower(),
+            "point": list(map(repr, self.point.tolist())),
+            "converged": self.converged,
+            "exact_square": None if self.square is None else str(self.square),
+        }
 
 
 def fill_distance(

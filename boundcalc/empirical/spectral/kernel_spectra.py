@@ -36,7 +36,7 @@ def kernel_spectrum(kernel: Kernel, catalogue: Catalogue | None = None) -> Spect
     if not isinstance(kernel, SpectralKernel):
         raise InputError(
             f"the eigenvalues of the {kernel} are not known in closed form: "
-            "use periodic-sobolev, torus, brownian, sphere or ntk, or give a spectrum"
+            "use periodic-sobolev, torus, brownian, sphere or ntk"
         )
     spectrum = Spectrum(kernel.description, catalogue or builtin(), _indices(kernel))
     if isinstance(kernel, Brownian):
@@ -144,7 +144,7 @@ def _with_sums(spectrum: Spectrum, total: Total, largest: str) -> Spectrum:
             return total(node.args[0])
         return node.with_args([regrouped(arg) for arg in node.args])
 
-    for key in ("effective_dimension", "V2"):
+    for key in ("effective_dimension", "V2", "variance_lower_bound_sharp"):
         written = parse(spectrum.catalogue.entries[key].expr)
         spectrum = spectrum.with_entry(key, to_text(regrouped(written)))
     embedding = call("sqrt", total(call("pow", name("mu"), name("alpha_embed"))))

@@ -16,7 +16,7 @@ def _beta(order: Real | None, beta: Real | None, d: int) -> Fraction:
     """β = 2·order/d, from whichever is given."""
     if order is None:
         if beta is None:
-            raise InputError("this kernel needs its smoothness: give beta or order")
+            raise InputError("this kernel needs --beta, or its Sobolev order as --smoothness")
         return exact(beta, "beta")
     implied = 2 * exact(order, "order") / d
     if implied <= 1:

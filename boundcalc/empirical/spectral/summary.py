@@ -36,6 +36,40 @@ class SpectrumSummary:
     fit: DecayFit | None
     notes: tuple[str, ...] = ()
 
+    def remarks(self) -> list[str]:
+        """The leading eigenvalues and their fit in words, and then the notes."""
+        leading = ", ".join(f"{value:.4g}" for value in self.eigenvalues[:6])
+        notes = [f"largest eigenvalues: {leading}"]
+        if (fit := self.fit) and fit.is_power_law:
+            notes.append(
+                f"estimated beta: {fit.beta:.3f} ± {fit.uncertainty:.2g}, "
+                f"from ranks {fit.first} to {fit.last} with zeta = {fit.zeta:g}"
+            )
+        elif fit:
+            slopes = " to ".join(f"{slope:.3g}" for slope in fit.halves)
+            notes.append(
+                f"no power law in ranks {fit.first} to {fit.last}: beta moves from {slopes}"
+            )
+        notes += [
+            f"{result.name} is vacuous: it is not above 0"
+            for result in self.results
+            if result.rounding == "down" and result.value is not None and result.value <= 0
+        ]
+        return [*notes, *self.notes]
+
+    def as_dict(self) -> dict[str, Any]:
+        fit, numbers = self.fit, self.results[0].numbers if self.results else {}
+        return {
+            "spectrum": self.description,
+            "lam": str(numbers["lam"]) if "lam" in numbers else None,
+            "results": [result.as_dict() for result in self.results],
+            "fit": fit
+            and {key: f"{getattr(fit, key):.6g}" for key in ("beta", "uncertainty", "zeta")}
+            | {"first": str(fit.first), "last": str(fit.last), "is_power_law": fit.is_power_law},
+            "eigenvalues": [f"{value:.12g}" for value in self.eigenvalues],
+            "notes": self.remarks(),
+        }
+
 
 def spectrum_of(source: Any = None, catalogue: Catalogue | None = None) -> Spectrum:
     """The entries of a kernel, an expression in i, a list of eigenvalues, or the power law."""

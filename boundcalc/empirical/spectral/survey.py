@@ -26,8 +26,8 @@ from boundcalc.empirical.spectral.variance import (
     gamma_error_table,
     variance_table,
 )
-from boundcalc.empirical.trials import generator
-from boundcalc.errors import InputError, UndecidedError, unknown
+from boundcalc.empirical.trials import Progress, generator
+from boundcalc.errors import InputError, UndecidedError, excerpt
 from boundcalc.numeric.evaluation import evaluate
 
 DESIGNS = ("uniform", "grid")
@@ -60,12 +60,13 @@ def variance_survey(
     sigma: Real = 1,
     digits: int = 6,
     seed: int = 0,
+    progress: Progress | None = None,
     catalogue: Catalogue | None = None,
 ) -> list[VarianceRow]:
     """A row for each γ and λ, at your own `points` or at one design of each size."""
     spectrum, cases = kernel_spectrum(kernel, catalogue), checked_cases(gammas, lams)
     if design not in DESIGNS:
-        raise unknown("design", design, DESIGNS)
+        raise InputError(f"the design must be uniform or grid, not {excerpt(design)}")
     if (points is None) == (not sizes):
         raise InputError("give either the number of points, n, or points of your own")
     own = None if points is None else kernel.points(points, kernel.coordinates)
@@ -78,7 +79,9 @@ def variance_survey(
     if target is not None and not isinstance(target, Target):
         target = Expansion.of(kernel, target, max(gamma for gamma, _ in cases))
     rows = []
-    for n in counts:
+    for done, n in enumerate(counts):
+        if progress and done:
+            progress(done, len(counts))
         found: dict[Any, tuple[Estimate, ...]]
         if circulant:
             X = np.zeros((1, 1))  # V₁ is the same at any points of the circle.

@@ -39,6 +39,13 @@ class Estimate:
     def __float__(self) -> float:
         return self.value
 
+    def as_dict(self) -> dict[str, str]:
+        return {
+            "value": repr(self.value),
+            "uncertainty": f"{1.05 * self.uncertainty:.2g}",
+            "kind": "certified" if self.certified else "estimated",
+        }
+
     @property
     def digits(self) -> int:
         """How many leading digits the uncertainty leaves."""

@@ -183,7 +183,7 @@ def test_every_check_has_a_space_to_search():
     ("arguments", "cause"),
     [
         ("weyl_smal_j", "weyl_small_j"),
-        ("C_tilde", "audit a bound that uses it"),
+        ("C_tilde", "take a bound that uses it"),
         ("--nu 2", "name an entry"),
         ("covering --cases 0", "cases"),
         ("covering --time-limit nan", "time limit"),

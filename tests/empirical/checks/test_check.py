@@ -59,6 +59,24 @@ def test_each_bound_holds_and_each_check_can_fail(name):
     assert check(name, catalogue=scaled(name, factor), **CASES[name]).verdict == "violated"
 
 
+@pytest.mark.parametrize("name", [name for name in CASES if "_sort" not in name])
+def test_what_is_left_out_is_chosen_inside_the_conditions_and_shown(name):
+    result = check(name, trials=40)
+    assert {row.verdict for row in result.rows} == {"holds"}
+    assert any(note.startswith("not given, so chosen: ") for note in result.notes)
+
+
+def test_the_choices_follow_what_is_given():
+    result = check("pointwise_error_sort", kernel=Matern(0.75), d=1)
+    assert "not given, so chosen: nu = 1; n = 32, 64, 128" in result.notes  # (9) is h ≤ 1/64.
+    assert "Matérn 5/2" in check("eigenvalue_rate", nu=3).notes[0]
+    assert check("l2_error", nu=1, design="farthest").gravest.inputs["n"] >= 256
+    scaled_by_noise = own("sigma/eps^d", "covering_number")
+    assert check("mine", catalogue=scaled_by_noise, unit=True).verdict == "holds"
+    with pytest.raises(InputError, match="needs a value for t"):
+        check("mine", catalogue=own("t", "covering_number"))
+
+
 def test_the_worked_example():
     result = check("pointwise_error", kernel=Matern(1.5), nu=2, d=1, n=64, design="grid")
     assert (result.verdict, result.vacuous, round(result.slack)) == ("holds", True, 2032)
@@ -151,7 +169,9 @@ def test_tail_frequencies_and_their_limits():
     limits = binomtest(round(400 * seen.value), 400).proportion_ci(0.999)
     assert (seen.lower, seen.upper) == pytest.approx(limits)
     assert seen.lower < 1 / 2 < seen.upper  # Both points fall in one half of the line.
-    assert check("fill_tail", d=1, n=200, eps=0.5, trials=20).verdict == "inconclusive"
+    tiny = check("fill_tail", d=1, n=200, eps=[0.4, 0.5], trials=20)
+    assert tiny.verdict == "inconclusive" and "no trial exceeded" in tiny.gravest.reason
+    assert [curve.kind for curve in tiny.curves] == ["upper limit", "bound"]
 
 
 def test_an_asymptotic_bound_is_never_violated():
@@ -182,9 +202,7 @@ def test_one_seed_gives_one_result_whatever_the_workers():
 @pytest.mark.parametrize(
     ("name", "options", "message"),
     [
-        ("P", {}, "names no quantity"),
-        ("l2_error", {"nu": 1, "d": 1, "n": 9}, "needs a kernel"),
-        ("l2_error", LINE, "needs a value for n"),
+        ("P", {}, "names no quantity; take a bound that uses it"),
         ("l2_error", {**LINE, "n": 9, "nu": 3}, "largest nu is 2"),
         ("l2_error", {**LINE, "n": 9, "f_norm": "1e400"}, "f_norm from"),
         ("eigenvalue_fill", {**LINE, "j": 10**9}, "at most"),

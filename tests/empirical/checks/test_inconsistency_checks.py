@@ -18,8 +18,8 @@ def test_the_slopes_on_the_circle_are_the_theorems():
         assert row.observed.lower <= row.observed.value <= row.observed.upper
         assert row.observed.value == pytest.approx(float(row.bound), abs=0.05)
         assert row.verdict in ("holds", "inconclusive")
-    curves = {curve.label: curve.y for curve in result.curves}
-    interpolation, ridge = curves["interpolation, γ = 1/2"], curves["tuned ridge, γ = 1/2"]
+    half = result.error_growth()[-1]
+    interpolation, ridge = half.interpolation.medians, half.ridge.medians
     assert interpolation[-1] > 3 * interpolation[0] and ridge[-1] < ridge[0] < interpolation[0]
 
 
@@ -73,6 +73,15 @@ def test_the_explicit_lower_bound():
     assert result.verdict == "inconclusive"
 
 
+def test_the_sharper_lower_bound_rests_on_one_lemma_and_suits_a_sphere():
+    options = {"n": 8000, "lam": "1/20", "tau": 2, "trials": 26, "kernel": NeuralTangent(2)}
+    result = check("variance_lower_bound_sharp", **options, gamma=0, alpha_embed=1)
+    assert result.verdict == "holds" and "27.1% quantile" in result.gravest.observed.method  # 2/e²
+    # Only a₀ = 1/2 and the three a₁ = 1/3 are above 2λ.
+    terms = [(mu - 0.05) * (mu - 0.1) / (mu + 0.05) ** 3 for mu in (1 / 2, 1 / 3, 1 / 3, 1 / 3)]
+    assert float(result.bound) == pytest.approx(2 * 0.05 / (3 * 8000) * sum(terms))
+
+
 def test_few_trials_or_failed_conditions_give_no_verdict():
     assert check("operator_deviation", n=100, trials=5).verdict == "inconclusive"
     assert check("operator_gap", n=100).verdict == "not applicable"
@@ -103,6 +112,7 @@ def test_one_seed_gives_one_result_whatever_the_workers():
     [
         ({"kernel": Gaussian()}, "not known in closed form"),
         ({"kernel": Brownian(), "beta": 3}, "has beta = 2, not 3"),
+        ({"beta": [2, 4]}, "one value at a time"),
         ({"n": 64}, "two or more values of n"),
         ({"trials": 2}, "at least 8 trials"),
         ({"gamma": 1}, "below 1"),

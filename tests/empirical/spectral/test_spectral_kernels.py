@@ -145,7 +145,7 @@ def test_named_kernels_take_an_order_or_beta():
         (lambda: PeriodicSobolev(1), "beta must be above 1"),
         (lambda: PeriodicSobolev("1e999999999"), "must be a number"),
         (lambda: NeuralTangent(2.5), "whole number"),
-        (lambda: NAMED_KERNELS["torus"](), "give beta or order"),
+        (lambda: NAMED_KERNELS["torus"](), "needs --beta"),
         (lambda: NAMED_KERNELS["torus"](order=1, beta=3), "give only one"),
         (lambda: NAMED_KERNELS["brownian"](d=2), "has d = 1"),
         (lambda: NeuralTangent(1)([[1, 0], [1, 1]]), "row 2 does not lie on the unit sphere"),
