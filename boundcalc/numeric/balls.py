@@ -131,7 +131,21 @@ def binomial(n: Value, k: Value) -> Value:
     return gamma(n + 1) * arb(k + 1).rgamma() * arb(n - k + 1).rgamma()
 
 
-def _zeta(s: Value, a: Value | None = None) -> Value:
+def limit_passed(op: str, *args: Value) -> str:
+    """Arb's time for these grows with the first argument, and it cannot be interrupted."""
+    if op.startswith("bessel") and not abs(args[0]) <= 10**5:
+        return "a Bessel function's order is limited to 100,000"
+    if op == "zeta" and len(args) == 2 and not -1000 <= args[0] <= 10**6:
+        return "zeta(s, a) is limited to s from -1,000 to 1,000,000"
+    return (
+        "zeta(s) is limited to s >= -1,000,000" if op == "zeta" and not args[0] >= -(10**6) else ""
+    )
+
+
+def _zeta(*args: Value) -> Value:
+    s, a = (*args, None)[:2]
+    if limit_passed("zeta", *args):
+        return UNDEFINED
     if a is not None:
         return arb(s).zeta(arb(a))
     # Arb takes long to find that 1 < zeta(s) < 1 + 2^(1 - s).
@@ -240,7 +254,9 @@ def _method(method: str) -> Callable[[Value], Value]:
 
 
 def _bessel(method: str) -> Callable[[Value, Value], Value]:
-    return lambda order, x: getattr(arb(x), method)(arb(order))
+    return lambda order, x: (
+        UNDEFINED if limit_passed("bessel", order) else getattr(arb(x), method)(arb(order))
+    )
 
 
 def _log(x: Value) -> Value:

@@ -8,7 +8,7 @@ from flint import arb, ctx, fmpq
 from boundcalc.catalogue.text import to_text
 from boundcalc.catalogue.tree import TRUTH_OPS, Node, name
 from boundcalc.errors import InputError, excerpt
-from boundcalc.numeric.balls import OPERATIONS, Value, is_finite, total
+from boundcalc.numeric.balls import OPERATIONS, Value, is_finite, limit_passed, total
 from boundcalc.numeric.rounding import binary_exponent
 
 # Numbers lie between about 10^(-10^1000) and 10^(10^1000) in size.
@@ -82,6 +82,8 @@ def _is_undefined(op: str, args: list[Value]) -> bool:
     if op == "div":
         return args[1] == 0
     balls = [arb(arg) for arg in args]
+    if ctx.prec >= _SURE_BITS and (limit := limit_passed(op, *args)):
+        raise InputError(limit)
     if op == "pow":
         base, exponent = balls
         fractional = args[1].q != 1 if type(args[1]) is fmpq else not exponent.contains_integer()

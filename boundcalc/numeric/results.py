@@ -56,13 +56,13 @@ class CheckedCondition:
             return f"needs {', '.join(unset)}" if unset else "not reached"
         if self.sides is None:
             return ""
-        # The threshold is rounded to its safe end, and the other side so that the sign stays true.
-        safe, unsafe = ("down", "up") if test.op in ("lt", "le") else ("up", "down")
+        # The threshold is rounded to its safe end, and the other side so as not to cross it.
+        safe = "down" if test.op in ("lt", "le") else "up"
         left, right = self.sides
         if self.holds:
             return f"{left.rounded(safe)} {COMPARISONS[test.op]} {right.rounded(safe)}"
         sign, shortfall = COMPARISONS[negated(test).op], self._shortfall(left, right)
-        return f"{left.rounded(unsafe)} {sign} {right.rounded(safe)}{shortfall}"
+        return f"{left.rounded()} {sign} {right.rounded(safe)}{shortfall}"
 
     def _shortfall(self, left: Enclosure, right: Enclosure) -> str:
         test = self.condition.test

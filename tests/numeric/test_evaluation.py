@@ -216,6 +216,8 @@ def test_a_parameter_can_follow_others():
         ("gamma(-3)", {}, "undefined"),
         ("9^9^9^9^9", {}, "outside the range"),
         ("exp(-10^2000)", {}, "outside the range"),
+        ("zeta(9^9^9, 2.5)", {}, "limited to"),
+        ("besselj(10^6, 10^6)", {}, "limited to"),
         ("sum(i, i, 1, 10^9)", {}, "at most"),
         ("C_tild", {}, "did you mean 'C_tilde'"),
     ],
