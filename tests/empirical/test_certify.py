@@ -73,6 +73,17 @@ def test_the_error_on_a_box_bounds_the_power_function_of_its_vertices(kernel):
     assert largest <= interpolation_error(kernel, widths) < 10 * largest
 
 
+@pytest.mark.parametrize(
+    ("kernel", "curvature"),
+    [(Matern(2.5, 100), 5), (Gaussian(100), 3**0.5), (Wendland(2, 100), 1680**0.5)],
+    ids=str,
+)
+def test_the_error_on_a_tiny_box_is_of_second_order(kernel, curvature):
+    """It tends to w²/8 times ‖K″(·, x)‖, which is √φ⁗(0)."""
+    expected = (2**-7 / 100) ** 2 / 8 * curvature
+    assert interpolation_error(kernel, (2**-7,)) == pytest.approx(expected, rel=0.02)
+
+
 def test_a_power_function_below_float64():
     bracket = max_power(Matern(2.5, 100), grid(40, 1), budget=10)
     assert bracket.upper < min(1e-8, 2 * bracket.lower)

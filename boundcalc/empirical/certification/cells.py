@@ -17,7 +17,7 @@ from boundcalc.empirical.certification.hull import interpolation_error
 from boundcalc.empirical.certification.smooth import smallest_grid
 from boundcalc.empirical.certification.vertices import VertexBounds
 from boundcalc.empirical.interpolation.bounds import PowerBounds, power_bounds
-from boundcalc.empirical.interpolation.interpolant import data_points, distinct_points
+from boundcalc.empirical.interpolation.interpolant import distinct_points
 from boundcalc.empirical.interpolation.precise import float_bounds
 from boundcalc.empirical.kernels.base import EPSILON, Array, Kernel
 from boundcalc.empirical.kernels.invariant import InvariantKernel, Sorted
@@ -69,7 +69,7 @@ def max_power(
     from a clock, the bracket is wider. `start` is a point where P is likely to be large, and
     `progress(done, total)` hears the share of the domain that is settled.
     """
-    points = distinct_points(kernel, data_points(kernel, X))
+    points = distinct_points(kernel, X)
     require_certifiable(kernel, budget)
     search = _Search(kernel, points, progress or (lambda *_: None))
     search.seed(points[:0] if start is None else kernel.points(start, d=points.shape[1]))

@@ -7,7 +7,7 @@ from flint import arb
 
 from boundcalc.empirical.interpolation.precise import float_bounds
 from boundcalc.empirical.kernels.base import Kernel
-from boundcalc.empirical.kernels.radial import RadialKernel
+from boundcalc.empirical.kernels.radial import GaussianMixture, RadialKernel
 from boundcalc.empirical.kernels.rationals import ball_of
 from boundcalc.precision import working_precision
 
@@ -24,7 +24,7 @@ def interpolation_error(kernel: Kernel, widths: tuple[float, ...]) -> float:
     d = len(widths)
     stretch = float(kernel.scale) if isinstance(kernel, RadialKernel) else 1
     # The squared error is a difference of values near φ(0), and can be as small as (width/ℓ)⁴.
-    with working_precision(128 + 4 * max(0, int(math.log2(stretch / min(widths))))):
+    with working_precision(160 + 4 * max(0, int(math.log2(stretch / min(widths))))):
         if not isinstance(kernel, RadialKernel):
             return float_bounds(_error_from_constants(kernel, widths))[1]
         sides = [arb(width) / ball_of(kernel.scale) for width in widths]
@@ -37,6 +37,8 @@ def _step_error(kernel: RadialKernel, d: int, reach: arb) -> arb:
     """‖K(·, x) − K(·, y)‖ = √(2φ(0) − 2φ(r)), bounded over all r ≤ reach."""
     profile, piece = kernel.ball_profile(d), reach / _PIECES
     top = profile(arb(0))
+    if isinstance(kernel, GaussianMixture):  # It only falls.
+        return (2 * (top - profile(reach * reach)).abs_upper()).sqrt()
     squares = (((i * piece) ** 2).union(((i + 1) * piece) ** 2) for i in range(1, _PIECES))
     drops = [(top - profile(square)).abs_upper() for square in (arb(0).union(piece**2), *squares)]
     return (2 * max(drops)).sqrt() if all(drop.is_finite() for drop in drops) else arb.pos_inf()
@@ -57,9 +59,9 @@ def _line_error(kernel: RadialKernel, d: int, width: float) -> arb:
         if not all(value.is_finite() for value in phi):
             return arb.pos_inf()
         total += max(_inner_error(phi, i) for i in range(1, _PIECES // 2 + 1))
-        if 2 * (phi[0] - phi[1]) < (total / 100) ** 2:
+        if (step := _step_error(kernel, d, length)) < total / 100:
             break
-    return total + _step_error(kernel, d, length)
+    return total + step
 
 
 def _inner_error(phi: list[arb], i: int) -> arb:

@@ -17,12 +17,13 @@ from scipy.linalg import lapack
 from scipy.spatial import KDTree
 
 from boundcalc.empirical.interpolation import precise
-from boundcalc.empirical.interpolation.interpolant import data_points, distinct_points
+from boundcalc.empirical.interpolation.interpolant import distinct_points
 from boundcalc.empirical.interpolation.precise import PreciseFit, float_bounds
 from boundcalc.empirical.interpolation.rounded import cholesky
 from boundcalc.empirical.kernels.base import EPSILON, Array, Kernel, slices
 from boundcalc.empirical.kernels.invariant import Canonicalised
 from boundcalc.empirical.kernels.matern import Matern
+from boundcalc.empirical.kernels.rationals import whole_option
 from boundcalc.errors import InputError, UndecidedError
 from boundcalc.numeric.rounding import binary_exponent
 from boundcalc.precision import working_precision
@@ -101,9 +102,13 @@ def nearby_power(
 
     Bounds that mostly allow for rounding are tightened in ball arithmetic, if that is quick.
     """
-    points = distinct_points(kernel, data_points(kernel, X))
+    points = distinct_points(kernel, X)
     Z = kernel.points(Z, d=points.shape[1])
-    count = min(len(points), neighbours or min(100, 16 * points.shape[1]))
+    usual = min(100, 16 * points.shape[1])
+    count = min(
+        len(points),
+        whole_option("number of neighbours", neighbours or usual, 1, MAX_POINTS_FOR_LOWER_BOUND),
+    )
     tree = KDTree(kernel.orbit_labels(points))
     nearest = tree.query(kernel.orbit_labels(Z), k=count)[1].reshape(len(Z), count)
     bounds, rounding = np.full((2, len(Z)), np.inf)
@@ -129,7 +134,7 @@ def power_bounds(
 
     Past `max_work` (roughly seconds) it stays wider. Past 6,000 points its lower end is 0.
     """
-    points = distinct_points(kernel, data_points(kernel, X))
+    points = distinct_points(kernel, X)
     z = kernel.points(z, d=points.shape[1])
     if len(z) != 1:
         raise InputError(f"expected one point, not {len(z)}")

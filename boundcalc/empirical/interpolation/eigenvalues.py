@@ -7,11 +7,12 @@ import numpy as np
 from scipy.linalg import eigvalsh, lapack
 from scipy.special import roots_legendre
 
+from boundcalc.empirical.cube import MAX_DIMENSION
 from boundcalc.empirical.interpolation.newton import NewtonBasis, newton_work
 from boundcalc.empirical.interpolation.quadrature import PointFunction, density_at, sobol_replicates
-from boundcalc.empirical.kernels.base import Array, Kernel
+from boundcalc.empirical.kernels.base import Array, Kernel, require_kernel
 from boundcalc.empirical.kernels.invariant import Sorted
-from boundcalc.errors import InputError
+from boundcalc.empirical.kernels.rationals import whole_option
 from boundcalc.precision import working_precision
 
 MAX_NODES = 8192
@@ -39,21 +40,24 @@ def operator_eigenvalues(
 ) -> Eigenvalues:
     """The `count` largest eigenvalues, by Nyström's method with about `nodes` nodes.
 
-    An error is the change from a rule with about half the nodes, plus an allowance for rounding.
+    An error is twice the change from a rule with half the nodes, plus an allowance for rounding.
+    The change alone falls short where the nodes are too few to resolve the length scale.
     Eigenvalues below float64's reach are recomputed at higher precision, if that is quick.
     """
-    nodes = nodes or min(MAX_NODES, max(256 if d == 1 else 1024, 8 * count))
-    if d < 1 or not 1 <= count <= nodes // 4 <= MAX_NODES // 4:
-        raise InputError(
-            f"eigenvalues need d >= 1 and a count from 1 to a quarter of the nodes, "
-            f"which are limited to {MAX_NODES:,}"
-        )
+    require_kernel(kernel)
+    d, count = (
+        whole_option("dimension", d, 1, MAX_DIMENSION),
+        whole_option("count", count, 1, MAX_NODES // 4),
+    )
+    usual = min(MAX_NODES, max(256 if d == 1 else 1024, 8 * count))
+    nodes = whole_option("number of nodes", nodes or usual, 4 * count, MAX_NODES)
     simplex = isinstance(kernel, Sorted) and density is None
     (values, rounding), *rough = (
         _nystrom(kernel, kernel.points(points), weights * density_at(density, points), count)
         for points, weights in _rules(d, nodes, simplex, seed)
     )
-    return Eigenvalues(values, np.max([abs(values - other) for other, _ in rough], 0) + rounding)
+    change = np.max([abs(values - other) for other, _ in rough], axis=0)
+    return Eigenvalues(values, 2 * change + rounding)
 
 
 def _rules(d: int, nodes: int, simplex: bool, seed: int) -> list[_Rule]:

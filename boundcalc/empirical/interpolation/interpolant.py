@@ -10,8 +10,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from boundcalc.empirical.interpolation.precise import PreciseFit
 from boundcalc.empirical.interpolation.rounded import rounded_fit
-from boundcalc.empirical.kernels.base import EPSILON, Array, Kernel
-from boundcalc.errors import InputError, UndecidedError, excerpt
+from boundcalc.empirical.kernels.base import EPSILON, Array, Kernel, require_kernel
+from boundcalc.empirical.kernels.rationals import exact_option, whole_option
+from boundcalc.errors import InputError, UndecidedError
 
 MAX_POINTS = 20_000
 
@@ -57,8 +58,10 @@ class Interpolant:
         self.kernel = kernel
         self.X = data_points(kernel, X).copy()
         self.y = _data_values(y, len(self.X))
-        self.ridge = _in_range("ridge", ridge, 0, 1e100)
-        self.tolerance = None if tolerance is None else _in_range("tolerance", tolerance, 1e-15, 1)
+        self.ridge = float(exact_option("ridge", ridge, 0, 1e100))
+        self.tolerance = None
+        if tolerance is not None:
+            self.tolerance = float(exact_option("tolerance", tolerance, 1e-15, 1))
         if len(self.X) > MAX_POINTS:
             raise InputError(
                 f"{len(self.X):,} points are past the limit of {MAX_POINTS:,} for a kernel matrix; "
@@ -146,6 +149,7 @@ class Interpolant:
 
     def certified_weights(self, digits: int = 15) -> list[arb]:
         """Balls around the coefficients α of s = Σ α_i K(·, x_i), to `digits` of the largest."""
+        digits = whole_option("number of digits", digits, 1, 10_000)
         return PreciseFit(self.kernel, self.X, self.y, self.ridge).weights(digits)
 
     def _queries(self, Z: ArrayLike) -> Array:
@@ -206,14 +210,13 @@ class Interpolant:
 
 def power_function(kernel: Kernel, X: ArrayLike, Z: ArrayLike) -> Array:
     """The worst-case error at each row of Z, of interpolation on X, over the unit ball."""
-    points = distinct_points(kernel, data_points(kernel, X))
+    points = distinct_points(kernel, X)
     return Interpolant(points, np.zeros(len(points)), kernel).power(Z)
 
 
 def data_points(kernel: Kernel, X: ArrayLike) -> Array:
     """At least one valid point, canonicalised."""
-    if not isinstance(kernel, Kernel):
-        raise InputError(f"the kernel must be one such as Matern(2.5), not {excerpt(kernel)}")
+    require_kernel(kernel)
     points = kernel.points(X)
     if not len(points):
         raise InputError("at least one point is needed")
@@ -225,9 +228,10 @@ def first_of_each(kernel: Kernel, X: Array) -> NDArray[np.intp]:
     return np.sort(np.unique(_label_array(kernel, X), return_index=True)[1])
 
 
-def distinct_points(kernel: Kernel, X: Array) -> Array:
-    """The points without repeats, which add nothing to the power function."""
-    return X[first_of_each(kernel, X)]
+def distinct_points(kernel: Kernel, X: ArrayLike) -> Array:
+    """`data_points` without repeats, which add nothing to the power function."""
+    points = data_points(kernel, X)
+    return points[first_of_each(kernel, points)]
 
 
 def distinct_rows(kernel: Kernel, X: Array) -> dict[bytes, int]:
@@ -261,17 +265,6 @@ def _data_values(y: ArrayLike, n: int) -> Array:
     if (bad := ~np.isfinite(values)).any():
         raise InputError(f"the value in row {int(bad.argmax()) + 1} is not finite")
     return values.ravel()
-
-
-def _in_range(name: str, value: float, least: float, most: float) -> float:
-    try:
-        if least <= float(value) <= most:
-            return float(value)
-    except (TypeError, ValueError, OverflowError):
-        pass
-    raise InputError(
-        f"the {name} must be a number from {least:g} to {most:g}, not {excerpt(value)}"
-    )
 
 
 def _unknown(arrays: int, length: int) -> tuple[Array, ...]:

@@ -7,8 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from boundcalc.empirical.cube import MAX_COORDINATES
 from boundcalc.empirical.interpolation.interpolant import Interpolant
 from boundcalc.empirical.kernels.base import Array
+from boundcalc.empirical.kernels.rationals import whole_option
 from boundcalc.errors import InputError
 
 PointFunction = Callable[[Array], ArrayLike]
@@ -75,6 +77,7 @@ def _mean_square(
 
     `function` gives values and their rounding errors.
     """
+    nodes = whole_option("number of nodes", nodes, 2 * REPLICATES, MAX_COORDINATES // d)
     Z = np.vstack(sobol_replicates(d, nodes // REPLICATES, REPLICATES, seed))
     (values, errors), weights = function(Z), density_at(density, Z)
     means = (values**2 * weights).reshape(REPLICATES, -1).mean(axis=1)

@@ -14,7 +14,7 @@ from flint import arb, arb_mat
 from numpy.typing import ArrayLike, NDArray
 
 from boundcalc.empirical.cube import Array as Array
-from boundcalc.errors import InputError
+from boundcalc.errors import InputError, excerpt
 
 if TYPE_CHECKING:
     from boundcalc.numeric.parameters import Derived
@@ -218,6 +218,11 @@ class Kernel(ABC):
             return f"{name} is not shown to be tight here, and may be far above the true constant"
         excess = math.ceil(100 * (found.upper / found.lower - 1))
         return f"{name} is not shown to be tight here, and may be up to {excess}% too large"
+
+
+def require_kernel(kernel: object) -> None:
+    if not isinstance(kernel, Kernel):
+        raise InputError(f"the kernel must be one such as Matern(2.5), not {excerpt(kernel)}")
 
 
 def ball_points(X: Array) -> list[list[arb]]:

@@ -20,8 +20,8 @@ from boundcalc.empirical.kernels.radial import (
     normal_moment,
     root_in_place,
 )
-from boundcalc.empirical.kernels.rationals import Number, ball_of, exact_option
-from boundcalc.errors import InputError
+from boundcalc.empirical.kernels.rationals import Number, ball_of, whole_option
+from boundcalc.numeric.balls import fraction
 
 MAX_WENDLAND_SMOOTHNESS = 10
 
@@ -104,10 +104,8 @@ class Wendland(RadialKernel):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        k = exact_option("smoothness", self.smoothness, 0, MAX_WENDLAND_SMOOTHNESS)
-        if k.denominator != 1:
-            raise InputError(f"a Wendland kernel's smoothness is a whole number, not {k}")
-        object.__setattr__(self, "smoothness", int(k))
+        k = whole_option("smoothness", self.smoothness, 0, MAX_WENDLAND_SMOOTHNESS)
+        object.__setattr__(self, "smoothness", k)
 
     @property
     def max_nu(self) -> int:
@@ -149,8 +147,7 @@ class Wendland(RadialKernel):
         return nearer.union(farther)
 
     def even_moment(self, j: int, d: int) -> Fraction:
-        at_zero = abs(_wendland_slope(int(self.smoothness), d, j)[1][2 * j])
-        return Fraction(int(at_zero.p), int(at_zero.q))
+        return abs(fraction(_wendland_slope(int(self.smoothness), d, j)[1][2 * j]))
 
     def entry_error(self, d: int) -> float:
         return super().entry_error(d) + 2 * _wendland(int(self.smoothness), d)[0] * EPSILON

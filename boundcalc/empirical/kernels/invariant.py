@@ -9,7 +9,15 @@ from flint import arb
 
 from boundcalc.empirical.groups import Group, Permutations, images, make_group
 from boundcalc.empirical.kernels import permanent
-from boundcalc.empirical.kernels.base import EPSILON, Array, BallPoint, Constant, Kernel, slices
+from boundcalc.empirical.kernels.base import (
+    EPSILON,
+    Array,
+    BallPoint,
+    Constant,
+    Kernel,
+    require_kernel,
+    slices,
+)
 from boundcalc.empirical.kernels.classical import Gaussian
 from boundcalc.empirical.kernels.radial import RadialKernel
 from boundcalc.errors import InputError
@@ -27,8 +35,7 @@ class InvariantKernel(Kernel):
     group: Group | str | Sequence[Sequence[int]] = field(default_factory=Permutations)
 
     def __post_init__(self) -> None:
-        if not isinstance(self.base, Kernel):
-            raise InputError("the first argument must be a kernel, such as Gaussian()")
+        require_kernel(self.base)
         if type(self.base).canonical is not Kernel.canonical or isinstance(self.base, Averaged):
             raise InputError(f"the {self.base} cannot be made invariant: use a plain kernel")
         object.__setattr__(self, "group", make_group(self.group))

@@ -24,6 +24,13 @@ def exact_option(name: str, value: Number, least: float, most: float) -> Fractio
     return Fraction(number)
 
 
+def whole_option(name: str, value: Number, least: int, most: int) -> int:
+    number = exact_option(name, value, least, most)
+    if number.denominator != 1:
+        raise InputError(f"the {name} must be a whole number, not {excerpt(value)}")
+    return int(number)
+
+
 def ball_of(number: Fraction) -> arb:
     return arb(exact(number))
 

@@ -45,6 +45,12 @@ def test_eigenvalues_of_the_exponential_kernel():
     assert found.errors.max() < 1e-4
 
 
+def test_eigenvalue_errors_cover_a_length_scale_that_the_nodes_miss():
+    """The kernel's integral over all space bounds every eigenvalue."""
+    found = operator_eigenvalues(Gaussian(0.05), 5, 3)
+    assert (found.values - found.errors < (0.05 * (2 * np.pi) ** 0.5) ** 5).all()
+
+
 def test_eigenvalues_far_below_float64():
     """exp(xy) = Σ x^k y^k/k! has the eigenvalues of the matrix 1/((j + k + 1)√(j! k!))."""
     mp = mpmath.mp.clone()
@@ -73,7 +79,7 @@ def test_the_rule_on_the_simplex_agrees_with_that_on_the_cube():
 
 
 def test_too_many_eigenvalues():
-    with pytest.raises(InputError, match="quarter of the nodes"):
+    with pytest.raises(InputError, match="between 1 and 2048"):
         operator_eigenvalues(Gaussian(), 1, 5000)
 
 
