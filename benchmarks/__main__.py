@@ -1,5 +1,6 @@
 """`python -m benchmarks [NAME]...` runs every benchmark, or those named, on one thread."""
 
+import compileall
 import importlib
 import os
 import sys
@@ -9,6 +10,9 @@ from benchmarks.harness import COLUMNS
 
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS"):
     os.environ[variable] = "1"
+
+# As pip does at installation, and has done for the peers.
+compileall.compile_dir(Path(__file__).parents[1] / "boundcalc", quiet=1)
 
 names = sorted(
     path.stem.removeprefix("bench_") for path in Path(__file__).parent.glob("bench_*.py")

@@ -114,6 +114,7 @@ class Expander:
         self._entries, self._symbols = contents.entries, contents.symbols
         self._done: dict[tuple[str, frozenset[str]], Statement] = {}
         self._defaulted = frozenset(key for e in self._entries.values() for key in e.defaults)
+        self._defaulted |= {key for key, symbol in self._symbols.items() if symbol.fallback}
 
     def statement(
         self, written: Node, given: frozenset[str], bound: Mapping[str, Node]
@@ -231,6 +232,9 @@ class Expander:
         inner = self._entry(key, replace(scope, given=given))
         for parameter in values.keys() - self._symbols.keys():
             raise unknown("parameter", parameter, self._symbols)
+        for parameter in sorted(inner.parameters & self._symbols.keys() - given):
+            if (fallback := self._symbols[parameter].fallback) in values:
+                values[parameter] = values[fallback]
         shown = replace(
             inner,
             conditions=tuple(

@@ -77,8 +77,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def run() -> None:
-    # Importing sympy makes many objects and no garbage, so collecting then only costs time.
-    gc.set_threshold(1_000_000)
+    # Importing sympy makes many objects and no garbage, so collecting often only costs time.
+    gc.set_threshold(100_000)
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     status = main()
     gc.freeze()

@@ -2,6 +2,8 @@
 
 import json
 import re
+import shutil
+import textwrap
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +15,7 @@ if TYPE_CHECKING:
 ANSWERED, NEGATIVE, BAD_INPUT, UNDECIDED = range(4)
 FORMATS = ("table", "json", "csv", "markdown", "latex")
 
-_RICH_ROWS = 300  # rich takes about a millisecond a row, so a longer table is aligned by hand
+_MOST_WRAPPED_ROWS = 300
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -24,9 +26,6 @@ def printable(text: str) -> str:
 
 def say(text: str = "", *, indent: int = 0, bold: bool = False, colour: str | None = None) -> None:
     """One paragraph, wrapped at spaces only, so that a long number stays in one piece."""
-    import shutil
-    import textwrap
-
     lines = textwrap.wrap(
         printable(text),
         shutil.get_terminal_size().columns,
@@ -38,33 +37,43 @@ def say(text: str = "", *, indent: int = 0, bold: bool = False, colour: str | No
     click.secho("\n".join(lines), bold=bold or None, fg=colour)
 
 
-def show_table(table: "Table") -> None:
+def _wrapped(rows: list[list[str]]) -> list[str]:
+    """The lines of a table whose cells must wrap to fit the terminal."""
     from rich import box
     from rich.console import Console
     from rich.table import Table as RichTable
     from rich.text import Text
 
+    grid = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+    for column in rows[0]:
+        grid.add_column(Text(column), overflow="fold")
+    for row in rows[1:]:
+        grid.add_row(*map(Text, row))
+    console = Console()
+    # A number that is folded cannot be copied, so the table grows to fit the longest words.
+    least = console.measure(grid, options=console.options.update_width(10**7)).minimum
+    console.width = max(console.width, least)
+    with console.capture() as captured:
+        console.print(grid)
+    return captured.get().splitlines()
+
+
+def _table_lines(table: "Table") -> list[str]:
+    rows = [[printable(cell) for cell in row] for row in (table.columns, *table.rows)]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    total = sum(widths) + 2 * (len(widths) - 1)
+    # rich takes a tenth of a start-up to import, and then a millisecond a row.
+    if total > shutil.get_terminal_size().columns and len(rows) <= _MOST_WRAPPED_ROWS:
+        return _wrapped(rows)
+    header, *body = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+    return [click.style(header, bold=True), "─" * total, *body]
+
+
+def show_table(table: "Table") -> None:
     if table.title:
         say(table.title, bold=True)
-    if len(table.rows) > _RICH_ROWS:
-        rows = [table.columns, *table.rows]
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        click.echo(
-            printable("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows))
-        )
-    elif table.rows:
-        grid = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
-        for column in table.columns:
-            grid.add_column(Text(printable(column)), overflow="fold")
-        for row in table.rows:
-            grid.add_row(*(Text(printable(cell)) for cell in row))
-        console = Console()
-        # A number that is folded cannot be copied, so the table grows to fit the longest words.
-        least = console.measure(grid, options=console.options.update_width(10**7)).minimum
-        console.width = max(console.width, least)
-        with console.capture() as captured:
-            console.print(grid)
-        click.echo("\n".join(line.rstrip() for line in captured.get().splitlines()))
+    if table.rows:
+        click.echo("\n".join(line.rstrip() for line in _table_lines(table)))
     for note in table.notes:
         say(note)
 

@@ -75,5 +75,9 @@ def show_overview(results: Sequence[Result]) -> None:
         say(text if text in general else f"{', '.join(names)}: {text}")
     if unset := sorted({name for result in results for name in result.unset}):
         say(f"Unset: {', '.join(unset)}. Give values, or --unit for 1.")
-    if any(_place(result) == "ours" for result in results):
-        say("Ours: this project's own result, model-written and unrefereed.")
+    ours = any(_place(result) == "ours" for result in results)
+    if bounds:
+        own = " Ours are model-written and unrefereed." * ours
+        say(f"`boundcalc show NAME` has the hypotheses.{own}")
+    elif ours:
+        say("Ours are model-written and unrefereed.")

@@ -66,10 +66,10 @@ def _integer_power(x: Value, n: int) -> Value:
         if _is_small(x.height_bits() * abs(n)):
             return x**n if n >= 0 or x else UNDEFINED
         x = arb(x)
-    if not x.is_finite():
-        return UNDEFINED
     if x > _ZERO:
         return x**n
+    if not x.is_finite():
+        return UNDEFINED
     # Arb takes a logarithm, which fails on a ball around 0, and on a negative one at a huge n.
     if x < 0:
         return (-x) ** n if n % 2 == 0 else -((-x) ** n)
@@ -83,10 +83,10 @@ def power(x: Value, y: Value) -> Value:
     if type(y) is not fmpq:
         return arb(x) ** y if is_finite(x) and y.is_finite() else UNDEFINED
     top, bottom = int(y.p), int(y.q)
+    if bottom == 2:
+        x, bottom = sqrt(x), 1
     if bottom == 1:
         return _integer_power(x, top)
-    if bottom == 2:
-        return _integer_power(sqrt(x), top)
     if type(x) is fmpq:
         if x > 0 and (root := _exact_root(x, bottom)) is not None:
             return _integer_power(root, top)
@@ -279,6 +279,7 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "abs": abs,
     "div": divide,
     "pow": power,
+    "square": lambda x: x * x,
     "sqrt": sqrt,
     "log": _log,
     "floor": _rounding("floor"),

@@ -115,7 +115,7 @@ class Bindings:
         written = as_tree(expression)
         statement = self.catalogue.statement(written, {*self.given, *varying}, self.trees)
         for key in statement.parameters & self.derived.keys():
-            _refuse_substitution(key, self.derived[key], written, statement)
+            _refuse_substitution(key, self.derived[key], [written, *self.trees.values()], statement)
         return statement
 
     def notes(self, statement: Statement) -> list[str]:
@@ -144,13 +144,16 @@ class Bindings:
         return found
 
 
-def _refuse_substitution(key: str, source: Derived, written: Node, statement: Statement) -> None:
+def _refuse_substitution(
+    key: str, source: Derived, written: list[Node], statement: Statement
+) -> None:
     """C_K for one nu must not be used where a substitution has changed nu."""
-    for node in subtrees(written, *(parse(entry.expr) for entry in statement.rests_on)):
+    for node in subtrees(*written, *(parse(entry.expr) for entry in statement.rests_on)):
         changed = node.value[1] if node.op == "at" else (node.value,) if node.op == "sum" else ()
         for need in set(changed) & set(source.needs) if key not in changed else ():
             raise InputError(
-                f"{key} follows {need}, so set {need} as a parameter, not inside the expression"
+                f"{key} follows {need} and is computed for one {need} at a time, "
+                f"so no sum or substitution in the formula may change {need}"
             )
 
 

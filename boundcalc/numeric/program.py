@@ -8,7 +8,7 @@ power series and arrays. The table has a function for each op that the trees use
 - "add", "mul", "min", "max", "and", "or": take exactly two;
 - "cases": takes (test, value, otherwise), all three computed;
 - "sum": takes (node, free names of its term) and returns a function of (first, last, *those);
-- "sub", "log1p", "expm1": optional, and used for a - b, log(1 + x) and exp(x) - 1.
+- "sub", "square", "log1p", "expm1": optional, for a - b, x^2, log(1 + x) and exp(x) - 1.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -20,7 +20,7 @@ from boundcalc.errors import InputError
 Operations = Mapping[str, Callable[..., Any]]
 
 _CHAINED = frozenset({"add", "mul", "min", "max", "and", "or"})
-_ONE, _MINUS_ONE = number(1), number(-1)
+_ONE, _MINUS_ONE, _TWO = number(1), number(-1), number(2)
 _UNARY, _OTHER = -1, -2
 
 
@@ -94,6 +94,8 @@ class Program:
             return self._emit("true" if op in ("le", "eq", "ge") else "false")
         if (stable := self._stable_form(node)) is not None:
             return self._emit(stable[0], self._slot(stable[1]))
+        if op == "pow" and args[1] is _TWO and "square" in self._operations:
+            return self._emit("square", self._slot(args[0]))
         if op == "sum":
             free = sorted(args[0].names - {node.value})
             operands = (*args[1:], *map(name, free))

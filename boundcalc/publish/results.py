@@ -31,13 +31,18 @@ def remarks(result: Result) -> list[str]:
     return [*(str(c) for c in result.conditions if c.holds is wanted), *result.notes]
 
 
+def _assumptions(result: Result) -> list[str]:
+    assumes = result.statement.assumes
+    return [f"assumes that {'; '.join(assumes)}"] if assumes else []
+
+
 def reading_table(results: Sequence[Result]) -> Table:
     """For a person: each number at its safe end."""
     rows = [(r.name, exact_text(r, 40), verdict_text(r), source_of(r)) for r in results]
     notes = [
         f"{result.name}: {text}"
         for result in results
-        for text in (*map(str, result.conditions), *result.notes)
+        for text in (*map(str, result.conditions), *_assumptions(result), *result.notes)
     ]
     return Table(("name", "exact", "value", "source"), rows, notes=notes)
 

@@ -136,6 +136,11 @@ def test_h_stands_in_for_h_sort_but_not_the_reverse():
     assert bc.evaluate("l2_error", h_sort=1e-5, unit=True, **AT).unset == ("h",)
 
 
+def test_a_substituted_h_stands_in_too():
+    halved = bc.evaluate("l2_error_sort(h = h/2)", h=2e-5, unit=True, **AT)
+    assert halved.exact == bc.evaluate("l2_error_sort", h_sort=1e-5, unit=True, **AT).exact
+
+
 def test_vacuous_bounds_are_flagged():
     assert [bc.evaluate("l2_error", h=h, C_K=1, C_K0=1, **AT).vacuous for h in (1e-3, 1e-5)] == [
         True,
