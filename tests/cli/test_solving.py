@@ -1,5 +1,7 @@
 import csv
 import io
+import math
+from importlib import import_module
 
 import pytest
 
@@ -64,3 +66,26 @@ def test_refusals(refused):
     assert "unknown parameter" in refused('solve "n > 1" --set digits=3')
     assert "two or more" in refused("compare l2_rate")
     assert "--target" in refused(f"{RATES} --d 2 --target 1 --plot rates.png")
+
+
+def test_a_spectrum_stands_in_for_the_power_law(run):
+    # The sum of 1/(1 + lam*i^2) is (z*coth(z) - 1)/2, with z = pi/sqrt(lam).
+    def dimension(lam):
+        z = math.pi / math.sqrt(lam)
+        return (z / math.tanh(z) - 1) / 2
+
+    flags = '--spectrum "i^(-2)" --digits 4 --format json'
+    lam = float(run(f'solve "effective_dimension <= 1" --for lam {flags}').json["value"])
+    assert dimension(lam) <= 1 < dimension(lam - 0.001)
+    best = run(f'optimize "effective_dimension(lam = 1/m) + 9/m" --m 1..9 --over m {flags}')
+    assert int(best.json["value"]) == min(range(1, 10), key=lambda m: dimension(1 / m) + 9 / m)
+    rows = run(f"compare effective_dimension 1/lam --lam 1 {flags}").json["rows"]
+    assert rows[0]["winner"] == ("1/lam" if dimension(1) > 1 else "effective_dimension")
+
+
+@pytest.mark.parametrize(
+    "command", ["simplify", "prove", "asymptotic", "solve", "optimize", "compare"]
+)
+def test_the_shell_completes_the_name_of_a_formula(command):
+    argument = import_module(f"boundcalc.cli.commands.{command}").command.params[0]
+    assert "l2_rate_sort" in [item.value for item in argument.shell_complete(None, "l2_rate_s")]

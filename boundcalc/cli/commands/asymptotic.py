@@ -17,7 +17,7 @@ _EVENTUALLY = {
     "asymptotic",
     example="boundcalc asymptotic omega --in d\nboundcalc asymptotic l2_rate --in n --nu 2 --d 5",
 )
-@click.argument("expression")
+@click.argument("expression", shell_complete=options.formula_names)
 @click.option("--in", "variable", required=True, metavar="SYMBOL", help="The symbol that varies.")
 @click.option(
     "--to",

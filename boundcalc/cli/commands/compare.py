@@ -5,6 +5,7 @@ import click
 from boundcalc.cli import options
 from boundcalc.cli.kernel_options import kernel_options
 from boundcalc.cli.output import ANSWERED, NEGATIVE, UNDECIDED, emit
+from boundcalc.cli.spectrum_options import spectrum_options
 from boundcalc.errors import InputError
 
 
@@ -13,7 +14,9 @@ from boundcalc.errors import InputError
     example="boundcalc compare l2_rate_sort l2_rate --nu 2 --d 1..30 --n 1e30 --unit\n"
     "boundcalc compare l2_rate_sort l2_rate --target 1e-3 --nu 2 --d 1..8 --unit",
 )
-@click.argument("expressions", nargs=-1, metavar="NAME-OR-EXPRESSION...")
+@click.argument(
+    "expressions", nargs=-1, metavar="NAME-OR-EXPRESSION...", shell_complete=options.formula_names
+)
 @click.option("--target", metavar="NUMBER", help="Compare by what each needs to reach this.")
 @click.option("--for", "unknown", metavar="NAME", help="What a target is solved for.  [default: n]")
 @click.option("--confidence", metavar="NUMBER", help="Reach the target at random points.")
@@ -24,6 +27,7 @@ from boundcalc.errors import InputError
 @options.parameter_options
 @options.catalogue_option
 @kernel_options
+@spectrum_options
 def command(
     expressions: tuple[str, ...],
     plot: str | None,

@@ -4,6 +4,7 @@ import click
 
 from boundcalc.cli import options
 from boundcalc.cli.kernel_options import kernel_options
+from boundcalc.cli.spectrum_options import spectrum_options
 
 
 @options.command(
@@ -11,7 +12,7 @@ from boundcalc.cli.kernel_options import kernel_options
     example="boundcalc optimize l2_rate --over nu --d 2 --n 1e12 --unit\n"
     "boundcalc optimize l2_rate --over nu --d 2 --n 1e12 --kernel matern52 --unit",
 )
-@click.argument("expression", metavar="NAME-OR-EXPRESSION")
+@click.argument("expression", metavar="NAME-OR-EXPRESSION", shell_complete=options.formula_names)
 @click.option("--over", metavar="NAME", help="The parameter to choose.  [default: the one unset]")
 @click.option("--minimize", "goal", flag_value="minimum", help="The default for an upper bound.")
 @click.option("--maximize", "goal", flag_value="maximum", help="The default for a lower bound.")
@@ -21,6 +22,7 @@ from boundcalc.cli.kernel_options import kernel_options
 @options.parameter_options
 @options.catalogue_option
 @kernel_options
+@spectrum_options
 def command(expression: str, output_format: str, parameters: dict[str, str], **keys: Any) -> int:
     """Find the value of one parameter that makes a bound best.
 

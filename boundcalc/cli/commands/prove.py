@@ -16,7 +16,7 @@ _COLOURS = {"proved": "green", "refuted": "red", "undecided": "yellow"}
     example='boundcalc prove "theta_sort <= theta_cube"\n'
     'boundcalc prove "omega decreasing in d" --assume "d >= 5"',
 )
-@click.argument("claim")
+@click.argument("claim", shell_complete=options.formula_names)
 @assume_option
 @options.time_limit_option
 @options.format_option

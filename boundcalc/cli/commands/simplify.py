@@ -11,7 +11,7 @@ from boundcalc.cli.kernel_options import kernel_options
     "simplify",
     example='boundcalc simplify "l2_rate_sort / l2_rate"\nboundcalc simplify C_tilde --nu 2 --unit',
 )
-@click.argument("expression")
+@click.argument("expression", shell_complete=options.formula_names)
 @assume_option
 @options.time_limit_option
 @options.format_option

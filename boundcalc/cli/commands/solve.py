@@ -4,6 +4,7 @@ import click
 
 from boundcalc.cli import options
 from boundcalc.cli.kernel_options import kernel_options
+from boundcalc.cli.spectrum_options import spectrum_options
 
 
 @options.command(
@@ -11,7 +12,7 @@ from boundcalc.cli.kernel_options import kernel_options
     example='boundcalc solve "l2_rate <= 1e-3" --for n --nu 2 --d 5 --unit\n'
     'boundcalc solve "fill_design <= 0.1" --confidence 0.99 --d 2 --unit',
 )
-@click.argument("target")
+@click.argument("target", shell_complete=options.formula_names)
 @click.option("--for", "unknown", metavar="NAME", help="The unknown.  [default: the one unset]")
 @click.option("--least", "extreme", flag_value="least", help="Find the least solution.")
 @click.option("--greatest", "--largest", "extreme", flag_value="greatest", help="Or the greatest.")
@@ -26,6 +27,7 @@ from boundcalc.cli.kernel_options import kernel_options
 @options.parameter_options
 @options.catalogue_option
 @kernel_options
+@spectrum_options
 def command(target: str, output_format: str, parameters: dict[str, str], **keys: Any) -> int:
     """Solve a target for one parameter, within the conditions.
 
