@@ -45,11 +45,12 @@ class Node:
     size: int  # counts a shared subtree each time that it occurs
 
     def __new__(cls, op: str, args: tuple["Node", ...] = (), value: Any = None) -> "Node":
-        key = (op, args, value)
+        # Integers hash faster than a Fraction, and still compare while Python shuts down.
+        key = (op, args, value.as_integer_ratio() if op == "number" else value)
         if (known := _interned.get(key)) is not None:
             return known
         self = super().__new__(cls)
-        self.op, self.args, self.value = key
+        self.op, self.args, self.value = op, args, value
         self.depth = 1 + max((arg.depth for arg in args), default=0)
         self.size = 1 + sum(arg.size for arg in args)
         if self.depth > MAX_DEPTH:
