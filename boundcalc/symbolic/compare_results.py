@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from boundcalc.display import Displayed
 from boundcalc.numeric.parameters import Number
 from boundcalc.numeric.rounding import Rounded
 from boundcalc.symbolic.solve_results import number_text, short_text
@@ -133,7 +134,7 @@ def lines_along(rows: Sequence[Row], key: str) -> list[tuple[dict[str, Number], 
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison:
+class Comparison(Displayed):
     """Bounds side by side. `along` is the parameter that varies from one row to the next."""
 
     names: tuple[str, ...]

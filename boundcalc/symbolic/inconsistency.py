@@ -7,6 +7,7 @@ from typing import Any
 from boundcalc.catalogue.catalogue import Catalogue, builtin
 from boundcalc.catalogue.grammar import parse
 from boundcalc.catalogue.tree import Node, call, name, number, substitute
+from boundcalc.display import Displayed
 from boundcalc.errors import InputError, unknown
 from boundcalc.numeric.certify import DEFAULT_DIGITS, decide
 from boundcalc.numeric.evaluation import evaluate_bound
@@ -66,7 +67,7 @@ class Conclusion:
 
 
 @dataclass(frozen=True)
-class Inconsistency(Conclusion):
+class Inconsistency(Conclusion, Displayed):
     """The printed theorem's conclusion, with that of our sharper one in `sharp`."""
 
     sharp: Conclusion

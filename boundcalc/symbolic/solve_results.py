@@ -7,6 +7,7 @@ from typing import Any
 from boundcalc.catalogue.catalogue import Catalogue
 from boundcalc.catalogue.text import to_text
 from boundcalc.catalogue.tree import Node, decimal_text, number
+from boundcalc.display import Displayed
 from boundcalc.numeric.balls import exact
 from boundcalc.numeric.parameters import Number
 from boundcalc.numeric.results import CheckedCondition, Result
@@ -72,7 +73,7 @@ class Run:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Answer:
+class Answer(Displayed):
     """A value of one parameter. `result` is the bound there, with its hypotheses."""
 
     unknown: str

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import mpmath
 
 from boundcalc.catalogue.tree import Node, number
+from boundcalc.display import Displayed
 from boundcalc.numeric.certify import enclose
 
 if TYPE_CHECKING:
@@ -135,7 +136,7 @@ class Curve:
 
 
 @dataclass(frozen=True)
-class CheckResult:
+class CheckResult(Displayed):
     """The rows of a check. Its verdict, bound, observed value and slack are the gravest row's.
 
     For a rate of the variance, `error_growth()` runs the further trials that its plot needs.
