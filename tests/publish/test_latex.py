@@ -326,3 +326,17 @@ def test_bad_input(refused, line, cause):
 
 def test_json_holds_the_same_text(run):
     assert run("latex P --format json").json == {"latex": bc.latex("P")}
+
+
+def test_derived_results_and_checks_draw_themselves_in_a_notebook():
+    def drawn(result):
+        return result._repr_mimebundle_()["text/markdown"]
+
+    assert "$$n \\geq 3" in drawn(bc.solve("n^2 >= 5", "n")).replace("\\begin{aligned}\n  &", "")
+    assert r"\sim n" in drawn(bc.asymptotic("n + 1", "n"))
+    assert drawn(bc.prove("d >= 2")).startswith("It is false that")
+    assert "inconsistent" in drawn(bc.inconsistency(kernel="ntk", d=9, gamma="1/2"))
+    assert "| $d$ |" in drawn(bc.compare("P", "C_tilde", nu=2, d="1..3", unit=True))
+    check = bc.check("covering", d=1, eps="0.1,0.2")
+    assert drawn(check).startswith("![plot](data:image/png") and "| holds |" in drawn(check)
+    assert r"\toprule" in bc.latex(check)
