@@ -53,6 +53,7 @@ def _passage(
 def _refusal(answer: Rewritten, unfold: Unfolding) -> Passage:
     failing = numbers.verdicts((c for c in answer.conditions if c.holds is False), unfold)
     passage = _passage(answer, unfold, [])
+    impossible = [] if failing else ["No values of the unset symbols meet its conditions."]
     return replace(
         passage,
         opening="The formula does not apply",
@@ -60,6 +61,7 @@ def _refusal(answer: Rewritten, unfold: Unfolding) -> Passage:
         definitions=unfold.definitions([*passage.given, *(c for c, _ in failing if c)]),
         heading="Of its conditions:",
         items=failing,
+        remarks=[*impossible, *passage.remarks],
         holds=False,
     )
 
