@@ -24,17 +24,27 @@ def require_size(n: int, d: int) -> None:
         raise InputError(f"a design may have at most {MAX_COORDINATES:,} coordinates (n times d)")
 
 
-def cube_points(X: ArrayLike, row_name: Callable[[int], str] = lambda i: f"row {i + 1}") -> Array:
-    """A design as a C-ordered array of shape (n, d). A flat array holds points on a line."""
+def point_rows(X: ArrayLike, d: int | None = None) -> Array:
+    """Shape (n, d). A flat array holds points on a line, or is one point if d is its length."""
     try:
-        points = np.asarray(X)
-        if points.dtype.kind not in "biufO":
+        given = np.asarray(X)
+        if given.dtype.kind not in "biufO":
             raise TypeError
-        points = np.ascontiguousarray(points[:, None] if points.ndim == 1 else points, np.float64)
+        array = given.astype(np.float64, copy=False)
     except (TypeError, ValueError):
         raise InputError("points must be rows of real numbers, all of one length") from None
-    if points.ndim != 2:
-        raise InputError(f"points must have shape (n, d), not {points.shape}")
+    if array.ndim < 2:
+        array = array.reshape(-1, d if d and array.size in (0, d) else 1)
+    if array.ndim > 2 or array.shape[1] == 0:
+        raise InputError(f"points must have shape (n, d) with d >= 1, not {array.shape}")
+    if d is not None and array.shape[1] != d:
+        raise InputError(f"expected points with {d} coordinates, not {array.shape[1]}")
+    return array
+
+
+def cube_points(X: ArrayLike, row_name: Callable[[int], str] = lambda i: f"row {i + 1}") -> Array:
+    """A design as a C-ordered array of shape (n, d)."""
+    points = np.ascontiguousarray(point_rows(X))
     require_size(*points.shape)
     if not (points.min() >= 0 and points.max() <= 1):
         row, column = np.argwhere(~((points >= 0) & (points <= 1)))[0]

@@ -62,7 +62,7 @@ def command(
 
 
 def _table(certificate: "Certificate") -> "Table":
-    from boundcalc.empirical.certification.ladder import outward
+    from boundcalc.empirical.brackets import outward
     from boundcalc.publish.tables import Table
 
     power = certificate.power

@@ -84,7 +84,7 @@ def command(
 
 
 def _ends(text: str) -> tuple[int, int]:
-    from boundcalc.empirical.spectral.numbers import whole
+    from boundcalc.empirical.arguments import whole
 
     first, dots, last = text.partition("..")
     if not dots:

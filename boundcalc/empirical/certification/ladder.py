@@ -1,6 +1,5 @@
 """The best guaranteed worst-case error for a given design: a ladder from the paper to the truth."""
 
-import decimal
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from boundcalc.catalogue.catalogue import Catalogue
+from boundcalc.empirical.brackets import outward
 from boundcalc.empirical.certification.cells import (
     DEFAULT_BUDGET,
     PowerBracket,
@@ -86,14 +86,6 @@ class Certificate:
             "converged": self.power.converged,
             "notes": self.notes,
         }
-
-
-def outward(bracket: PowerBracket | FillDistance, digits: int = 12) -> dict[str, str]:
-    """The ends, rounded so that the decimals are a bracket too."""
-    return {
-        end: str(decimal.Context(digits, rounding).create_decimal(getattr(bracket, end))).lower()
-        for end, rounding in (("lower", decimal.ROUND_FLOOR), ("upper", decimal.ROUND_CEILING))
-    }
 
 
 def certify(

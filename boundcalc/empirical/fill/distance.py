@@ -3,13 +3,13 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from boundcalc.empirical.brackets import outward
 from boundcalc.empirical.cube import Array, cube_points, sort_points, vertices
 from boundcalc.empirical.fill.lattices import sorted_grid, tensor_grid
 from boundcalc.empirical.trials import Progress
@@ -50,10 +50,8 @@ class FillDistance:
         return cls(lower, upper, point, square=square)
 
     def as_dict(self) -> dict[str, Any]:
-        """The ends are rounded outwards, so that the decimals are a bracket too."""
         return {
-            "lower": str(Context(12, ROUND_FLOOR).create_decimal(self.lower)).lower(),
-            "upper": str(Context(12, ROUND_CEILING).create_decimal(self.upper)).lower(),
+            **outward(self),
             "point": list(map(repr, self.point.tolist())),
             "converged": self.converged,
             "exact_square": None if self.square is None else str(self.square),

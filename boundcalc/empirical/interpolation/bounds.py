@@ -16,6 +16,7 @@ from numpy.typing import ArrayLike
 from scipy.linalg import lapack
 from scipy.spatial import KDTree
 
+from boundcalc.empirical.arguments import whole
 from boundcalc.empirical.interpolation import precise
 from boundcalc.empirical.interpolation.interpolant import distinct_points
 from boundcalc.empirical.interpolation.precise import PreciseFit, float_bounds
@@ -23,7 +24,6 @@ from boundcalc.empirical.interpolation.rounded import cholesky
 from boundcalc.empirical.kernels.base import EPSILON, Array, Kernel, slices
 from boundcalc.empirical.kernels.invariant import Canonicalised
 from boundcalc.empirical.kernels.matern import Matern
-from boundcalc.empirical.kernels.rationals import whole_option
 from boundcalc.errors import InputError, UndecidedError
 from boundcalc.numeric.rounding import binary_exponent
 from boundcalc.precision import working_precision
@@ -107,7 +107,7 @@ def nearby_power(
     usual = min(100, 16 * points.shape[1])
     count = min(
         len(points),
-        whole_option("number of neighbours", neighbours or usual, 1, MAX_POINTS_FOR_LOWER_BOUND),
+        whole(neighbours or usual, "the number of neighbours", 1, MAX_POINTS_FOR_LOWER_BOUND),
     )
     tree = KDTree(kernel.orbit_labels(points))
     nearest = tree.query(kernel.orbit_labels(Z), k=count)[1].reshape(len(Z), count)

@@ -7,12 +7,12 @@ import numpy as np
 from scipy.linalg import eigvalsh, lapack
 from scipy.special import roots_legendre
 
+from boundcalc.empirical.arguments import whole
 from boundcalc.empirical.cube import MAX_DIMENSION
 from boundcalc.empirical.interpolation.newton import NewtonBasis, newton_work
 from boundcalc.empirical.interpolation.quadrature import PointFunction, density_at, sobol_replicates
 from boundcalc.empirical.kernels.base import Array, Kernel, require_kernel
 from boundcalc.empirical.kernels.invariant import Sorted
-from boundcalc.empirical.kernels.rationals import whole_option
 from boundcalc.precision import working_precision
 
 MAX_NODES = 8192
@@ -46,11 +46,11 @@ def operator_eigenvalues(
     """
     require_kernel(kernel)
     d, count = (
-        whole_option("dimension", d, 1, MAX_DIMENSION),
-        whole_option("count", count, 1, MAX_NODES // 4),
+        whole(d, "the dimension", 1, MAX_DIMENSION),
+        whole(count, "the count", 1, MAX_NODES // 4),
     )
     usual = min(MAX_NODES, max(256 if d == 1 else 1024, 8 * count))
-    nodes = whole_option("number of nodes", nodes or usual, 4 * count, MAX_NODES)
+    nodes = whole(nodes or usual, "the number of nodes", 4 * count, MAX_NODES)
     simplex = isinstance(kernel, Sorted) and density is None
     (values, rounding), *rough = (
         _nystrom(kernel, kernel.points(points), weights * density_at(density, points), count)

@@ -8,10 +8,10 @@ import numpy as np
 from flint import arb
 from numpy.typing import ArrayLike, NDArray
 
+from boundcalc.empirical.arguments import between, whole
 from boundcalc.empirical.interpolation.precise import PreciseFit
 from boundcalc.empirical.interpolation.rounded import rounded_fit
 from boundcalc.empirical.kernels.base import EPSILON, Array, Kernel, require_kernel
-from boundcalc.empirical.kernels.rationals import exact_option, whole_option
 from boundcalc.errors import InputError, UndecidedError
 
 MAX_POINTS = 20_000
@@ -58,10 +58,10 @@ class Interpolant:
         self.kernel = kernel
         self.X = data_points(kernel, X).copy()
         self.y = _data_values(y, len(self.X))
-        self.ridge = float(exact_option("ridge", ridge, 0, 1e100))
+        self.ridge = float(between(ridge, "the ridge", 0, 1e100))
         self.tolerance = None
         if tolerance is not None:
-            self.tolerance = float(exact_option("tolerance", tolerance, 1e-15, 1))
+            self.tolerance = float(between(tolerance, "the tolerance", 1e-15, 1))
         if len(self.X) > MAX_POINTS:
             raise InputError(
                 f"{len(self.X):,} points are past the limit of {MAX_POINTS:,} for a kernel matrix; "
@@ -149,7 +149,7 @@ class Interpolant:
 
     def certified_weights(self, digits: int = 15) -> list[arb]:
         """Balls around the coefficients α of s = Σ α_i K(·, x_i), to `digits` of the largest."""
-        digits = whole_option("number of digits", digits, 1, 10_000)
+        digits = whole(digits, "the number of digits", 1, 10_000)
         return PreciseFit(self.kernel, self.X, self.y, self.ridge).weights(digits)
 
     def _queries(self, Z: ArrayLike) -> Array:

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from boundcalc.empirical.arguments import whole
 from boundcalc.empirical.cube import MAX_COORDINATES
 from boundcalc.empirical.interpolation.interpolant import Interpolant
 from boundcalc.empirical.kernels.base import Array
-from boundcalc.empirical.kernels.rationals import whole_option
+from boundcalc.empirical.trials import generator
 from boundcalc.errors import InputError
 
 PointFunction = Callable[[Array], ArrayLike]
@@ -77,7 +78,7 @@ def _mean_square(
 
     `function` gives values and their rounding errors.
     """
-    nodes = whole_option("number of nodes", nodes, 2 * REPLICATES, MAX_COORDINATES // d)
+    nodes = whole(nodes, "the number of nodes", 2 * REPLICATES, MAX_COORDINATES // d)
     Z = np.vstack(sobol_replicates(d, nodes // REPLICATES, REPLICATES, seed))
     (values, errors), weights = function(Z), density_at(density, Z)
     means = (values**2 * weights).reshape(REPLICATES, -1).mean(axis=1)
@@ -90,7 +91,7 @@ def sobol_replicates(d: int, nodes: int, replicates: int, seed: int) -> list[Arr
     """Independently scrambled sets, each of the largest power of two within `nodes`."""
     from scipy.stats import qmc
 
-    random, doublings = np.random.default_rng(seed), max(nodes, 2).bit_length() - 1
+    random, doublings = generator(seed), max(nodes, 2).bit_length() - 1
     return [qmc.Sobol(d, rng=random).random_base2(doublings) for _ in range(replicates)]
 
 

@@ -14,6 +14,7 @@ from flint import arb, arb_mat
 from numpy.typing import ArrayLike, NDArray
 
 from boundcalc.empirical.cube import Array as Array
+from boundcalc.empirical.cube import point_rows
 from boundcalc.errors import InputError, excerpt
 
 if TYPE_CHECKING:
@@ -135,23 +136,8 @@ class Kernel(ABC):
         return False
 
     def points(self, X: ArrayLike, d: int | None = None) -> Array:
-        """The points, validated and canonicalised, as a C-ordered array of shape (n, d).
-
-        A flat array holds points on a line, or is one point if its length is the given d > 1.
-        """
-        try:
-            given = np.asarray(X)
-            if np.iscomplexobj(given):
-                raise TypeError
-            array = given.astype(np.float64, copy=False)
-        except (TypeError, ValueError):
-            raise InputError("points must be rows of real numbers, all of one length") from None
-        if array.ndim < 2:
-            array = array.reshape(-1, d if d and array.size in (0, d) else 1)
-        if array.ndim > 2 or array.shape[1] == 0:
-            raise InputError(f"points must have shape (n, d) with d >= 1, not {array.shape}")
-        if d is not None and array.shape[1] != d:
-            raise InputError(f"expected points with {d} coordinates, not {array.shape[1]}")
+        """The points, validated and canonicalised, as a C-ordered array of shape (n, d)."""
+        array = point_rows(X, d)
         refuse_rows(~np.isfinite(array).all(axis=1), "is not finite")
         self.check_domain(array)
         return np.ascontiguousarray(self.canonical(array))

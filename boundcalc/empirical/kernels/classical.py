@@ -9,6 +9,7 @@ from functools import cache
 import numpy as np
 from flint import arb, arb_poly, fmpq_poly
 
+from boundcalc.empirical.arguments import Real, whole
 from boundcalc.empirical.kernels.base import EPSILON, Array
 from boundcalc.empirical.kernels.radial import (
     GAUSSIAN,
@@ -20,7 +21,7 @@ from boundcalc.empirical.kernels.radial import (
     normal_moment,
     root_in_place,
 )
-from boundcalc.empirical.kernels.rationals import Number, ball_of, whole_option
+from boundcalc.empirical.kernels.rationals import ball_of
 from boundcalc.numeric.balls import fraction
 
 MAX_WENDLAND_SMOOTHNESS = 10
@@ -30,7 +31,7 @@ MAX_WENDLAND_SMOOTHNESS = 10
 class Gaussian(GaussianMixture):
     """exp(−r²/2), with r = |x − y|/ℓ."""
 
-    length_scale: Number = Fraction(1)
+    length_scale: Real = Fraction(1)
 
     family = "Gaussian kernel"
     max_nu = None
@@ -61,7 +62,7 @@ class Gaussian(GaussianMixture):
 class InverseMultiquadric(GaussianMixture):
     """(1 + r²)^(−1/2), with r = |x − y|/ℓ."""
 
-    length_scale: Number = Fraction(1)
+    length_scale: Real = Fraction(1)
 
     family = "inverse multiquadric kernel"
     max_nu = None
@@ -99,12 +100,12 @@ class Wendland(RadialKernel):
     (1 − r)⁴(4r + 1) for k = 1 and d ≤ 3. The length scale is the radius of its support.
     """
 
-    smoothness: Number = 1
-    length_scale: Number = Fraction(1)
+    smoothness: Real = 1
+    length_scale: Real = Fraction(1)
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        k = whole_option("smoothness", self.smoothness, 0, MAX_WENDLAND_SMOOTHNESS)
+        k = whole(self.smoothness, "the smoothness", 0, MAX_WENDLAND_SMOOTHNESS)
         object.__setattr__(self, "smoothness", k)
 
     @property

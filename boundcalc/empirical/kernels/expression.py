@@ -13,6 +13,7 @@ from flint import arb
 from boundcalc.catalogue.grammar import parse
 from boundcalc.catalogue.text import to_text
 from boundcalc.catalogue.tree import Node, call, name, number, substitute
+from boundcalc.empirical.arguments import Real
 from boundcalc.empirical.kernels.base import (
     EPSILON,
     Array,
@@ -24,7 +25,7 @@ from boundcalc.empirical.kernels.base import (
 )
 from boundcalc.empirical.kernels.programs import on_balls, on_floats
 from boundcalc.empirical.kernels.radial import RadialKernel, root_in_place
-from boundcalc.empirical.kernels.rationals import Number, fraction_above
+from boundcalc.empirical.kernels.rationals import fraction_above
 from boundcalc.errors import InputError, excerpt
 from boundcalc.numeric.certify import enclose
 from boundcalc.precision import working_precision
@@ -33,7 +34,7 @@ MAX_COORDINATES = 16
 _R = ("r",)
 
 
-def expression_kernel(expression: str, length_scale: Number | None = None) -> Kernel:
+def expression_kernel(expression: str, length_scale: Real | None = None) -> Kernel:
     """The kernel of an expression in r = |x − y|/ℓ, in x and y, or in x1, y1, x2, y2, …."""
     if parse(expression).names <= {"r"}:
         return RadialExpression(expression, 1 if length_scale is None else length_scale)
@@ -93,7 +94,7 @@ class _Written(Kernel):
 class RadialExpression(_Written, RadialKernel):
     """φ(r), such as "(1 + r)*exp(-r)". Its constants assume it positive definite on all of ℝ^d."""
 
-    length_scale: Number = Fraction(1)
+    length_scale: Real = Fraction(1)
 
     def __post_init__(self) -> None:
         super().__post_init__()

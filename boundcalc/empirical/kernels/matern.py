@@ -9,6 +9,7 @@ from functools import cache, cached_property, lru_cache
 import numpy as np
 from flint import arb, arb_poly, ctx, fmpq, fmpq_poly
 
+from boundcalc.empirical.arguments import Real, between
 from boundcalc.empirical.kernels.base import EPSILON, Array
 from boundcalc.empirical.kernels.distances import squares_by_differences
 from boundcalc.empirical.kernels.radial import (
@@ -18,7 +19,7 @@ from boundcalc.empirical.kernels.radial import (
     horner,
     root_in_place,
 )
-from boundcalc.empirical.kernels.rationals import Number, ball_of, exact_option, written
+from boundcalc.empirical.kernels.rationals import ball_of, written
 from boundcalc.precision import working_precision
 
 # From this smoothness on, 14 terms of Debye's expansion are exact to float64.
@@ -33,12 +34,12 @@ class Matern(GaussianMixture):
     It is of class C^ν for ν < 2s, and tends to the Gaussian as s grows.
     """
 
-    smoothness: Number = Fraction(3, 2)
-    length_scale: Number = Fraction(1)
+    smoothness: Real = Fraction(3, 2)
+    length_scale: Real = Fraction(1)
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        s = exact_option("smoothness", self.smoothness, 1e-3, 1e9)
+        s = between(self.smoothness, "the smoothness", 1e-3, 1e9)
         object.__setattr__(self, "smoothness", s)
 
     @cached_property

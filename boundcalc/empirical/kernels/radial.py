@@ -10,9 +10,10 @@ from typing import NamedTuple
 import numpy as np
 from flint import arb
 
+from boundcalc.empirical.arguments import between
 from boundcalc.empirical.kernels.base import Array, BallPoint, Constant, Kernel
 from boundcalc.empirical.kernels.distances import Tiles, squares_by_differences, squares_by_products
-from boundcalc.empirical.kernels.rationals import ball_of, exact_option, written
+from boundcalc.empirical.kernels.rationals import ball_of, written
 
 GAUSSIAN, MATERN, INVERSE_ROOT = range(3)
 # Below this many kernel values, numpy is done long before compiled code has loaded.
@@ -33,7 +34,7 @@ class RadialKernel(Kernel):
 
     def __post_init__(self) -> None:
         given = vars(self)["length_scale"]
-        object.__setattr__(self, "length_scale", exact_option("length scale", given, 1e-9, 1e9))
+        object.__setattr__(self, "length_scale", between(given, "the length scale", 1e-9, 1e9))
 
     @property
     def scale(self) -> Fraction:

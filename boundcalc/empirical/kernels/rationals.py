@@ -1,34 +1,10 @@
-"""Passing between users' numbers, exact fractions and balls."""
+"""Passing between exact fractions and balls."""
 
 from fractions import Fraction
 
 from flint import arb
 
-from boundcalc.catalogue.reading import located
-from boundcalc.catalogue.tree import Node
-from boundcalc.errors import InputError, excerpt
 from boundcalc.numeric.balls import exact
-from boundcalc.numeric.parameters import read_value
-
-Number = Fraction | int | float | str
-
-
-def exact_option(name: str, value: Number, least: float, most: float) -> Fraction:
-    """The number as it is written, so that 0.1 is 1/10, checked against its range."""
-    with located(f"the {name}"):
-        number = read_value(value)
-    if isinstance(number, Node) or not Fraction(str(least)) <= number <= most:
-        raise InputError(
-            f"the {name} must be a number between {least:g} and {most:g}, not {excerpt(value)}"
-        )
-    return Fraction(number)
-
-
-def whole_option(name: str, value: Number, least: int, most: int) -> int:
-    number = exact_option(name, value, least, most)
-    if number.denominator != 1:
-        raise InputError(f"the {name} must be a whole number, not {excerpt(value)}")
-    return int(number)
 
 
 def ball_of(number: Fraction) -> arb:

@@ -6,16 +6,16 @@ from collections.abc import Callable
 from fractions import Fraction
 from functools import partial
 
+from boundcalc.empirical.arguments import Real
 from boundcalc.empirical.kernels.base import Kernel
 from boundcalc.empirical.kernels.classical import Gaussian, InverseMultiquadric, Wendland
 from boundcalc.empirical.kernels.matern import Matern
-from boundcalc.empirical.kernels.rationals import Number
-from boundcalc.errors import InputError, unknown
+from boundcalc.errors import InputError, excerpt, unknown
 
 Factory = Callable[..., Kernel]
 
 
-def _matern(*, smoothness: Number | None = None, length_scale: Number = 1) -> Kernel:
+def _matern(*, smoothness: Real | None = None, length_scale: Real = 1) -> Kernel:
     if smoothness is None:
         raise InputError("the matern kernel needs a smoothness; matern32 and matern52 have theirs")
     if str(smoothness).strip().lower() in ("inf", "oo"):
@@ -51,6 +51,8 @@ def make_kernel(name: str, **options: object) -> Kernel:
 
     Options that are None count as not given. So does `d`, for a kernel of every dimension.
     """
+    if not isinstance(name, str):
+        raise InputError(f"a kernel's name is text, such as 'matern32', not {excerpt(name)}")
     key = name.strip().lower().replace("é", "e").replace("_", "-").replace(" ", "-")
     key = re.sub(r"^matern-?(\d)/?2$", r"matern\g<1>2", _ALIASES.get(key, key))
     factory: Factory | None

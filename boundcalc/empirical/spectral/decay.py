@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from boundcalc.empirical.arguments import Real, exact
 from boundcalc.empirical.kernels.base import Array
-from boundcalc.empirical.spectral.numbers import Real, exact
 from boundcalc.errors import InputError
 
 LEAST_RANKS = 8

@@ -10,9 +10,9 @@ Every term is positive, so nothing cancels, however ill-conditioned K(X, X) is.
 import numpy as np
 from scipy.special import binom, zeta
 
+from boundcalc.empirical.arguments import Real, whole
 from boundcalc.empirical.kernels.base import EPSILON, Array
 from boundcalc.empirical.spectral.base import decay_exponent
-from boundcalc.empirical.spectral.numbers import Real, whole
 from boundcalc.empirical.spectral.traces import Estimate
 from boundcalc.empirical.spectral.variance import checked_cases
 from boundcalc.errors import UndecidedError

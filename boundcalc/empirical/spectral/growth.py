@@ -11,9 +11,9 @@ from functools import partial
 
 import numpy as np
 
+from boundcalc.empirical.arguments import Real, whole
 from boundcalc.empirical.kernels.base import Array
 from boundcalc.empirical.spectral.base import SpectralKernel
-from boundcalc.empirical.spectral.numbers import Real, whole
 from boundcalc.empirical.spectral.targets import Sections, Target
 from boundcalc.empirical.spectral.variance import (
     MAX_POINTS,

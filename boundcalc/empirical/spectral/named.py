@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from fractions import Fraction
 
+from boundcalc.empirical.arguments import Real, exact, whole
 from boundcalc.empirical.spectral.base import SpectralKernel
 from boundcalc.empirical.spectral.brownian import Brownian
 from boundcalc.empirical.spectral.neural_tangent import NeuralTangent
-from boundcalc.empirical.spectral.numbers import Real, exact, whole
 from boundcalc.empirical.spectral.periodic import PeriodicSobolev
 from boundcalc.empirical.spectral.sphere import MAX_DIMENSION, SphereSobolev
 from boundcalc.errors import InputError

@@ -10,9 +10,9 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from numpy.typing import ArrayLike
 
+from boundcalc.empirical.arguments import Real
 from boundcalc.empirical.kernels.base import EPSILON, Array
 from boundcalc.empirical.spectral.base import SpectralKernel
-from boundcalc.empirical.spectral.numbers import Real
 from boundcalc.empirical.spectral.traces import Estimate
 from boundcalc.empirical.spectral.variance import checked_cases
 from boundcalc.errors import InputError

@@ -8,10 +8,11 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from boundcalc.empirical.arguments import Real, whole
 from boundcalc.empirical.kernels.base import Array
 from boundcalc.empirical.spectral.base import SpectralKernel, decay_exponent
 from boundcalc.empirical.spectral.clausen import clausen
-from boundcalc.empirical.spectral.numbers import Numbers, Real, whole
+from boundcalc.empirical.spectral.numbers import Numbers
 
 MAX_DIMENSION = 16
 

@@ -10,19 +10,11 @@ from itertools import count as count_from
 import numpy as np
 from flint import arb
 
+from boundcalc.empirical.arguments import Real, exact, whole
 from boundcalc.empirical.kernels.base import Array, refuse_rows
 from boundcalc.empirical.kernels.rationals import ball_of
 from boundcalc.empirical.spectral.base import ONE, SpectralKernel, decay_exponent
-from boundcalc.empirical.spectral.numbers import (
-    FLOAT_BITS,
-    Numbers,
-    Real,
-    bits_of,
-    exact,
-    holds_balls,
-    like,
-    whole,
-)
+from boundcalc.empirical.spectral.numbers import FLOAT_BITS, Numbers, bits_of, holds_balls, like
 from boundcalc.empirical.spectral.zonal import (
     ZonalSeries,
     gegenbauer_sum,

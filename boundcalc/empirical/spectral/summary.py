@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from boundcalc.catalogue.catalogue import Catalogue, builtin
+from boundcalc.empirical.arguments import whole
 from boundcalc.empirical.kernels.base import Array, Kernel
 from boundcalc.empirical.spectral.base import SpectralKernel
 from boundcalc.empirical.spectral.decay import LEAST_RANKS, DecayFit, estimate_beta
 from boundcalc.empirical.spectral.kernel_spectra import kernel_spectrum, require_agreement
 from boundcalc.empirical.spectral.listed import listed_spectrum, positive_eigenvalues
 from boundcalc.empirical.spectral.lower_bound import best_lower_bound
-from boundcalc.empirical.spectral.numbers import whole
 from boundcalc.empirical.spectral.spectra import Spectrum, formula_spectrum
 from boundcalc.errors import InputError
 from boundcalc.numeric.certify import DEFAULT_DIGITS

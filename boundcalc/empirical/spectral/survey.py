@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from boundcalc.catalogue.catalogue import Catalogue
+from boundcalc.empirical.arguments import Real, whole
 from boundcalc.empirical.kernels.base import EPSILON, Array
 from boundcalc.empirical.spectral.base import SpectralKernel
 from boundcalc.empirical.spectral.brownian import Brownian
 from boundcalc.empirical.spectral.equispaced import equispaced_variance
 from boundcalc.empirical.spectral.kernel_spectra import kernel_spectrum
-from boundcalc.empirical.spectral.numbers import Real, whole
 from boundcalc.empirical.spectral.operators import sampling_gap
 from boundcalc.empirical.spectral.periodic import PeriodicSobolev
 from boundcalc.empirical.spectral.spectra import Spectrum

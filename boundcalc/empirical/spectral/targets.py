@@ -11,9 +11,9 @@ from numpy.typing import ArrayLike
 
 from boundcalc.catalogue.catalogue import Expression, as_tree
 from boundcalc.catalogue.tree import name, substitute
+from boundcalc.empirical.arguments import Real, exact
 from boundcalc.empirical.kernels.base import Array
 from boundcalc.empirical.spectral.base import SpectralKernel
-from boundcalc.empirical.spectral.numbers import Real, exact
 from boundcalc.errors import InputError, UndecidedError, excerpt
 from boundcalc.numeric.balls import OPERATIONS
 from boundcalc.numeric.program import Program

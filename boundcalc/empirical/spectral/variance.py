@@ -11,9 +11,9 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
+from boundcalc.empirical.arguments import Real, exact, whole
 from boundcalc.empirical.kernels.base import Array, refuse_rows
 from boundcalc.empirical.spectral.base import SpectralKernel
-from boundcalc.empirical.spectral.numbers import Real, exact, whole
 from boundcalc.empirical.spectral.targets import Expansion, Target
 from boundcalc.empirical.spectral.traces import BallTraces, Estimate, FloatTraces, Sampled
 from boundcalc.errors import InputError, UndecidedError

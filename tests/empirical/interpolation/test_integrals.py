@@ -79,7 +79,7 @@ def test_the_rule_on_the_simplex_agrees_with_that_on_the_cube():
 
 
 def test_too_many_eigenvalues():
-    with pytest.raises(InputError, match="between 1 and 2048"):
+    with pytest.raises(InputError, match="from 1 to 2,048"):
         operator_eigenvalues(Gaussian(), 1, 5000)
 
 

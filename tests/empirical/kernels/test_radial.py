@@ -104,7 +104,7 @@ def test_kernels_are_exact_values():
     ("make", "message"),
     [
         (lambda: Gaussian(0), "length scale must be a number between"),
-        (lambda: Gaussian("1e999999999"), "length scale must be a number between"),
+        (lambda: Gaussian("1e999999999"), "length scale must be a number of moderate size"),
         (lambda: Matern("soft"), "smoothness must be a number"),
         (lambda: Matern(float("nan")), "smoothness: .nan. is not a finite"),
         (lambda: Wendland(1.5), "whole number"),
