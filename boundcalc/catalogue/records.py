@@ -60,6 +60,9 @@ class Quantity:
     latex_sorted: str = ""  # in its place, where a bound speaks of the sorted simplex
     trivial: str = ""  # an upper bound that needs no theorem; one above it is vacuous
     check: str = ""  # the experiment that measures it
+    symbol: str = ""  # the parameter that stands for it, as h does for the fill distance
+    tail_of: str = ""  # it is the probability that this other quantity exceeds `threshold`
+    threshold: str = ""  # a symbol
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,12 @@
-"""What simplify, prove and asymptotic share on the command line."""
+"""What the symbolic commands share on the command line."""
 
-from collections.abc import Collection, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Collection, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from boundcalc.cli.output import ANSWERED, NEGATIVE, emit, say
+from boundcalc.errors import InputError
 
 if TYPE_CHECKING:
     from boundcalc.catalogue.statement import Condition
@@ -20,6 +21,15 @@ assume_option = click.option(
     metavar="COMPARISON",
     help='Narrow the domains, as in "d >= 3". May be repeated.',
 )
+
+
+def keywords(options: Mapping[str, Any], parameters: Mapping[str, str]) -> dict[str, Any]:
+    """A command's options and parameters, as the keywords of its Python function."""
+    for key in parameters:
+        options["catalogue"].symbol(key)
+        if key in options:
+            raise InputError(f"the symbol {key} has the name of an option here, so rename it")
+    return {**options, **parameters}
 
 
 def hypotheses(answer: "Answer", skip: Collection["Condition"] = ()) -> list[Line]:

@@ -1,24 +1,13 @@
 """What `solve`, `optimize` and `compare` share on the command line."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from boundcalc.cli.output import ANSWERED, NEGATIVE, UNDECIDED, emit, say
-from boundcalc.errors import InputError
 from boundcalc.publish.comparisons import Fact, answer_table
 from boundcalc.symbolic.solve_results import Optimum, Solution
 
 _STATUSES = {"none": NEGATIVE, "unattained": NEGATIVE, "undecided": UNDECIDED}
 _COLOURS = {"holds": "green", "fails": "red", "unknown": "yellow", "open": "yellow"}
-
-
-def keywords(options: Mapping[str, Any], parameters: Mapping[str, str]) -> dict[str, Any]:
-    """A command's options and parameters, as the keywords of its Python function."""
-    for key in parameters:
-        options["catalogue"].symbol(key)
-        if key in options:
-            raise InputError(f"the symbol {key} has the name of an option here, so rename it")
-    return {**options, **parameters}
 
 
 def show_answer(

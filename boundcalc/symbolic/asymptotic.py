@@ -14,7 +14,7 @@ from boundcalc.catalogue.text import to_text
 from boundcalc.catalogue.tree import Node, call, name, number, substitute
 from boundcalc.errors import InputError, UndecidedError, excerpt
 from boundcalc.numeric.certify import with_numbers
-from boundcalc.numeric.parameters import Bindings, ParameterSource, bind
+from boundcalc.numeric.parameters import ParameterSource, bind
 from boundcalc.precision import working_precision
 from boundcalc.symbolic.algebra.expansion import Expansion, far_out, with_enough_terms
 from boundcalc.symbolic.algebra.forms import ZERO, Form, constant, times, total
@@ -74,18 +74,7 @@ def asymptotic(
     Raises `UndecidedError` where no leading term is found in `time_limit` seconds.
     """
     bindings = bind(catalogue or builtin(), parameters, unit=unit, kernel=kernel)
-    return asymptotic_bound(expression, str(variable), bindings, to, assume, time_limit)
-
-
-def asymptotic_bound(
-    expression: Expression,
-    key: str,
-    bindings: Bindings,
-    to: Any = None,
-    assume: Assumptions = (),
-    seconds: float = DEFAULT_SECONDS,
-) -> Asymptotic:
-    """`asymptotic`, for parameters that are already read and checked."""
+    key = str(variable)
     place = _place(bindings.catalogue.symbol(key), to)
     reading = read(as_tree(expression), freeing(key, bindings), read_assumptions(assume))
     shown, question = reading.shown, reading.question
@@ -97,19 +86,20 @@ def asymptotic_bound(
     moving = [c.condition for c in shown["conditions"] if key in c.condition.obligation.names]
     tests = [with_numbers(condition.obligation, reading.numbers) for condition in moving]
     try:
-        leading, verdicts, check = run_limited(_study, question, key, place, tests, seconds=seconds)
+        found = run_limited(_study, question, key, place, tests, seconds=time_limit)
     except NoPointError:
         if shown["assumptions"]:
             raise
         return refusal
-    status = reading.status
+    (leading, verdicts, check), status = found, reading.status
     unsettled = [c for c in shown["conditions"] if not c.holds and c.condition not in moving]
     if False in verdicts:
         status = "invalid"
     elif status != "asymptotic":
         status = "valid" if all(verdicts) and not (unsettled or leading.provisos) else "conditional"
+    caution = held_fixed(shown["statement"].parameters, bindings, [key])
     return Asymptotic(
-        **{**shown, "notes": (*shown["notes"], *held_fixed(key, shown["statement"]))},
+        **{**shown, "notes": (*shown["notes"], *caution)},
         tree=leading.tree,
         status=status,
         variable=key,
@@ -124,13 +114,8 @@ def asymptotic_bound(
 
 def _place(symbol: Symbol, to: Any) -> Node:
     is_small = symbol.lower == 0 and symbol.lower_open and not symbol.integer
-    place = (
-        _PLACES.get(str(to).strip().lower())
-        if to is not None
-        else _NOUGHT
-        if is_small
-        else _INFINITY
-    )
+    usual = _NOUGHT if is_small else _INFINITY
+    place = usual if to is None else _PLACES.get(str(to).strip().lower())
     if place is None:
         raise InputError(f"a symbol can tend to oo or to 0, not to {excerpt(to)}")
     if not symbol.admits(Fraction(10) ** (100 if place is _INFINITY else -100)):

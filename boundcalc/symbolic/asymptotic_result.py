@@ -52,7 +52,7 @@ class Asymptotic(Rewritten):
 
     def __str__(self) -> str:
         if self.tree is None:
-            return self.refusal
+            return self.refusal(to_text(self.written))
         where = f"as {self.variable} -> {to_text(self.towards)}"
         caveat = ", where it does not apply" if self.status == "invalid" else ""
         return f"{to_text(self.written)} ~ {to_text(self.tree)} {where}{caveat}"

@@ -22,10 +22,11 @@ from boundcalc.numeric.ranges import is_range, read_values
 from boundcalc.numeric.results import Result
 from boundcalc.numeric.rounding import Rounded, round_rational
 from boundcalc.precision import working_precision
+from boundcalc.symbolic.algebra.question import held_fixed
 from boundcalc.symbolic.compare_results import Cell, Comparison, Crossover, Row, lines_along
 from boundcalc.symbolic.search.extremes import STEPS_TO_DESCRIBE, find_extreme
-from boundcalc.symbolic.search.problem import Problem, free_one, held_fixed, needing_values
-from boundcalc.symbolic.solve import Question, answer
+from boundcalc.symbolic.search.problem import Problem, free_one, needing_values
+from boundcalc.symbolic.solve import Request, answer
 from boundcalc.symbolic.solve_results import Solution, number_text, short_text
 from boundcalc.timelimit import DEFAULT_SECONDS, run_limited
 
@@ -249,7 +250,7 @@ class _Job:
         bindings, line = free_one(
             self.catalogue, self.unknown, parameters, self.digits, self.unit, self.kernel
         )
-        question = Question(bindings, line, None, self.confidence, self.kernel, brief=True)
+        question = Request(bindings, line, None, self.confidence, self.kernel, brief=True)
         found = []
         for tree in self.written:
             # A third of what is left, so that one hard question does not starve the others.

@@ -58,22 +58,14 @@ def simplify(
     Raises `UndecidedError` after `time_limit` seconds.
     """
     bindings = bind(catalogue or builtin(), parameters, unit=unit, kernel=kernel)
-    return simplify_bound(expression, bindings, assume, time_limit)
-
-
-def simplify_bound(
-    expression: Expression,
-    bindings: Bindings,
-    assume: Assumptions = (),
-    seconds: float = DEFAULT_SECONDS,
-) -> Simplified:
-    """`simplify`, for parameters that are already read and checked."""
     reading = read(as_tree(expression), bindings, read_assumptions(assume))
     if reading.failing:
         return Simplified(**reading.shown, tree=None, status="invalid")
     general = _in_defaults(reading, bindings)
     try:
-        tree, provisos, short = run_limited(_simplify, reading.question, general, seconds=seconds)
+        tree, provisos, short = run_limited(
+            _simplify, reading.question, general, seconds=time_limit
+        )
     except NoPointError:
         if reading.shown["assumptions"]:
             raise

@@ -18,7 +18,6 @@ class Rewritten(Answer):
     """An answer that is a formula. `tree` is None where the status is invalid."""
 
     tree: Node | None
-    status: str  # valid, conditional, asymptotic or invalid, as for `evaluate`
     provisos: tuple[Node, ...] = ()  # what was not proved, and must hold too
 
     @cached_property
@@ -31,17 +30,10 @@ class Rewritten(Answer):
             return exact_form(self.tree, self.catalogue.symbols) if self.tree else None
         return None
 
-    @property
-    def refusal(self) -> str:
-        failing = (str(condition) for condition in self.conditions if condition.holds is False)
-        reason = next(failing, "no values of the unset symbols meet its conditions")
-        return f"{to_text(self.written)} does not apply: {reason}"
-
     def as_dict(self) -> dict[str, Any]:
         return {
             "input": to_text(self.written),
             "result": self.tree and to_text(self.tree),
-            "status": self.status,
             "provisos": [to_text(test) for test in self.provisos],
             **super().as_dict(),
         }
@@ -62,7 +54,7 @@ class Simplified(Rewritten):
 
     def __str__(self) -> str:
         if self.tree is None:
-            return self.refusal
+            return self.refusal(to_text(self.written))
         if self.short is None:
             return f"{to_text(self.written)} = {to_text(self.tree)}"
         defaults = ", ".join(f"{k} = {to_text(v)}" for k, v in self.statement.defaults.items())

@@ -34,7 +34,7 @@ _SHARPER_SECONDS = 2.0
 
 
 @dataclass(frozen=True)
-class Question:
+class Request:
     """Everything about a `solve` but its target. With `brief`, only the value is wanted."""
 
     bindings: Bindings
@@ -69,12 +69,14 @@ def solve(
     if extreme not in (None, "least", "greatest"):
         raise InputError('extreme must be "least" or "greatest"')
     written = _read_target(target, bare=confidence is not None)
+    if any(n.op in COMPARISONS and n.args[0] is n.args[1] for n in subtrees(written)):
+        raise InputError("the target compares an expression with itself")
     if unknown is None:
         unknown = "n" if confidence is not None else only_unset(written, catalogue, parameters)
     bindings, line = free_one(catalogue, unknown, parameters, digits, unit, kernel)
-    question = Question(bindings, line, extreme, confidence, kernel)
-    solution = answer(written, question, time_limit)
-    return _with_sharper(solution, written, question, started + time_limit)
+    request = Request(bindings, line, extreme, confidence, kernel)
+    solution = answer(written, request, time_limit)
+    return _with_sharper(solution, written, request, started + time_limit)
 
 
 def _read_target(target: Expression, bare: bool) -> Node:
@@ -94,16 +96,16 @@ def _bound_of(target: Node, catalogue: Catalogue) -> Node:
     return min(sides, key=lambda side: (side.names.isdisjoint(catalogue.entries), not side.names))
 
 
-def answer(target: Node, question: Question, seconds: float) -> Solution:
+def answer(target: Node, request: Request, seconds: float) -> Solution:
     """`solve`, for a target and parameters that are already read, and with no sharper bound."""
-    bindings, notes, started = question.bindings, [], time.monotonic()
-    if question.confidence is not None:
-        tail = tail_target(target, question.confidence, bindings, seconds)
+    bindings, notes, started = request.bindings, [], time.monotonic()
+    if request.confidence is not None:
+        tail = tail_target(target, request.confidence, bindings, seconds)
         target, bindings, notes = tail.written, tail.bindings, list(tail.notes)
         seconds = max(seconds - (time.monotonic() - started), seconds / 10)
-    if target.op == "eq" and not question.line.integer:
+    if target.op == "eq" and not request.line.integer:
         raise InputError("an equation has no safe side: write <= or >= for a real unknown")
-    problem = Problem(target, bindings, question.line, question.kernel)
+    problem = Problem(target, bindings, request.line, request.kernel)
     notes += [*problem.notes, *_wrong_side(target, problem.catalogue)]
     blank = Solution(
         unknown=problem.unknown,
@@ -112,10 +114,10 @@ def answer(target: Node, question: Question, seconds: float) -> Solution:
         target=target,
         parameters=problem.parameters,
     )
-    if problem.unset and not question.brief:
-        return _formula(problem, question.extreme, replace(blank, notes=tuple(notes)))
+    if problem.unset and not request.brief:
+        return _formula(problem, request.extreme, replace(blank, notes=tuple(notes)))
     try:
-        found, reason, tree = problem.limited(_search, question, seconds=seconds)
+        found, reason, tree = problem.limited(_search, request, seconds=seconds)
     except OutOfTimeError as error:
         whole = Piece(problem.line.lower, problem.line.upper, None)
         return replace(blank, undecided=problem.runs([whole], None), reason=str(error))
@@ -131,21 +133,19 @@ def answer(target: Node, question: Question, seconds: float) -> Solution:
     )
     if found.value is None:
         return _without_value(problem, solution)
-    return _at_value(problem, found, solution, question.brief)
+    return _at_value(problem, found, solution, request.brief)
 
 
-def _search(
-    problem: Problem, search: Search, question: Question
-) -> tuple[Extreme, str, Node | None]:
+def _search(problem: Problem, search: Search, request: Request) -> tuple[Extreme, str, Node | None]:
     """The search, why it found no value, and the closed form of the one that it found."""
     test, steps = (
         problem.admissible(problem.statement.tree),
-        0 if question.brief else STEPS_TO_DESCRIBE,
+        0 if request.brief else STEPS_TO_DESCRIBE,
     )
-    found = find_extreme(search, test, question.extreme, steps)
+    found = find_extreme(search, test, request.extreme, steps)
     key = problem.unknown
     if found.value is not None:
-        form = None if question.brief else closed_form(problem, found.extreme)
+        form = None if request.brief else closed_form(problem, found.extreme)
         is_right = form and agrees(problem, form[0], found.value, found.neighbour)
         return found, "", form[0] if form and is_right else None
     if found.status == "unbounded":
@@ -227,11 +227,9 @@ def _at_value(problem: Problem, found: Extreme, solution: Solution, brief: bool)
     )
 
 
-def _with_sharper(
-    solution: Solution, target: Node, question: Question, deadline: float
-) -> Solution:
+def _with_sharper(solution: Solution, target: Node, request: Request, deadline: float) -> Solution:
     """Ask the same of each sharper bound, and keep the answers that are better."""
-    catalogue = question.bindings.catalogue
+    catalogue = request.bindings.catalogue
     bound = _bound_of(target, catalogue) if target.op in TRUTH_OPS else target
     if bound.op != "name" or solution.status not in ("solved", "none"):
         return solution
@@ -239,8 +237,8 @@ def _with_sharper(
     for other in catalogue.sharper(bound.value):
         if (seconds := min(deadline - time.monotonic(), _SHARPER_SECONDS)) <= 0:
             break
-        extreme = solution.extreme if solution.value is not None else question.extreme
-        asked = replace(question, brief=True, extreme=None if extreme == "edge" else extreme)
+        extreme = solution.extreme if solution.value is not None else request.extreme
+        asked = replace(request, brief=True, extreme=None if extreme == "edge" else extreme)
         try:
             found = answer(substitute(target, {bound.value: name(other)}), asked, seconds)
         except BoundcalcError:  # It may need a parameter that the user's own bound does not.

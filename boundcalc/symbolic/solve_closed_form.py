@@ -22,8 +22,9 @@ from boundcalc.errors import BoundcalcError
 from boundcalc.numeric.certify import decide, enclose
 from boundcalc.numeric.parameters import Number
 from boundcalc.numeric.scaling import homogeneity, monomial
-from boundcalc.symbolic.search.forms import cancelled_difference, is_whole, positive_form
+from boundcalc.symbolic.algebra.trees import positive_form
 from boundcalc.symbolic.search.problem import Problem
+from boundcalc.symbolic.search.reshaping import cancelled_difference, is_whole
 
 _MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
 _ZERO, _ONE = number(0), number(1)
@@ -94,32 +95,33 @@ class _Inverter:
         numbers = self._problem.numbers
         return decide(test, numbers) if test.names <= numbers.keys() else None
 
-    def sign(self, x: Node) -> int:
+    def sign(self, x: Node, strictly: bool = False) -> int:
         """1 if it is never negative where it is defined, -1 if never positive, else 0."""
         if (positive := self.truth(call("gt", x, _ZERO))) is not None:
             return 1 if positive else -bool(self.truth(call("lt", x, _ZERO)))
         if x.op == "name":
             if x.value in self._definitions:
-                return self.sign(self._definitions[x.value])
-            lower = self._problem.catalogue.symbols[x.value].lower
-            return int(lower is not None and lower >= 0)
-        if x.op in ("sqrt", "exp", "abs"):
+                return self.sign(self._definitions[x.value], strictly)
+            symbol = self._problem.catalogue.symbols[x.value]
+            return int(symbol.is_positive or (symbol.lower == 0 and not strictly))
+        if x.op == "exp" or (x.op in ("sqrt", "abs") and not strictly):
             return 1
-        if x.op == "cases":
-            signs = [self.sign(arg) for arg in (*x.args[1::2], x.args[-1])]
-        elif x.op == "binomial":
-            signs = [self.sign(x.args[1]), self.sign(cancelled_difference(*x.args)), 1]
-        else:
-            signs = [self.sign(arg) for arg in x.args] if x.op != "sum" else [0]
+        if x.op == "sum" or (strictly and x.op in ("floor", "ceil")):
+            return int(x.op == "ceil" and self.sign(x.args[0], True) == 1)
+        if x.op == "binomial":
+            return int(self.sign(x.args[1]) == self.sign(cancelled_difference(*x.args)) == 1)
+        values = (*x.args[1::2], x.args[-1]) if x.op == "cases" else x.args
+        signs = [self.sign(arg, strictly) for arg in values]
         if x.op in ("mul", "div", "neg"):
             return reduce(int.__mul__, signs, -1 if x.op == "neg" else 1)
-        if x.op in ("pow", "gamma", "factorial") or (x.op == "max" and 1 in signs):
+        if x.op in ("pow", "sqrt", "gamma", "factorial") or (x.op == "max" and 1 in signs):
             return int(signs[0] == 1 or x.op == "max")
-        same = x.op in ("add", "min", "max", "cases", "binomial", "floor", "ceil")
+        same = x.op in ("add", "min", "max", "cases", "floor", "ceil")
         return signs[0] if same and len(set(signs)) == 1 else 0
 
-    def _turned(self, op: str, by: Node) -> str:
-        if not (sign := self.sign(by)):
+    def _turned(self, op: str, by: Node, strictly: bool = False) -> str:
+        """Where `by` is 0, dividing by it leaves a formula undefined, unless it divides 0."""
+        if not (sign := self.sign(by, strictly)):
             raise _NoClosedForm
         return op if sign > 0 else _MIRRORED[op]
 
@@ -166,9 +168,9 @@ class _Inverter:
             return self.solved(call(joiner, *(call(op, arg, y) for arg in side.args)))
         if side.op == "cases":
             for test, value in zip(side.args[::2], side.args[1::2], strict=False):
-                if self._unknown in test.names or self.solved(test):
-                    if self._unknown in test.names:
-                        raise _NoClosedForm
+                if self._unknown in test.names:
+                    raise _NoClosedForm
+                if self.solved(test):
                     return self.solved(call(op, value, y))
             return self.solved(call(op, side.args[-1], y))
         inner = [arg for arg in side.args if self._unknown in arg.names]
@@ -184,17 +186,13 @@ class _Inverter:
                 return op, joined("add", [*[y][y is _ZERO :], *map(_negated, rest)])
             case "neg":
                 return _MIRRORED[op], _negated(y)
-            case "mul":
-                return self._turned(op, _product(*rest)), y if y is _ZERO else _quotient(
-                    y, _product(*rest)
-                )
-            case "div" if x is side.args[0]:
-                return self._turned(op, rest[0]), y if y is _ZERO else _quotient(
-                    y, _reciprocal(rest[0])
-                )
+            case "mul" | "div" if side.op == "mul" or x is side.args[0]:
+                factor = _product(*rest) if side.op == "mul" else _reciprocal(rest[0])
+                turned = self._turned(op, factor, y is _ZERO and side.op == "mul")
+                return turned, y if y is _ZERO else _quotient(y, factor)
             case "div":
                 self._require_positive(x, y, rest[0])
-                return _MIRRORED[op], _quotient(rest[0], y)
+                return self._turned(_MIRRORED[op], rest[0], True), _quotient(rest[0], y)
             case "pow" if x is side.args[0]:
                 self._require_positive(x, y)
                 if self._turned(op, rest[0]) == op:
@@ -256,18 +254,13 @@ def closed_form(problem: Problem, extreme: str | None) -> tuple[Node, str] | Non
         whole(tree, op in ("lt", "gt")) if problem.line.integer else tree for op, tree in limits
     ]
     end = problem.line.lower if lower else problem.line.upper
-    if (
-        problem.unset
-        and end
-        and not (problem.line.integer and end == 1 and _positive(inverter, limits))
-    ):
+    # The end of the domain is a limit too, unless a sign puts another limit beyond it.
+    strictly = end == 1 and problem.line.integer
+    signs = (inverter.sign(tree, strictly) for _, tree in limits if lower and (strictly or not end))
+    if problem.unset and end is not None and 1 not in signs:
         trees.append(number(end))
     tree = joined("max" if lower else "min", list(dict.fromkeys(trees)))
     return tree, "least" if lower else "greatest"
-
-
-def _positive(inverter: _Inverter, limits: list[_Limit]) -> bool:
-    return any(inverter.sign(limit.tree) == 1 for limit in limits)
 
 
 def agrees(problem: Problem, tree: Node, value: Number, neighbour: Number | None) -> bool:

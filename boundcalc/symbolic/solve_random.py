@@ -1,11 +1,11 @@
 """Turning a target and a confidence into a target for a tail bound on random designs."""
 
-import re
 from dataclasses import dataclass, replace
 from typing import Any
 
 from boundcalc.catalogue.catalogue import Catalogue
 from boundcalc.catalogue.grammar import parse
+from boundcalc.catalogue.reading import located
 from boundcalc.catalogue.records import Entry, Quantity
 from boundcalc.catalogue.text import to_text
 from boundcalc.catalogue.tree import TRUTH_OPS, Node, call, name
@@ -38,25 +38,14 @@ def read_confidence(confidence: Any) -> Number:
     return value
 
 
-def _tail_quantity(quantity: Quantity, catalogue: Catalogue) -> tuple[str, str] | None:
-    """The quantity that is the probability of this one exceeding a parameter, and that one."""
-    pattern = re.compile(f"probability that (?:the )?{re.escape(quantity.title)} exceeds (\\w+)")
-    for other in catalogue.quantities.values():
-        if (match := pattern.fullmatch(other.title)) and match[1] in catalogue.symbols:
-            return other.name, match[1]
-    return None
-
-
-def _measured_by(key: str, catalogue: Catalogue) -> Quantity | None:
-    """The quantity that a parameter stands for, as h does for the fill distance."""
-    symbol = catalogue.symbols[key]
-    latex = catalogue.symbols[symbol.fallback].latex if symbol.fallback else symbol.latex
-    return next((q for q in catalogue.quantities.values() if latex and q.latex == latex), None)
+def _tail_of(quantity: Quantity | None, catalogue: Catalogue) -> Quantity | None:
+    """The probability that this quantity exceeds a threshold."""
+    found = (q for q in catalogue.quantities.values() if quantity and q.tail_of == quantity.name)
+    return next(found, None)
 
 
 def _is_tail(entry: Entry | None, catalogue: Catalogue) -> bool:
-    found = (_tail_quantity(quantity, catalogue) for quantity in catalogue.quantities.values())
-    return entry is not None and entry.quantity in {pair[0] for pair in found if pair}
+    return bool(entry and entry.quantity and catalogue.quantities[entry.quantity].tail_of)
 
 
 def _tail_entry(quantity: str, bound: Node, catalogue: Catalogue) -> Entry:
@@ -91,15 +80,16 @@ def _largest(written: Node, key: str, bindings: Bindings, seconds: float) -> Ext
     return found
 
 
-def _through_fill_distance(
+def _through_symbol(
     target: Node, bound: Node, bindings: Bindings, seconds: float
-) -> tuple[Quantity, Number, str]:
+) -> tuple[Quantity, Quantity, Number, str]:
     """A bound in h meets its target at every h up to some value, which a tail bound can secure."""
     catalogue = bindings.catalogue
     unset = bindings.statement(bound).parameters - bindings.given
     for key in sorted(unset) if "n" not in unset else ():
-        quantity = _measured_by(key, catalogue)
-        if quantity and _tail_quantity(quantity, catalogue):
+        keys = key, catalogue.symbols[key].fallback or key
+        quantity = next((q for q in catalogue.quantities.values() if q.symbol in keys), None)
+        if quantity and (probability := _tail_of(quantity, catalogue)):
             found = _largest(target, key, bindings, seconds)
             if (
                 found.value is None
@@ -108,7 +98,7 @@ def _through_fill_distance(
             ):
                 raise InputError(f"{excerpt(to_text(target))} does not hold for every small {key}")
             note = f"{to_text(target)} holds for {key} <= {number_text(found.value)}"
-            return quantity, found.value, note
+            return quantity, probability, found.value, note
     raise InputError(f"no tail bound goes with {excerpt(to_text(bound))}")
 
 
@@ -133,16 +123,17 @@ def tail_target(target: Node, confidence: Any, bindings: Bindings, seconds: floa
             "with a confidence, the target must be a bound that is at most a rational number"
         )
     quantity = catalogue.quantities.get(entry.quantity) if entry and entry.kind == "upper" else None
-    notes = []
-    if bound.op != "name" or not (quantity and _tail_quantity(quantity, catalogue)):
-        quantity, threshold, note = _through_fill_distance(target, bound, bindings, seconds)
+    notes, probability = [], _tail_of(quantity, catalogue)
+    if bound.op != "name" or not (quantity and probability):
+        quantity, probability, threshold, note = _through_symbol(target, bound, bindings, seconds)
         notes += [note] if entry else []
-    probability, key = _tail_quantity(quantity, catalogue) or ("", "")
+    with located(f"[quantities.{probability.name}]: threshold"):
+        key = catalogue.symbol(probability.threshold).name
     if bindings.numbers.get(key, threshold) != threshold or key in bindings.trees:
         raise InputError(f"the target sets {key}, so leave it unset")
     if not catalogue.symbols[key].admits(threshold):
         raise out_of_domain(catalogue.symbols[key], threshold)
-    tail = name(_tail_entry(probability, bound, catalogue).name)
+    tail = name(_tail_entry(probability.name, bound, catalogue).name)
     bindings = bindings.with_numbers(**{key: threshold})
     notes.append(
         f"with random points, the {quantity.title} is at most {number_text(threshold)} "

@@ -84,6 +84,15 @@ def test_a_spectrum_stands_in_for_the_power_law(run):
 
 
 @pytest.mark.parametrize(
+    "line", ['solve "effective_dimension <= 1"', "optimize effective_dimension"]
+)
+def test_a_listed_spectrum_cannot_follow_a_real_unknown(refused, tmp_path, line):
+    (tmp_path / "mu.txt").write_text("1\n0.25\n")
+    flag = "--for" if line.startswith("solve") else "--over"
+    assert "only at single values" in refused(f"{line} {flag} lam --spectrum", tmp_path / "mu.txt")
+
+
+@pytest.mark.parametrize(
     "command", ["simplify", "prove", "asymptotic", "solve", "optimize", "compare"]
 )
 def test_the_shell_completes_the_name_of_a_formula(command):

@@ -28,6 +28,8 @@ POINT = {"nu": 3, "d": 7, "n": 11, "h": "1/9", "x": "-3/2", "C_K": 2, "rho_max":
         ("n!/(sqrt(2*pi*n)*(n/e)^n) - 1 - 1/(12*n)", "n", "1/(288*n^2)", "0"),
         ("log(n)^2 - sqrt(n)", "n", "-sqrt(n)", "-oo"),
         ("sin(h) - h", "h", "-h^3/6", "0"),
+        ("sin(h) - tan(h)", "h", "-h^3/2", "0"),
+        ("theta_cube - 1/sqrt(d)", "d", "1/(6*d^(3/2))", "0"),
         ("digamma(n) - log(n)", "n", "-1/(2*n)", "0"),
     ],
 )
@@ -68,7 +70,7 @@ def test_what_oscillates_has_no_leading_term(text):
 
 
 def test_evaluation_catches_a_wrong_series(monkeypatch):
-    monkeypatch.setitem(expansion._IDENTITIES, "sinh", "exp(x)")
+    monkeypatch.setitem(expansion.IDENTITIES, "sinh", "exp(x)")
     with pytest.raises(bc.UndecidedError, match="does not bear it out"):
         bc.asymptotic("sinh(n)", "n")
 

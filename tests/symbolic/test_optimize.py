@@ -113,3 +113,8 @@ def test_bad_input():
         optimize("l2_rate", "nu", d=2, n=1e12)
     with pytest.raises(InputError, match="goal"):
         optimize("omega", goal="best")
+
+
+def test_a_value_that_only_tends_to_its_best_beside_zero_has_no_best_decimal():
+    best = optimize("floor(x) + x^2", digits=3, time_limit=1)
+    assert (best.status, best.value) == ("undecided", None)

@@ -2,6 +2,7 @@ import pytest
 import sympy
 
 import boundcalc as bc
+from boundcalc.catalogue.grammar import parse
 from boundcalc.catalogue.text import to_text
 from tests.symbolic.proving.corpus import value
 
@@ -63,6 +64,17 @@ def test_the_value_is_kept(text):
 def test_forms(text, keys, expected, provisos):
     result = bc.simplify(text, **keys)
     assert (to_text(result.tree), list(map(to_text, result.provisos))) == (expected, provisos)
+
+
+@pytest.mark.parametrize(
+    ("text", "assume", "point"),
+    [
+        ("sum(sum(1, i, 1, k), k, -3, n) + k", [], {"n": 4, "k": 1}),
+        ("t^(-x)*lam^x*h^x*eps^x", ["x < 0"], {"t": 0, "x": -1, "lam": 2, "h": 3, "eps": 4}),
+    ],
+)
+def test_what_is_known_of_a_symbol_is_not_taken_too_far(text, assume, point):
+    assert value(bc.simplify(text, assume=assume).tree, point) == value(parse(text), point)
 
 
 def test_outside_a_condition_there_is_no_formula(run):

@@ -225,6 +225,42 @@ def test_closed_forms(target):
     assert solve("n + log(n) >= 10").tree is None
 
 
+@pytest.mark.parametrize(
+    ("target", "unknown", "point", "least"),
+    [
+        ("n >= t", "n", {"t": 0}, 1),
+        ("n >= floor(lam)", "n", {"lam": "1/2"}, 1),
+        ("k >= x", "k", {"x": -5}, 0),
+        ("t >= x", "t", {"x": -5}, 0),
+    ],
+)
+def test_a_closed_form_stays_in_the_domain(target, unknown, point, least):
+    assert bc.evaluate(solve(target, unknown).tree, **point).exact == least
+
+
+def test_an_index_with_the_name_of_the_unknown_is_not_the_unknown():
+    # With the unknown's parity in place of the index's, the square would be 40000 either way.
+    found = solve("n >= (2*sum(n - 2*floor(n/2), n, 1, 200) - 200)^2 + 5")
+    assert found.value == (2 * sum(i % 2 for i in range(1, 201)) - 200) ** 2 + 5
+
+
+def test_a_tail_bound_of_your_own_is_found_by_its_fields(tmp_path):
+    (path := tmp_path / "mine.toml").write_text(
+        '[quantities.loss]\ntitle = "loss"\n'
+        '[quantities.risk]\ntitle = "risk"\ntail_of = "loss"\nthreshold = "eps"\n'
+        '[loss_rate]\nkind = "upper"\nquantity = "loss"\nexpr = "1/n"\n'
+        '[loss_tail]\nkind = "upper"\nquantity = "risk"\nexpr = "exp(-n*eps)"\n'
+    )
+    found = solve("loss_rate <= 0.1", confidence=0.99, catalogue=bc.load(path))
+    assert found.value == mp.ceil(10 * mp.log(100))
+
+
+@pytest.mark.parametrize("function", ["sinh", "cosh"])
+def test_a_hyperbolic_function_outgrows_a_power(function):
+    found = solve(f"{function}(n) <= n^9", extreme="greatest")
+    assert found.value == max(n for n in range(1, 99) if getattr(mp, function)(n) <= n**9)
+
+
 def test_confidence():
     risk = mp.mpf("0.01")
     for target in ("fill_design <= 0.1", "h <= 0.1"):
@@ -259,6 +295,9 @@ def test_a_tolerance_too_large_for_the_tail_bound_is_lowered():
         ("l2_rate_sort <= 1", {"nu": 2, "d": 2}, "these need a value: C_K, f_norm, rho_max"),
         ("l2_rate >= tol", {"unknown": "n", "extreme": "least"}, "these need a value"),
         ("x^2 == 2", {}, "no safe side"),
+        ("log(x) <= log(x)", {}, "with itself"),
+        ("t*x >= 0", {"unknown": "x"}, "these need a value: t"),
+        ("gamma/k <= 1/2", {"unknown": "k"}, "these need a value: gamma"),
         ("n > 1/0", {}, "divides by zero"),
         ("n > 1", {"time_limit": 0}, "time limit"),
         ("n > 1", {"extreme": "best"}, "least"),

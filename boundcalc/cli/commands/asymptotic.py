@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from boundcalc.cli import options
-from boundcalc.cli.algebra_view import assume_option, emit_formula, hypotheses
+from boundcalc.cli.algebra_view import assume_option, emit_formula, hypotheses, keywords
 from boundcalc.cli.kernel_options import kernel_options
 
 _EVENTUALLY = {
@@ -31,16 +31,7 @@ _EVENTUALLY = {
 @options.catalogue_option
 @kernel_options
 def command(
-    expression: str,
-    variable: str,
-    to: str | None,
-    assume: tuple[str, ...],
-    time_limit: float,
-    output_format: str,
-    parameters: dict[str, str],
-    unit: bool,
-    catalogue: Any,
-    kernel: Any,
+    expression: str, variable: str, output_format: str, parameters: dict[str, str], **keys: Any
 ) -> int:
     """Find a leading term and a limit.
 
@@ -48,11 +39,9 @@ def command(
     limit, since its formula is then no bound there.
     """
     from boundcalc.catalogue.text import to_text
-    from boundcalc.numeric.parameters import bind
-    from boundcalc.symbolic.asymptotic import asymptotic_bound
+    from boundcalc.symbolic.asymptotic import asymptotic
 
-    bindings = bind(catalogue, parameters, unit=unit, kernel=kernel)
-    result = asymptotic_bound(expression, variable, bindings, to, assume, time_limit)
+    result = asymptotic(expression, variable, **keywords(keys, parameters))
     lines = []
     if result.tree:
         error, limit = result.relative_error, result.limit_tree

@@ -3,6 +3,7 @@ from typing import Any
 import click
 
 from boundcalc.cli import options
+from boundcalc.cli.algebra_view import keywords
 from boundcalc.cli.kernel_options import kernel_options
 from boundcalc.cli.output import ANSWERED, NEGATIVE, UNDECIDED, emit
 from boundcalc.cli.spectrum_options import spectrum_options
@@ -40,7 +41,6 @@ def command(
     A parameter may take a range such as 1..30 or 1e6..1e30:*1000, or a list such as 1,2,4. The
     ratio is the first bound over each of the others.
     """
-    from boundcalc.cli.answer_view import keywords
     from boundcalc.publish.comparisons import comparison_records, comparison_table
     from boundcalc.publish.plotting import check_plot_path, save_figure
     from boundcalc.symbolic.compare import compare

@@ -3,6 +3,7 @@ from typing import Any
 import click
 
 from boundcalc.cli import options
+from boundcalc.cli.algebra_view import keywords
 from boundcalc.cli.kernel_options import kernel_options
 from boundcalc.cli.spectrum_options import spectrum_options
 
@@ -30,7 +31,7 @@ def command(expression: str, output_format: str, parameters: dict[str, str], **k
     in --nu 1..20, limits the search.
     """
     from boundcalc.catalogue.text import to_text
-    from boundcalc.cli.answer_view import keywords, show_answer
+    from boundcalc.cli.answer_view import show_answer
     from boundcalc.publish.comparisons import optimum_facts
     from boundcalc.symbolic.optimize import optimize
 

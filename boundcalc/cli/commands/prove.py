@@ -37,7 +37,7 @@ def command(
 
     CLAIM is a comparison, or "EXPRESSION increasing in SYMBOL" (or decreasing, or strictly so). It
     is decided over the symbols' domains, under the assumptions and the conditions of the entries
-    that it names. Exit status: 0 proved, 1 refuted, 3 undecided.
+    that it names. Exit status: 0 proved, 1 refuted or does not apply, 3 undecided.
     """
     from boundcalc.numeric.parameters import bind
     from boundcalc.publish.tables import Table
@@ -50,7 +50,8 @@ def command(
     def view() -> None:
         say(str(proof), bold=True, colour=_COLOURS[proof.verdict])
         show_hypotheses(lines)
-        say()
+        if proof.steps:
+            say()
         for step in proof.steps:
             say(str(step), indent=2 * min(step.depth, 15))
 
@@ -59,4 +60,4 @@ def command(
         return Table(("item", "text"), [("verdict", str(proof)), *lines, *steps])
 
     emit(output_format, proof.as_dict, table, view)
-    return _STATUSES[proof.verdict]
+    return NEGATIVE if proof.status == "invalid" else _STATUSES[proof.verdict]

@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from boundcalc.cli import options
-from boundcalc.cli.algebra_view import assume_option, emit_formula, hypotheses
+from boundcalc.cli.algebra_view import assume_option, emit_formula, hypotheses, keywords
 from boundcalc.cli.kernel_options import kernel_options
 
 
@@ -18,27 +18,16 @@ from boundcalc.cli.kernel_options import kernel_options
 @options.parameter_options
 @options.catalogue_option
 @kernel_options
-def command(
-    expression: str,
-    assume: tuple[str, ...],
-    time_limit: float,
-    output_format: str,
-    parameters: dict[str, str],
-    unit: bool,
-    catalogue: Any,
-    kernel: Any,
-) -> int:
+def command(expression: str, output_format: str, parameters: dict[str, str], **keys: Any) -> int:
     """Simplify an expression, with any parameters set.
 
     The result holds under the conditions that are listed with it. To keep a parameter that has a
     default as a symbol, set it to itself: --alpha alpha.
     """
     from boundcalc.catalogue.text import to_text
-    from boundcalc.numeric.parameters import bind
-    from boundcalc.symbolic.simplify import simplify_bound
+    from boundcalc.symbolic.simplify import simplify
 
-    bindings = bind(catalogue, parameters, unit=unit, kernel=kernel)
-    result = simplify_bound(expression, bindings, assume, time_limit)
+    result = simplify(expression, **keywords(keys, parameters))
     lines = [("that is", to_text(result.tree))] if result.short and result.tree else []
     lines += [("if", to_text(test)) for test in result.provisos]
     stated = {

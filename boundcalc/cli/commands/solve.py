@@ -3,6 +3,7 @@ from typing import Any
 import click
 
 from boundcalc.cli import options
+from boundcalc.cli.algebra_view import keywords
 from boundcalc.cli.kernel_options import kernel_options
 from boundcalc.cli.spectrum_options import spectrum_options
 
@@ -36,7 +37,7 @@ def command(target: str, output_format: str, parameters: dict[str, str], **keys:
     the search.
     """
     from boundcalc.catalogue.text import to_text
-    from boundcalc.cli.answer_view import keywords, show_answer
+    from boundcalc.cli.answer_view import show_answer
     from boundcalc.publish.comparisons import solution_facts
     from boundcalc.symbolic.solve import solve
 

@@ -1,8 +1,13 @@
-"""Derivatives of trees. `form_of` then proves that one is defined, and so that it is right."""
+"""Derivatives and directions of trees. A derivative is right wherever it is proved defined."""
 
-from boundcalc.catalogue.grammar import parse
-from boundcalc.catalogue.tree import Node, call, joined, number, substitute
+from collections.abc import Iterable
+from functools import reduce
+
+from boundcalc.catalogue.tree import Node, as_fraction, call, joined, number
 from boundcalc.symbolic.algebra.region import Unsure
+from boundcalc.symbolic.algebra.trees import instance
+
+Trend = int | None  # 1 never falls, -1 never rises, 0 is constant, and None is not known
 
 DERIVATIVES = {
     "neg": "-1",
@@ -53,8 +58,28 @@ def _partial(tree: Node, position: int) -> Node:
     if tree.op in ("add", "mul"):
         others = [arg for i, arg in enumerate(args) if i != position]
         return joined("mul", others) if tree.op == "mul" else number(1)
+    if tree.op == "pow" and position == 0 and (y := as_fraction(args[1])) is not None:
+        return number(1) if y == 1 else call("mul", args[1], call("pow", args[0], number(y - 1)))
     pair = _PARTIALS.get(tree.op, (None, None))
     template = pair[position] if len(args) == 2 else DERIVATIVES.get(tree.op)
     if template is None:
         raise Unsure(None, tree)
-    return substitute(parse(template), dict(zip("xy", args, strict=False)))
+    return instance(template, *args)
+
+
+def common(trends: Iterable[Trend]) -> Trend:
+    """The direction that all share, if they do."""
+    found = set(trends) - {0}
+    return found.pop() if len(found) == 1 else None if found else 0
+
+
+def times(trend: Trend, sign: Trend) -> Trend:
+    return 0 if 0 in (trend, sign) else None if trend is None or sign is None else trend * sign
+
+
+def arithmetic_trend(op: str, trends: list[Trend], signs: list[Trend]) -> Trend:
+    """The direction of a sum, product or quotient, from those of its parts and their signs."""
+    if op in ("add", "neg"):
+        return times(common(trends), 1 if op == "add" else -1)
+    own = [trends[0], times(trends[1], -1)] if op == "div" else trends
+    return common(reduce(times, signs[:i] + signs[i + 1 :], t) for i, t in enumerate(own))

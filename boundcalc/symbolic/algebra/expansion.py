@@ -9,33 +9,19 @@ from typing import TypeVar
 
 from flint import fmpq
 
-from boundcalc.catalogue.grammar import parse
 from boundcalc.catalogue.tree import Node, call, difference, name, number, substitute
 from boundcalc.numeric.balls import fraction
 from boundcalc.symbolic.algebra import powers
 from boundcalc.symbolic.algebra.calculus import derivative
-from boundcalc.symbolic.algebra.forms import HALF, ONE, ZERO, Form, constant, times
+from boundcalc.symbolic.algebra.forms import ONE, ZERO, Form, constant, times
 from boundcalc.symbolic.algebra.growth import Growth, Series, TooFewTerms, reciprocal
-from boundcalc.symbolic.algebra.region import End, Region, Unsure, plain
+from boundcalc.symbolic.algebra.region import End, Region, Unsure
 from boundcalc.symbolic.algebra.rewriting import form_of
+from boundcalc.symbolic.algebra.trees import IDENTITIES, instance, plain
 
 T = TypeVar("T")
 
 _LENGTHS = (2, 4, 6)  # even, so that the first term left out of Stirling's series is the remainder
-_IDENTITIES = {
-    "div": "x*y^(-1)",
-    "factorial": "gamma(x + 1)",
-    "binomial": "gamma(x + 1)/(gamma(y + 1)*gamma(x - y + 1))",
-    "beta": "gamma(x)*gamma(y)/gamma(x + y)",
-    "sinh": "(exp(x) - exp(-x))/2",
-    "cosh": "(exp(x) + exp(-x))/2",
-    "tanh": "sinh(x)/cosh(x)",
-    "asinh": "log(x + sqrt(x^2 + 1))",
-    "acosh": "log(x + sqrt(x^2 - 1))",
-    "cot": "cos(x)/sin(x)",
-    "ceil": "-floor(-x)",
-    "abs": "max(x, -x)",
-}
 
 
 def far_out(key: str, region: Region) -> Region:
@@ -98,8 +84,8 @@ class Expansion(Growth):
         op, args = node.op, node.args
         if self.key not in node.names or op == "name":
             return Series(form_of(node, self.region))
-        if op in _IDENTITIES:
-            return self._identity(_IDENTITIES[op], *args)
+        if op in IDENTITIES:
+            return self._identity(IDENTITIES[op], *args)
         match op:
             case "add":
                 return self.add(*map(self.series, args))
@@ -107,8 +93,6 @@ class Expansion(Growth):
                 return self._scaled(self.series(args[0]), -ONE)
             case "mul":
                 return reduce(self.multiply, map(self.series, args))
-            case "sqrt":
-                return self._power(self.series(args[0]), HALF)
             case "pow" if self.key not in args[1].names:
                 return self._power(self.series(args[0]), form_of(args[1], self.region))
             case "pow":
@@ -134,7 +118,7 @@ class Expansion(Growth):
         return self._at_a_point(op, args[0])
 
     def _identity(self, template: str, *args: Node) -> Series:
-        return self._compute(substitute(parse(template), dict(zip("xy", args, strict=False))))
+        return self._compute(instance(template, *args))
 
     def _scaled(self, series: Series, factor: Form) -> Series:
         return self.multiply(series, Series(factor))

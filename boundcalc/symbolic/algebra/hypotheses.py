@@ -4,11 +4,12 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 
-from boundcalc.catalogue.tree import Node, difference, joined
+from boundcalc.catalogue.tree import Node, difference
 from boundcalc.symbolic.algebra.forms import Form, product, total, variable
 from boundcalc.symbolic.algebra.powers import inverse, power
-from boundcalc.symbolic.algebra.region import End, Fact, Region, Unsure, plain
+from boundcalc.symbolic.algebra.region import End, Fact, Region, Unsure
 from boundcalc.symbolic.algebra.rewriting import form_of, truth
+from boundcalc.symbolic.algebra.trees import plain
 
 
 def given(region: Region, tests: Iterable[Node]) -> Region:
@@ -32,7 +33,7 @@ def _given(region: Region, test: Node) -> Region:
         possible = [arg for arg in test.args if truth(arg, region) is not False]
         if len(possible) > 1:
             raise Unsure(test)
-        return _given(region, plain(joined("or", possible or [test.args[0]])))
+        return _given(region, (possible or test.args)[0])
     gap = form_of(difference(*test.args), region)
     if test.op == "eq":
         return with_fact(with_fact(region, Fact(gap)), Fact(-gap))

@@ -15,6 +15,7 @@ from boundcalc.catalogue.tree import Node
 from boundcalc.numeric.balls import OPERATIONS, exact, is_finite
 from boundcalc.numeric.program import Program
 from boundcalc.symbolic.algebra.region import End, Region
+from boundcalc.symbolic.algebra.trees import has_sum
 
 Point = dict[str, Any]  # of fmpq
 
@@ -124,9 +125,4 @@ def points(region: Region, count: int, largest: int | None = None) -> Iterator[P
 
 def size_limit(*trees: Node) -> int | None:
     """How large a coordinate may be. A sum takes time in proportion to its length."""
-    return 100 if any(_has_sum(tree) for tree in trees) else None
-
-
-@lru_cache(maxsize=4096)
-def _has_sum(tree: Node) -> bool:
-    return tree.op == "sum" or any(map(_has_sum, tree.args))
+    return 100 if any(map(has_sum, trees)) else None

@@ -7,7 +7,7 @@ from fractions import Fraction
 from itertools import combinations_with_replacement
 
 from boundcalc.catalogue.records import Symbol
-from boundcalc.catalogue.tree import TRUTH_OPS, Node, as_fraction, call, joined, number
+from boundcalc.catalogue.tree import TRUTH_OPS, Node, as_fraction, call, joined, negated, number
 from boundcalc.symbolic.algebra.forms import (
     HALF,
     ONE,
@@ -21,7 +21,7 @@ from boundcalc.symbolic.algebra.forms import (
 )
 from boundcalc.symbolic.algebra.hypotheses import given
 from boundcalc.symbolic.algebra.polynomials import factored, without_cosine_squares
-from boundcalc.symbolic.algebra.region import Region, Unsure, negated
+from boundcalc.symbolic.algebra.region import Region, Unsure
 from boundcalc.symbolic.algebra.rewriting import form_of, truth
 
 
@@ -111,14 +111,18 @@ def _gathered(coefficient: Fraction, monomial: Monomial, region: Region, split: 
     by_exponent: dict[Form, list[tuple[Atom, Fraction]]] = {}
     for atom, exponent in monomial:
         # a^p b^p = (a b)^p needs a, b >= 0, as any such power has; splitting p needs a > 0.
-        can_split = split and region.ranges.power(atom, ONE).is_above_zero()
-        for part in exponent.parts if can_split else [exponent]:
+        is_positive = region.ranges.power(atom, ONE).is_above_zero()
+        for part in exponent.parts if split and is_positive else [exponent]:
             if part.integer is not None:
                 whole.append((atom, Fraction(part.integer)))
             elif part.rational is not None and abs(part.rational) != Fraction(1, 2):
                 whole.append((atom, part.rational))
             else:
-                scale = part.content if max(part.terms.values()) > 0 else -part.content
+                # A base that may be 0 stays above the line.
+                is_below = max(part.terms.values()) < 0 and (
+                    is_positive or region.ranges(part).high <= 0
+                )
+                scale = -part.content if is_below else part.content
                 by_exponent.setdefault(part * (1 / scale), []).append((atom, scale))
     coefficient, whole = _under_one_root(coefficient, whole)
     above, below = _lines(whole, region)

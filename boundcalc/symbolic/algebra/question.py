@@ -19,12 +19,14 @@ from boundcalc.precision import working_precision
 from boundcalc.symbolic.algebra.hypotheses import given
 from boundcalc.symbolic.algebra.region import Fact, Region, Unsure
 from boundcalc.symbolic.algebra.rewriting import truth
+from boundcalc.symbolic.algebra.trees import with_indices_apart
 from boundcalc.timelimit import OutOfTimeError, run_limited
 
 Assumptions: TypeAlias = "Expression | Iterable[Expression]"
 
 BITS = 128  # the precision of every range and trial point
 _GLANCE_SECONDS = 0.5
+_KERNEL_CONSTANTS = {"C_K": ("nu", "d"), "C_K0": ("d",)}
 
 
 @dataclass(frozen=True)
@@ -85,7 +87,7 @@ def read(written: Node, bindings: Bindings, assumptions: tuple[Node, ...]) -> Re
     free = sorted(names - numbers.keys())
     hypotheses = (with_numbers(test, numbers) for test in tests if test.names - numbers.keys())
     question = Question(
-        with_numbers(statement.tree, numbers),
+        with_indices_apart(with_numbers(statement.tree, numbers), names),
         tuple(dict.fromkeys(hypotheses)),
         {key: catalogue.symbols[key] for key in free},
     )
@@ -146,11 +148,16 @@ def _are_plainly_true(tests: list[Node], question: Question) -> list[bool]:
         return list(map(holds, tests))
 
 
-def held_fixed(key: str, statement: Statement) -> tuple[str, ...]:
-    """The caution that is due when `key` varies and a kernel's constant does not."""
-    if key in ("nu", "d") and "C_K" in statement.parameters:
-        return (f"C_K is held fixed as {key} varies, but a kernel's C_K depends on nu and d",)
-    return ()
+def held_fixed(used: frozenset[str], bindings: Bindings, varying: Iterable[str]) -> list[str]:
+    """A note for each constant of the kernel that stays put while what it depends on varies."""
+    return [
+        f"{key} is held fixed as {' and '.join(moving)} "
+        f"var{'y' if len(moving) > 1 else 'ies'}, although a kernel's {key} depends on "
+        f"{' and '.join(needs)}; --kernel makes it follow"
+        for key, needs in _KERNEL_CONSTANTS.items()
+        if key in used and key not in bindings.derived and key not in varying
+        if (moving := [need for need in needs if need in varying])
+    ]
 
 
 def freeing(key: str, bindings: Bindings) -> Bindings:

@@ -16,6 +16,8 @@ from boundcalc.numeric import balls
 from boundcalc.symbolic.algebra.forms import ONE, Atom, Form
 
 OO, MINUS_OO, NOUGHT = arb.pos_inf(), arb.neg_inf(), arb(0)
+# Gamma has its one minimum on the positive axis between these two, and stays above the third.
+GAMMA_FALLS, GAMMA_RISES, GAMMA_FLOOR = fmpq(14616, 10**4), fmpq(14617, 10**4), fmpq(8856, 10**4)
 
 
 class Range(NamedTuple):
@@ -125,11 +127,10 @@ def _power(x: Range, p: Range) -> Range:
 
 
 def _gamma(op: str, x: Range) -> Range:
-    """Gamma falls to 0.88560... at 1.46163..., and then rises."""
     function = balls.OPERATIONS[op]
-    least = Range(around(arb("0.8856") if op == "gamma" else arb("0.8856").log()).low)
-    if x.low > 1.47 or x.high < 1.46:
-        return (_increasing if x.low > 1.47 else _decreasing)(function, x) & least
+    least = Range(around(GAMMA_FLOOR if op == "gamma" else arb(GAMMA_FLOOR).log()).low)
+    if x.low > GAMMA_RISES or x.high < GAMMA_FALLS:
+        return (_increasing if x.low > GAMMA_RISES else _decreasing)(function, x) & least
     return Range(least.low, max(around(function(end)).high for end in x[:2]))
 
 
@@ -162,6 +163,7 @@ def _whole(op: str, x: Range) -> Range:
     return _outwards(low, high)
 
 
+# Strictly monotone on the domains that `rewriting.py` allows them.
 INCREASING = frozenset(
     {"log", "asin", "atan", "tan", "sinh", "tanh", "asinh", "acosh", "atanh", "erf"}
     | {"lambertw", "digamma"}

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property, lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from boundcalc.catalogue.records import Symbol
 from boundcalc.catalogue.text import to_text
@@ -14,7 +14,7 @@ from boundcalc.errors import excerpt
 from boundcalc.symbolic.algebra.forms import ONE, Atom, Form
 from boundcalc.symbolic.algebra.ranges import Range, Ranges, of_symbol
 
-_OPPOSITES = {"lt": "ge", "le": "gt", "eq": "ne", "ne": "eq", "ge": "lt", "gt": "le"}
+S = TypeVar("S", bound=Symbol)
 
 
 class Unsure(Exception):
@@ -171,7 +171,7 @@ class Region:
             if end.form.rational is None:
                 narrower = replace(self, facts=(*self.facts, end.fact), ends=(*self.ends, end))
             else:
-                symbol = _narrowed(self.symbols[end.key], end.side, end.form.rational, end.strict)
+                symbol = narrowed(self.symbols[end.key], end.side, end.form.rational, end.strict)
                 narrower = replace(self, symbols={**self.symbols, end.key: symbol})
             self.memory[end] = narrower
         return self.memory[end]
@@ -184,28 +184,15 @@ class Region:
         ) or any((-self.ranges(form)).is_above_zero(not strict) for form, strict in self.facts)
 
 
-def _narrowed(symbol: Symbol, side: int, value: Fraction, strict: bool) -> Symbol:
+def narrowed(symbol: S, side: int, value: Fraction | int, strict: bool) -> S:
+    """The symbol with one more bound, below if `side` is -1."""
     if symbol.integer:
         # The last integer inside the bound, found on the upper side and mirrored for the lower.
         last = math.ceil(value * side) - 1 if strict else math.floor(value * side)
-        value, strict = Fraction(last * side), False
+        value, strict = last * side, False
     if side < 0:
         if symbol.lower is None or (value, strict) > (symbol.lower, symbol.lower_open):
             return replace(symbol, lower=value, lower_open=strict)
     elif symbol.upper is None or (-value, strict) > (-symbol.upper, symbol.upper_open):
         return replace(symbol, upper=value, upper_open=strict)
     return symbol
-
-
-def negated(test: Node) -> Node:
-    """The opposite of a test, with no `not` in front."""
-    if test.op == "not":
-        return plain(test.args[0])
-    if test.op in ("and", "or"):
-        return call("or" if test.op == "and" else "and", *map(negated, test.args))
-    return call(_OPPOSITES[test.op], *test.args)
-
-
-def plain(test: Node) -> Node:
-    """The same test, with no `not` in front."""
-    return negated(test.args[0]) if test.op == "not" else test

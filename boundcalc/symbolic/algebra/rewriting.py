@@ -7,7 +7,7 @@ from flint import arb
 
 from boundcalc.catalogue.grammar import parse
 from boundcalc.catalogue.records import Symbol
-from boundcalc.catalogue.tree import Node, difference, substitute
+from boundcalc.catalogue.tree import Node, difference, name, substitute
 from boundcalc.numeric.balls import OPERATIONS, exact
 from boundcalc.symbolic.algebra import powers
 from boundcalc.symbolic.algebra.forms import (
@@ -21,7 +21,8 @@ from boundcalc.symbolic.algebra.forms import (
     variable,
 )
 from boundcalc.symbolic.algebra.polynomials import factored, without_cosine_squares
-from boundcalc.symbolic.algebra.region import End, Region, Unsure, plain
+from boundcalc.symbolic.algebra.region import End, Region, Unsure
+from boundcalc.symbolic.algebra.trees import IDENTITIES, instance, plain
 
 MAX_WRITTEN_TERMS = 100  # a sum with no more terms than this is written out
 
@@ -71,7 +72,7 @@ def form_of(tree: Node, region: Region) -> Form:
 
 def applied(template: str, x: Form, region: Region) -> Form:
     """One of our own formulas in x, at a form."""
-    return form_of(substitute(parse(template), {"x": x.tree}), region)
+    return form_of(instance(template, x.tree), region)
 
 
 def at(form: Form, key: str, value: Form, region: Region) -> Form:
@@ -96,6 +97,8 @@ def _form(node: Node, region: Region) -> Form:
             return form_of(_branch(node, region), region)
         case "sum":
             return _sum(node, region)
+    if node.op in ("factorial", "beta", "cot"):
+        return form_of(instance(IDENTITIES[node.op], *node.args), region)
     return _operation(node.op, [form_of(arg, region) for arg in node.args], region)
 
 
@@ -116,17 +119,12 @@ def _operation(op: str, args: list[Form], region: Region) -> Form:
             return powers.exponential(x)
         case "log":
             return powers.logarithm(x, region)
-        case "gamma" | "factorial":
-            return powers.gamma(x if op == "gamma" else x + 1, region)
+        case "gamma":
+            return powers.gamma(x, region)
         case "loggamma":
             return applied("log(gamma(x))", x, region)
-        case "cot":
-            return applied("cos(x)/sin(x)", x, region)
         case "binomial":
             return powers.binomial(x, last, region)
-        case "beta":
-            top = powers.gamma(x, region) * powers.gamma(last, region)
-            return top * powers.inverse(powers.gamma(x + last, region), region)
         case "abs":
             return x * sign if (sign := region.sign(x)) else Atom(op, (x,)).form
         case "min" | "max":
@@ -213,14 +211,29 @@ def _open_comparison(test: Node, region: Region) -> Node:
     return _open_comparison(next(a for a in test.args if truth(a, region) is None), region)
 
 
+def _limits(node: Node, region: Region) -> list[Form]:
+    """Those limits of a sum that are finite."""
+    limits = [form_of(limit, region).expanded for limit in node.args[1:] if limit.op != "oo"]
+    if not all(map(region.is_integer, limits)):
+        raise Unsure(None)
+    return limits
+
+
+def over_index(node: Node, region: Region) -> tuple[Node, str, Region]:
+    """A sum's term in a new symbol, that symbol, and the region with it between the limits."""
+    fresh = f"{node.value}'{node.depth}"
+    inside = replace(region, symbols={**region.symbols, fresh: Symbol(fresh, integer=True)})
+    for side, limit in zip((-1, 1), _limits(node, region), strict=False):
+        inside = inside.within(End(fresh, side, limit))
+    return substitute(node.args[0], {node.value: name(fresh)}), fresh, inside
+
+
 def _sum(node: Node, region: Region) -> Form:
     """A short sum is written out. Another is an atom, plus any terms past a standard end."""
     term, index = node.args[0], node.value
     if node.args[2].op == "oo":
         raise Unsure(None)
-    first, last = (form_of(limit, region).expanded for limit in node.args[1:])
-    if not (region.is_integer(first) and region.is_integer(last)):
-        raise Unsure(None)
+    first, last = _limits(node, region)
 
     def terms(start: Form, count: int) -> Form:
         places = ({index: (start + k).tree} for k in range(count))
@@ -232,11 +245,8 @@ def _sum(node: Node, region: Region) -> Form:
     if count is None and 0 < extra <= powers.MAX_SHIFT and region.shows(last - extra - first + 1):
         shorter = node.with_args([term, first.tree, (last - extra).tree])
         return form_of(shorter, region) + terms(last - extra + 1, extra)
-    fresh = f"{index}'{node.depth}"
-    inside = replace(region, symbols={**region.symbols, fresh: Symbol(fresh, integer=True)})
-    inside = inside.within(End(fresh, -1, first)).within(End(fresh, 1, last))
     try:
-        form_of(substitute(term, {index: variable(fresh).tree}), inside)
+        form_of(*over_index(node, region)[::2])
     except Unsure:
         raise Unsure(None) from None
     return Atom("opaque", value=node.with_args([term, first.tree, last.tree])).form

@@ -69,7 +69,7 @@ def read_claim(claim: Expression, bindings: Bindings, assumptions: tuple[Node, .
         "written": call(op, at_later, expression) if is_entry else compared(statement.tree),
         "catalogue": _declaring(bindings.catalogue, symbols),
         "statement": replace(statement, tree=compared(statement.tree)),
-        "notes": (*reading.shown["notes"], *held_fixed(key, statement)),
+        "notes": (*reading.shown["notes"], *held_fixed(statement.parameters, bindings, [key])),
     }
     both = Question(compared(question.tree), tuple(dict.fromkeys(tests)), symbols)
     return Claim(text, Reading(both, reading.numbers, shown), key, later, question)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from boundcalc.symbolic.algebra.forms import ONE, Atom, Form, linear_in
 from boundcalc.symbolic.algebra.polynomials import factored
-from boundcalc.symbolic.algebra.powers import inverse
+from boundcalc.symbolic.algebra.powers import inverse, logarithm
 from boundcalc.symbolic.algebra.rewriting import applied
 from boundcalc.symbolic.proving.goal import Attempts, Goal, Lemma, Stuck
 
@@ -29,7 +29,8 @@ class Estimate(NamedTuple):
 
 _STIRLING = "(x - 1/2)*log(x) - x + log(2*pi)/2"
 
-# The series for log gamma and its derivatives envelop them at every x > 0 (DLMF 5.11(ii)).
+# The series for log gamma and digamma envelop them at every x > 0 (DLMF 5.11(ii)). So does that
+# for zeta(2, x), the Laplace transform of t/(1 - exp(-t)), which is 1 + t/2 + (0 to t^2/12).
 ESTIMATES = (
     Estimate("floor(x)", "x - 1", "x", (True, False)),
     Estimate("floor(x)", "x/2", "x", (True, False), "x - 1"),
@@ -86,6 +87,27 @@ def _log_ratio(goal: Goal, form: Form, slope: Form, a: Atom, b: Atom) -> Lemma:
     rest = (form - slope * (a.form - b.form)).expanded
     bound = ONE - b.args[0] * inverse(a.args[0], goal.region)
     reason = f"by {a.form} - {b.form} >= {factored(bound, goal.region.ranges)}"
+    return goal.by(reason, goal.need((rest + slope * bound).expanded))
+
+
+def by_binomials(goal: Goal) -> Attempts:
+    """((a + b)/b)^b <= (a + b)!/(a! b!) <= 2^(a + b) for integers a, b >= 0, in logarithms."""
+    form = goal.form.expanded
+    factorials = [a for a in form.atoms if a.op == "loggamma" and goal.region.is_integer(a.args[0])]
+    for first, second in itertools.product(factorials, repeat=2):
+        top = Atom("loggamma", (first.args[0] + second.args[0] - 1,))
+        if top in factorials and (split := linear_in(form, top)):
+            rest = form - split[0] * (top.form - first.form - second.form)
+            yield partial(_binomial, goal, split[0], rest, top.args[0] - 1, second.args[0] - 1)
+
+
+def _binomial(goal: Goal, slope: Form, rest: Form, n: Form, k: Form) -> Lemma:
+    region = goal.region
+    if not (sign := region.sign(slope)):
+        raise Stuck
+    base, exponent = (n * inverse(k, region), k) if sign > 0 else (ONE * 2, n)
+    bound = exponent * logarithm(base, region)
+    reason = f"by log(binomial({n}, {k})) {'>=' if sign > 0 else '<='} {bound}"
     return goal.by(reason, goal.need((rest + slope * bound).expanded))
 
 

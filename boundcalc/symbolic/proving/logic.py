@@ -1,13 +1,16 @@
 """From a claim to inequalities: and, or, equalities, and the cases that defining it calls for."""
 
+import itertools
+
 from boundcalc.catalogue.text import to_text
-from boundcalc.catalogue.tree import Node, call, difference, joined
+from boundcalc.catalogue.tree import Node, difference, joined, negated
 from boundcalc.errors import InputError
 from boundcalc.symbolic.algebra.hypotheses import given
 from boundcalc.symbolic.algebra.points import evaluator, points, size_limit
 from boundcalc.symbolic.algebra.question import Question
-from boundcalc.symbolic.algebra.region import Fact, Region, Unsure, negated, plain
+from boundcalc.symbolic.algebra.region import Fact, Region, Unsure
 from boundcalc.symbolic.algebra.rewriting import form_of, is_zero, truth
+from boundcalc.symbolic.algebra.trees import plain, positive_form
 from boundcalc.symbolic.proving.goal import Lemma, Stuck
 from boundcalc.symbolic.proving.search import Search
 
@@ -45,7 +48,8 @@ class Argument:
         self, test: Node, cases: list[Node], region: Region, splits: tuple[Node, ...]
     ) -> Lemma:
         steps = []
-        for case in (part for whole in cases for part in _signed(whole)):
+        parts = (positive_form(case).args if case.op == "ne" else [case] for case in cases)
+        for case in itertools.chain(*parts):
             if (memo := ("case", case)) not in region.memory:
                 region.memory[memo] = given(region, [case, *self.alternatives])
             if not _is_excluded(case, region):
@@ -95,10 +99,6 @@ def refuse_contradiction(question: Question, region: Region) -> None:
         rest = given(start, [other for other in tests if other is not test])
         if region.is_plainly_empty or _is_excluded(test, rest):
             raise NoPointError("no point meets the domains, the assumptions and the conditions")
-
-
-def _signed(test: Node) -> list[Node]:
-    return [call(op, *test.args) for op in ("lt", "gt")] if test.op == "ne" else [test]
 
 
 def _is_excluded(test: Node, region: Region) -> bool:

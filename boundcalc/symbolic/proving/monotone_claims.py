@@ -1,5 +1,6 @@
 """Proving that a function is monotone in a symbol, across all the values that are admitted."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from boundcalc.catalogue.tree import Node, call, name, number, substitute
@@ -8,8 +9,10 @@ from boundcalc.symbolic.algebra.hypotheses import given, solved
 from boundcalc.symbolic.algebra.question import Question
 from boundcalc.symbolic.algebra.region import Fact, Region, Unsure
 from boundcalc.symbolic.algebra.rewriting import form_of
+from boundcalc.symbolic.algebra.trees import has_sum
 from boundcalc.symbolic.proving.goal import Lemma
 from boundcalc.symbolic.proving.search import Search
+from boundcalc.symbolic.proving.series import trend, with_convergent_sums
 
 
 def by_slope(
@@ -26,6 +29,16 @@ def by_slope(
     step = search.shortest(Fact(slope if op[0] == "g" else -slope, op[1] == "t"), inside, depth)
     sign = {"gt": "positive", "ge": "not negative", "lt": "negative", "le": "not positive"}[op]
     return step and Lemma(f"the derivative in {key} is {sign} between its bounds", (step,))
+
+
+def by_termwise(tree: Node, key: str, op: str, region: Region) -> Lemma | None:
+    """A function with sums in it, if it is defined between the bounds and all its parts agree."""
+    path = region.along(key, [*region.ends_of(key, -1), *region.ends_of(key, 1)])
+    if has_sum(tree) and (op, trend(tree, key, path)) in (("ge", 1), ("le", -1)):
+        with suppress(Unsure):
+            form_of(tree, with_convergent_sums(tree, path))
+            return Lemma(f"each sum converges, and each term and factor is monotone in {key}")
+    return None
 
 
 def without_gaps(question: Question, key: str, search: Search) -> Question:

@@ -38,10 +38,6 @@ def by_logarithms(goal: Goal, sums: int = 0) -> Attempts:
         yield take
 
 
-def by_logarithm_of_a_sum(goal: Goal) -> Attempts:
-    return by_logarithms(goal, 1)
-
-
 def _has_powers(form: Form) -> bool:
     powers = (pair for monomial in form.terms for pair in monomial)
     return any(p.names or abs(p.offset) > 50 or atom.op == "gamma" for atom, p in powers)

@@ -19,14 +19,10 @@ from boundcalc.symbolic.proving.goal import TRANSCENDENTAL, Attempts, Goal, Lemm
 _MAX_LIMIT_SIZE = 120  # series of larger trees take too long for one attempt among many
 
 
-def _interior(ends: list[End]) -> list[End]:
-    return [end._replace(strict=True) for end in ends]
-
-
 def _slope(goal: Goal, key: str, ends: list[End]) -> tuple[Form, Region]:
     """The derivative, and the open path on which it exists."""
     form_of(goal.form.tree, goal.region.along(key, ends))
-    inside = goal.region.along(key, _interior(ends))
+    inside = goal.region.along(key, [end._replace(strict=True) for end in ends])
     return form_of(derivative(goal.form.tree, key), inside).expanded, inside
 
 

@@ -3,24 +3,18 @@
 import itertools
 import math
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 from flint import arb, fmpq, fmpq_mpoly_ctx, fmpq_poly
 
 from boundcalc.numeric.balls import exact
 from boundcalc.symbolic.algebra.forms import ONE, Atom, Form, linear_in, product, total
 from boundcalc.symbolic.algebra.polynomials import Polynomial, as_polynomial
+from boundcalc.symbolic.algebra.ranges import Range
 from boundcalc.symbolic.algebra.region import Region
 from boundcalc.symbolic.proving.goal import Attempts, Goal, Lemma, Stuck
 
 _MAX_WORK = 200_000  # new coefficients times their degree
-
-
-class _Span(NamedTuple):
-    low: Any  # a rational, or None for no end
-    high: Any
-    low_open: bool
-    high_open: bool
 
 
 def _rational(end: Any) -> Any:
@@ -30,9 +24,10 @@ def _rational(end: Any) -> Any:
     return mantissa * fmpq(2) ** int(exponent)
 
 
-def _span(atom: Atom, unit: Form, region: Region) -> _Span:
+def _span(atom: Atom, unit: Form, region: Region) -> Range:
+    """The range of a power, with a rational at each end, or None for no end."""
     found = region.ranges.power(atom, unit)
-    span = _Span(_rational(found.low), _rational(found.high), found.low_open, found.high_open)
+    span = Range(_rational(found.low), _rational(found.high), found.low_open, found.high_open)
     if atom.op == "name" and unit is ONE:
         # A symbol's own end, such as 1/3, is exact where the range has rounded it.
         symbol = region.symbols[atom.value]
@@ -53,7 +48,7 @@ def by_polynomial(goal: Goal) -> Attempts:
         yield partial(_by_roots, goal, polynomial, spans[0])
 
 
-def _by_coefficients(goal: Goal, polynomial: Polynomial, spans: list[_Span]) -> Lemma:
+def _by_coefficients(goal: Goal, polynomial: Polynomial, spans: list[Range]) -> Lemma:
     """Write each variable by its distances from the ends of its range, which are not negative.
 
     Between two ends that is Bernstein's basis. If no coefficient is negative, nor is the whole.
@@ -91,7 +86,7 @@ def _by_coefficients(goal: Goal, polynomial: Polynomial, spans: list[_Span]) -> 
     )
 
 
-def _can_vanish(shifted: Any, spans: list[_Span]) -> bool:
+def _can_vanish(shifted: Any, spans: list[Range]) -> bool:
     """Whether some corner of the ranges, where distances are 0, leaves no term."""
     corners = []
     for position, span in enumerate(spans):
@@ -105,7 +100,7 @@ def _can_vanish(shifted: Any, spans: list[_Span]) -> bool:
     )
 
 
-def _by_roots(goal: Goal, polynomial: Polynomial, span: _Span) -> Lemma:
+def _by_roots(goal: Goal, polynomial: Polynomial, span: Range) -> Lemma:
     """With no real root in the range, one value gives the sign."""
     by_degree = {int(powers[0]): c for powers, c in polynomial.flint.terms()}
     p = fmpq_poly([by_degree.get(k, 0) for k in range(max(by_degree) + 1)])

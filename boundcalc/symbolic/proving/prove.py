@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from boundcalc.catalogue.catalogue import Catalogue, Expression, builtin
 from boundcalc.catalogue.statement import conjuncts
 from boundcalc.catalogue.text import to_text
-from boundcalc.catalogue.tree import COMPARISONS, call, number, substitute
+from boundcalc.catalogue.tree import COMPARISONS, call, negated, number, substitute, subtrees
 from boundcalc.errors import BoundcalcError, InputError, UndecidedError
 from boundcalc.numeric.balls import is_finite
 from boundcalc.numeric.certify import Numbers, decide, enclose, refine
@@ -18,7 +18,8 @@ from boundcalc.symbolic.algebra.question import (
     Question,
     read_assumptions,
 )
-from boundcalc.symbolic.algebra.region import Unsure, negated
+from boundcalc.symbolic.algebra.region import Unsure
+from boundcalc.symbolic.algebra.trees import plain
 from boundcalc.symbolic.proving.claims import Claim, read_claim
 from boundcalc.symbolic.proving.goal import Stuck
 from boundcalc.symbolic.proving.logic import NoPointError, refuse_contradiction
@@ -57,7 +58,10 @@ def prove(
     Raises `NotApplicableError` if the set parameters violate an entry's condition.
     """
     bindings = bind(catalogue or builtin(), parameters, unit=unit, kernel=kernel)
-    return prove_bound(claim, bindings, assume, time_limit)
+    proof = prove_bound(claim, bindings, assume, time_limit)
+    if proof.status == "invalid":
+        raise NotApplicableError(str(proof))
+    return proof
 
 
 def prove_bound(
@@ -66,25 +70,25 @@ def prove_bound(
     assume: Assumptions = (),
     seconds: float = DEFAULT_SECONDS,
 ) -> Proof:
-    """`prove`, for parameters that are already read and checked."""
+    """`prove`, for parameters that are already read. What does not apply is returned as invalid."""
     read = read_claim(claim, bindings, read_assumptions(assume))
     question, shown = read.reading.question, read.reading.shown
-    if failing := read.reading.failing:
-        raise NotApplicableError(
-            f"{failing.condition.entry or 'the claim'} does not apply: {failing}"
-        )
+    refusal = Proof(**shown, claim=read.text, verdict="undecided", status="invalid")
+    if read.reading.failing:
+        return refusal
     try:
         outcome = run_limited(decide_claim, question, read.moving, read.function, seconds=seconds)
-    except NoPointError as error:
+    except NoPointError:
         if shown["assumptions"]:
             raise
-        raise NotApplicableError(f"the claim does not apply at these parameters: {error}") from None
+        return refusal
     except UndecidedError as error:
         outcome = Outcome("undecided", (Step(str(error)),))
     return Proof(
         **{**shown, "notes": (*shown["notes"], *outcome.notes)},
         claim=read.text,
         verdict=outcome.verdict,
+        status=read.reading.status,
         steps=(*_meaning(read), *outcome.steps),
         witness=outcome.witness,
         domains=tuple(f"{key} is {symbol.domain}" for key, symbol in question.symbols.items()),
@@ -127,9 +131,9 @@ def decide_claim(whole: Question, moving: str = "", function: Question | None = 
 
 def _evaluated(question: Question) -> Outcome:
     """A claim with no symbol left."""
-    for test in conjuncts(question.tree):
+    for test in subtrees(question.tree):
         # The evaluator takes a <= a as true, whether or not a has a value.
-        if test.op in COMPARISONS and test.args[0] is test.args[1]:
+        if test.op in COMPARISONS and test.args[0] is test.args[1] and not test.names:
             refine(test.args[0], {}, 32, is_finite)
     if decide(question.tree, {}):
         return Outcome("proved", (Step("by certified evaluation", question.tree),))
@@ -148,7 +152,9 @@ def _vacuity(hunt: Hunt) -> tuple[str, ...]:
 def _failure(question: Question, witness: Numbers) -> tuple[Step, ...]:
     """The part of the claim that fails, with its sides to as many digits as tell them apart."""
     test = next(part for part in conjuncts(question.tree) if not decide(part, witness))
-    opposite = substitute(negated(test), {key: number(value) for key, value in witness.items()})
+    opposite = substitute(
+        plain(negated(test)), {key: number(value) for key, value in witness.items()}
+    )
     shown = opposite if opposite.size < 40 else None
     for digits in (6, 15, 50) if test.op in COMPARISONS else ():
         try:

@@ -7,8 +7,9 @@ from boundcalc.symbolic.algebra.question import Question, with_equalities_used
 from boundcalc.symbolic.algebra.region import Region, Unsure
 from boundcalc.symbolic.proving.goal import Lemma, Stuck
 from boundcalc.symbolic.proving.logic import Argument
-from boundcalc.symbolic.proving.monotone_claims import by_slope, without_gaps
+from boundcalc.symbolic.proving.monotone_claims import by_slope, by_termwise, without_gaps
 from boundcalc.symbolic.proving.search import Search
+from boundcalc.symbolic.proving.series import with_convergent_sums
 from boundcalc.symbolic.proving.substitutions import substitutions
 
 
@@ -23,7 +24,8 @@ class Prover:
         moving: str,
         function: Question | None,
     ) -> None:
-        self.whole, self.region, self.search = whole, region, search
+        self.whole, self.search = whole, search
+        self.region = with_convergent_sums(whole.tree, region)
         self.moving, self.function = moving, function
         self.path = function.region(search) if function else region
 
@@ -35,7 +37,8 @@ class Prover:
     def proof(self, depth: int) -> Lemma:
         if self.function:
             tree, op = self.function.tree, self.whole.tree.op
-            if found := by_slope(tree, self.moving, op, self.path, self.search, depth - 1):
+            found = by_slope(tree, self.moving, op, self.path, self.search, depth - 1)
+            if found := found or by_termwise(tree, self.moving, op, self.path):
                 return found
         question, region = self._prepared
         for cases in self._substituted if depth > 1 else ():

@@ -53,5 +53,7 @@ class Proof(Answer):
         }
 
     def __str__(self) -> str:
+        if self.status == "invalid":
+            return self.refusal(self.claim)
         point = ", ".join(f"{k} = {to_text(number(v))}" for k, v in (self.witness or {}).items())
         return f"{self.verdict}: {self.claim}" + (f", at {point}" if point else "")

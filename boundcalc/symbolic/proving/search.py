@@ -5,6 +5,7 @@ never prove anything.
 """
 
 from collections.abc import Callable
+from functools import partial
 
 from boundcalc.errors import BoundcalcError
 from boundcalc.symbolic.algebra.points import Point, evaluator, points, size_limit
@@ -37,10 +38,11 @@ METHODS: tuple[Method, ...] = (
     splitting.by_branches,
     subtracting.by_hypotheses,
     estimates.by_log_ratio,
+    estimates.by_binomials,
     induction.by_induction,
     monotonicity.by_concavity,
     monotonicity.by_derivative,
-    monotone_functions.by_logarithm_of_a_sum,
+    partial(monotone_functions.by_logarithms, sums=1),
     monotone_functions.by_squares,
     polynomial.by_discriminant,
     estimates.by_estimates,
@@ -51,7 +53,6 @@ METHODS: tuple[Method, ...] = (
     boxes.by_boxes,
     splitting.by_values,
     splitting.by_tail,
-    signs.by_evaluation,
 )
 # The further depth that a method uses up, where it multiplies the work.
 COSTS: dict[Method, int] = {splitting.by_tail: 1}

@@ -3,7 +3,6 @@
 from functools import partial
 
 from boundcalc.catalogue.text import to_text
-from boundcalc.numeric.certify import decide
 from boundcalc.symbolic.algebra.forms import ONE, ZERO, Form, linear_in, product
 from boundcalc.symbolic.algebra.polynomials import factored, without_cosine_squares
 from boundcalc.symbolic.algebra.presentation import tidy
@@ -25,18 +24,6 @@ def at_a_glance(fact: Fact, region: Region) -> Lemma | None:
     else:
         return None
     return Lemma(reason, (), fact, region)
-
-
-def by_evaluation(goal: Goal) -> Attempts:
-    """A comparison of two numbers."""
-
-    def evaluate() -> Lemma:
-        if not decide(Fact(goal.form, goal.strict).tree, {}):
-            raise Stuck
-        return goal.by("by certified evaluation")
-
-    if not goal.form.names and goal.depth > 2:
-        yield evaluate
 
 
 def by_factors(goal: Goal) -> Attempts:

@@ -8,10 +8,10 @@ from boundcalc.catalogue.records import Symbol
 from boundcalc.catalogue.statement import domain_tests
 from boundcalc.catalogue.text import to_text
 from boundcalc.catalogue.tree import Node, call, joined, name, number, rewrite, substitute, subtrees
-from boundcalc.symbolic.algebra.points import size_limit
 from boundcalc.symbolic.algebra.question import Question
 from boundcalc.symbolic.algebra.region import Region, Unsure
 from boundcalc.symbolic.algebra.rewriting import form_of
+from boundcalc.symbolic.algebra.trees import has_sum
 
 Cases = list[tuple[str, Question]]
 
@@ -19,7 +19,7 @@ _MAX_MODULUS = 4
 
 
 def substitutions(question: Question, region: Region) -> Iterator[Cases]:
-    if size_limit(question.tree, *question.hypotheses):
+    if any(map(has_sum, (question.tree, *question.hypotheses))):
         return  # A sum's index could take the name of a symbol in the floor, or of the new one.
     new = name(next(q for q in ("q" + "_" * k for k in range(99)) if q not in question.symbols))
     done = set()

@@ -15,11 +15,13 @@ from boundcalc.numeric.certify import Numbers, decide
 from boundcalc.precision import working_precision
 from boundcalc.symbolic.algebra.points import Point, evaluator, points, short, size_limit, values_of
 from boundcalc.symbolic.algebra.question import Question
-from boundcalc.symbolic.algebra.region import Region, plain
+from boundcalc.symbolic.algebra.region import Region
+from boundcalc.symbolic.algebra.trees import plain
 
 _FINE_BITS = 1024
 _DESCENTS = 6
 _MOVES = 60
+_COUNTED = 300
 _EXACT_TRIES = 3  # a point that balls leave open may be a tie, which costs exact algebra
 
 
@@ -39,7 +41,7 @@ class Hunt:
         is_strict = any(node.op in ("lt", "gt", "ne") for node in subtrees(self.question.tree))
         found = self._scan(count)
         found = found or (self._settle_unclear() if is_long or is_strict else None)
-        found = found or (self._descend() if is_long else None)
+        found = found or (self._count_up() or self._descend() if is_long else None)
         return found and self._simplest(found)
 
     def _simplest(self, witness: Numbers) -> Numbers:
@@ -61,6 +63,17 @@ class Hunt:
 
     def _scan(self, count: int) -> Numbers | None:
         return next(filter(None, map(self._try, points(self.region, count, self._largest))), None)
+
+    def _count_up(self) -> Numbers | None:
+        """Each integer through its first values, from the simplest point that was admitted."""
+        tries = [
+            {**start, key: value + step}
+            for start in self.admitted[:1]
+            for key, value in start.items()
+            if self.question.symbols[key].integer
+            for step in range(self._largest or _COUNTED)
+        ]
+        return next(filter(None, map(self._try, tries)), None)
 
     def _admits(self, point: Point) -> bool:
         """Whether no hypothesis is certainly false."""
@@ -105,7 +118,7 @@ class Hunt:
 
     def _descend(self) -> Numbers | None:
         """Walk from the points of least margin, one coordinate at a time, towards less."""
-        for test in map(plain, conjuncts(plain(self.question.tree))):
+        for test in conjuncts(plain(self.question.tree)):
             if test.op in ("lt", "le", "ge", "gt"):
                 starts = self.admitted[:: len(self.admitted) // _DESCENTS + 1]
                 closest = sorted(self.admitted, key=partial(_margin, test))

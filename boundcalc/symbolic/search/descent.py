@@ -13,12 +13,13 @@ from boundcalc.numeric.balls import OPERATIONS, Value, is_finite, less
 from boundcalc.numeric.certify import with_numbers
 from boundcalc.numeric.parameters import Number
 from boundcalc.precision import working_precision
+from boundcalc.symbolic.algebra.calculus import Trend
 from boundcalc.symbolic.search.curves import curve
-from boundcalc.symbolic.search.forms import by_residues, range_form
 from boundcalc.symbolic.search.line import End, Piece
 from boundcalc.symbolic.search.regions import Search, Stopped
+from boundcalc.symbolic.search.reshaping import by_residues, range_form
 from boundcalc.symbolic.search.spans import Undefined, Unenclosed
-from boundcalc.symbolic.search.stretch import Stretch, Trend
+from boundcalc.symbolic.search.stretch import Stretch
 from boundcalc.symbolic.search.tails import Tail
 
 _UNBOUNDED, _BOUNDED, _TAIL = range(3)
@@ -204,7 +205,7 @@ class Descent:
         if low is None or high is None or self._is_tail(low, high):
             return self._is_tail_beaten(low, high)
         with self._precision(low, high):
-            if not self._line.is_edge(piece):
+            if not self._line.is_edge(piece) or 0 in (low, high):  # 0 has no next decimal
                 return self._is_beaten(self._enclosed(low, high)[0])
             sides = self._search.sides(self._objective, low, high)
             return _lowest([_floor(side, self._whole) for side in sides]) is not None

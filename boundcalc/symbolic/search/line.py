@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
 
+from boundcalc.catalogue.records import Symbol
 from boundcalc.numeric.balls import Truth, exact
+from boundcalc.numeric.certify import DEFAULT_DIGITS
 from boundcalc.numeric.parameters import Number
 from boundcalc.numeric.rounding import round_rational
 
@@ -41,16 +43,10 @@ def magnitude(x: Number) -> int:
 
 
 @dataclass(frozen=True)
-class Line:
+class Line(Symbol):
     """Pieces of the integers are disjoint; pieces of the reals share their ends."""
 
-    name: str
-    integer: bool
-    lower: End
-    upper: End
-    lower_open: bool
-    upper_open: bool
-    digits: int
+    digits: int = DEFAULT_DIGITS
 
     def open_below(self, low: End) -> bool:
         return low is None or (self.lower_open and low == self.lower)

@@ -1,6 +1,5 @@
 """An expression with one parameter left free: its line, and the tests that must hold on it."""
 
-import math
 import time
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
@@ -20,9 +19,12 @@ from boundcalc.numeric.evaluation import Plan
 from boundcalc.numeric.parameters import Bindings, Number, ParameterSource, bind
 from boundcalc.numeric.ranges import is_range, read_values
 from boundcalc.numeric.results import CheckedCondition
-from boundcalc.symbolic.search.forms import without_idle_rounding
+from boundcalc.symbolic.algebra.question import held_fixed
+from boundcalc.symbolic.algebra.region import narrowed
+from boundcalc.symbolic.algebra.trees import with_indices_apart
 from boundcalc.symbolic.search.line import Line, Piece
 from boundcalc.symbolic.search.regions import Search, TooHard
+from boundcalc.symbolic.search.reshaping import without_idle_rounding
 from boundcalc.symbolic.solve_results import Run
 from boundcalc.timelimit import MAX_SECONDS, run_limited
 
@@ -33,7 +35,6 @@ MAX_DIGITS = 1000
 _SEARCH_SHARE = 0.8  # of the time limit; the rest is for saying how far the search came
 _HASTY_SECONDS = 0.1
 _SLOW_OPS = frozenset({"sum", "zeta", "erf", "erfc", *(f"bessel{kind}" for kind in "jyik")})
-_KERNEL_CONSTANTS = {"C_K": ("nu", "d"), "C_K0": ("d",)}
 
 
 def line_of(symbol: Symbol, within: Any, digits: int) -> Line:
@@ -41,24 +42,16 @@ def line_of(symbol: Symbol, within: Any, digits: int) -> Line:
     bits_for(digits)
     if digits > MAX_DIGITS:
         raise InputError(f"a search can give at most {MAX_DIGITS:,} digits")
-    lower, upper = symbol.lower, symbol.upper
-    lower_open, upper_open = symbol.lower_open, symbol.upper_open
+    line = Line(symbol.name, integer=symbol.integer, digits=digits)
+    ends = [(-1, symbol.lower, symbol.lower_open), (1, symbol.upper, symbol.upper_open)]
     if within is not None:
-        first, last = _ends(symbol.name, within)
-        if lower is None or first > lower:
-            lower, lower_open = first, False
-        if upper is None or last < upper:
-            upper, upper_open = last, False
-    if symbol.integer:
-        if lower is not None:
-            lower = math.floor(lower) + 1 if lower_open else math.ceil(lower)
-        if upper is not None:
-            upper = math.ceil(upper) - 1 if upper_open else math.floor(upper)
-        lower_open = upper_open = False
-    bounded = lower is not None and upper is not None
-    if bounded and (lower > upper or (lower == upper and (lower_open or upper_open))):  # type: ignore[operator]
+        ends += zip((-1, 1), _ends(symbol.name, within), (False, False), strict=True)
+    for side, end, is_open in ends:
+        line = line if end is None else narrowed(line, side, end, is_open)
+    low, high = line.lower, line.upper
+    if low is not None and high is not None and low >= high and not line.admits(low):
         raise InputError(f"the range of {symbol.name} is empty: it must be {symbol.domain}")
-    return Line(symbol.name, symbol.integer, lower, upper, lower_open, upper_open, digits)
+    return line
 
 
 def _ends(key: str, within: Any) -> tuple[Number, Number]:
@@ -121,6 +114,11 @@ class Problem:
         self.following = frozenset(key for key, needs in derived.items() if line.name in needs)
         if line.name not in used and not self.following:
             raise InputError(f"{excerpt(to_text(written))} does not depend on {line.name}")
+        if self.following and not line.integer:
+            raise InputError(
+                f"{min(self.following)} is known only at single values of {line.name}, so it "
+                "cannot follow a real unknown; compare and sweep take a list of values"
+            )
         self.numbers = bindings.values(used)
         needed = (used - derived.keys()).union(*derived.values())
         self.unset = needed - self.numbers.keys() - {line.name}
@@ -143,6 +141,7 @@ class Problem:
     def fixed(self, tree: Node) -> Node:
         """A tree in the unknown alone, and in what follows it."""
         integers = {key for key in tree.names if self.catalogue.symbols[key].integer}
+        tree = with_indices_apart(tree, {self.unknown})
         return with_numbers(without_idle_rounding(tree, integers), self.numbers)
 
     def admissible(self, *more: Node) -> Node:
@@ -228,18 +227,6 @@ class Problem:
     @property
     def notes(self) -> list[str]:
         return held_fixed(self.statement.parameters, self.bindings, [self.unknown])
-
-
-def held_fixed(used: frozenset[str], bindings: Bindings, varying: Iterable[str]) -> list[str]:
-    """A note for each constant of the kernel that stays put while what it depends on varies."""
-    return [
-        f"{key} is held fixed as {' and '.join(moving)} "
-        f"var{'y' if len(moving) > 1 else 'ies'}, although a kernel's {key} depends on "
-        f"{' and '.join(needs)}; --kernel makes it follow"
-        for key, needs in _KERNEL_CONSTANTS.items()
-        if key in used and key not in bindings.derived and key not in varying
-        if (moving := [need for need in needs if need in varying])
-    ]
 
 
 def _with_search(problem: Problem, seconds: float, work: Callable[..., T], args: Any) -> T:

@@ -12,25 +12,27 @@ from fractions import Fraction
 from functools import lru_cache, partial
 from typing import Any
 
-from boundcalc.catalogue.tree import Node, subtrees
-from boundcalc.errors import BoundcalcError, InputError
+from boundcalc.catalogue.tree import Node, difference, subtrees
+from boundcalc.errors import BoundcalcError
 from boundcalc.numeric.balls import Truth, exact, is_finite
 from boundcalc.numeric.certify import Numbers, refine
 from boundcalc.numeric.parameters import Number
 from boundcalc.precision import working_precision
+from boundcalc.symbolic.algebra.calculus import Trend
+from boundcalc.symbolic.algebra.question import BITS
+from boundcalc.symbolic.algebra.region import Region
+from boundcalc.symbolic.algebra.trees import positive_form
 from boundcalc.symbolic.search.bracket import Bracket, Probe
 from boundcalc.symbolic.search.curves import curve
-from boundcalc.symbolic.search.forms import by_residues, positive_form, range_form
 from boundcalc.symbolic.search.line import MAX_BITS, End, Line, Piece, magnitude
+from boundcalc.symbolic.search.reshaping import by_residues, range_form
 from boundcalc.symbolic.search.spans import Span, Undefined, Unenclosed
-from boundcalc.symbolic.search.stretch import Stretch, Trend, constant_truth
-from boundcalc.symbolic.search.sums import termwise_direction
+from boundcalc.symbolic.search.stretch import Stretch, constant_truth
 from boundcalc.symbolic.search.tails import Tail
 
 _LEAST_BITS = 96
 _CHEAP_BITS = 256
 _HASTY_BITS = 8192
-_STEPS_FOR_A_SIGN = 200
 
 
 class Stopped(Exception):
@@ -233,8 +235,6 @@ class Search:
     def _settled(self, test: Node, low: End, high: End) -> list[Piece] | None:
         if low is not None and low == high:
             return [Piece(low, low, self.probe(test, low).holds)]
-        if not self.line.integer and test.names != {self.line.name}:
-            raise InputError(f"{min(test.names - {self.line.name})} cannot follow a real unknown")
         with working_precision(self.bits(test, low, high)):
             truth, monotone = self._enclosed_truth(test, low, high)
         if truth is not None:
@@ -275,19 +275,19 @@ class Search:
     def _series_direction(self, test: Node) -> Trend:
         """For a comparison with a long sum in it: 1 if it can only turn true along the line."""
         if test not in self._directions:
-            form = range_form(test, self.line.name)
-            self._directions[test] = None
-            if any(node.op == "sum" and node.names for node in subtrees(form)):
-                self._directions[test] = termwise_direction(form, self.line, self._holds_throughout)
+            self._directions[test], key = None, self.line.name
+            form = range_form(test, key)
+            if test.names == {key} and any(n.op == "sum" and n.names for n in subtrees(form)):
+                from boundcalc.symbolic.proving import search, series  # seldom needed
+
+                gap = difference(*test.args[:: 1 if test.op[0] == "g" else -1])
+                region = Region({key: self.line}, search.Search())
+                with working_precision(BITS):
+                    self._directions[test] = series.trend(gap, key, region)
                 if self._directions[test] is None and not self.line.integer:
-                    self.obstacle = f"a sum is not proved monotone in {self.line.name}"
+                    self.obstacle = f"a sum is not proved monotone in {key}"
                     raise Stopped
         return self._directions[test]
-
-    def _holds_throughout(self, test: Node, line: Line) -> bool:
-        search = Search(line, self._numbers, self._deadline)
-        search.resume(_STEPS_FOR_A_SIGN)
-        return all(piece.truth for piece in search.pieces(test))
 
     def _monotone_tail(self, test: Node, way: int, low: End, high: End) -> list[Piece] | None:
         """Towards an open end, a truth that can only be strengthened stays as it is."""

@@ -11,20 +11,21 @@ from typing import Any
 from flint import arb, fmpq
 
 from boundcalc.numeric.balls import OPERATIONS, Value, binomial, gamma, is_finite, power
+from boundcalc.symbolic.algebra.ranges import (
+    DECREASING,
+    GAMMA_FALLS,
+    GAMMA_FLOOR,
+    GAMMA_RISES,
+    INCREASING,
+)
 
 _least, _most = OPERATIONS["min"], OPERATIONS["max"]
 
-RISING = frozenset(
-    {"sqrt", "exp", "log", "asin", "atan", "sinh", "tanh", "asinh", "acosh", "atanh", "erf"}
-    | {"lambertw", "floor", "ceil"}
-)
-FALLING = frozenset({"acos", "erfc"})
+_RISING = INCREASING - {"tan", "digamma"} | {"sqrt", "exp", "floor", "ceil"}
 # Outside these limits a function is undefined.
 _DOMAINS = {"sqrt": (0, None), "log": (0, None), "acosh": (1, None)} | dict.fromkeys(
     ("asin", "acos", "atanh"), (-1, 1)
 )
-# Gamma has its one minimum on the positive axis between these two, and stays above the third.
-_GAMMA_FALLS, _GAMMA_RISES, _GAMMA_FLOOR = fmpq(14616, 10**4), fmpq(14617, 10**4), fmpq(885, 1000)
 
 
 class Unenclosed(ArithmeticError):
@@ -152,12 +153,12 @@ def _by_ball(op: str, *args: Span) -> Span:
 
 def direction(op: str, x: Span) -> int | None:
     """1 or -1 if a function of one argument is monotone throughout `x`."""
-    if op in RISING or (op == "digamma" and x.low > 0):
+    if op in _RISING or (op == "digamma" and x.low > 0):
         return 1
-    if op in FALLING or (op == "zeta" and x.low > 1):
+    if op in DECREASING or (op == "zeta" and x.low > 1):
         return -1
     if op in ("gamma", "loggamma") and x.low > 0:
-        return 1 if x.low >= _GAMMA_RISES else -1 if x.high <= _GAMMA_FALLS else None
+        return 1 if x.low >= GAMMA_RISES else -1 if x.high <= GAMMA_FALLS else None
     if op in ("abs", "cosh"):
         return x.weak_sign or None
     return None
@@ -175,7 +176,7 @@ def _function(op: str, x: Span) -> Span:
     if way := direction(op, x):
         return Span(*(function(x.low), function(x.high))[::way])
     if op in ("gamma", "loggamma") and x.low > 0:
-        bottom = _GAMMA_FLOOR if op == "gamma" else arb(_GAMMA_FLOOR).log()
+        bottom = GAMMA_FLOOR if op == "gamma" else arb(GAMMA_FLOOR).log()
         return Span(bottom, _most(function(x.low), function(x.high)))
     return _by_ball(op, x)
 

@@ -1,21 +1,24 @@
 """What can be proved of an expression over one bounded range: its values and its direction."""
 
-from collections.abc import Callable, Iterable
-from functools import cache, lru_cache, reduce
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import lru_cache, reduce
+from typing import TypeVar
 
 from flint import arb, ctx
 
-from boundcalc.catalogue.tree import COMPARISONS, Node, as_fraction, call, name, subtrees
+from boundcalc.catalogue.grammar import parse
+from boundcalc.catalogue.tree import COMPARISONS, Node, as_fraction, subtrees
 from boundcalc.errors import InputError, UndecidedError
 from boundcalc.numeric.balls import OPERATIONS, Truth, Value
 from boundcalc.numeric.certify import GUARD_BITS, decide, is_accurate, refine
-from boundcalc.symbolic.algebra import calculus
-from boundcalc.symbolic.algebra.region import Unsure
+from boundcalc.symbolic.algebra.calculus import DERIVATIVES, Trend, arithmetic_trend, common, times
 from boundcalc.symbolic.search import spans
-from boundcalc.symbolic.search.forms import cancelled_difference, is_whole
+from boundcalc.symbolic.search.reshaping import cancelled_difference, is_whole
 from boundcalc.symbolic.search.spans import ONE, ZERO, Span, Undefined, Unenclosed, point
 
-Trend = int | None  # 1 never falls, -1 never rises, 0 is constant, and None is not known
+T = TypeVar("T")
 
 _MAX_SIDES = 8
 _digamma = OPERATIONS["digamma"]
@@ -33,70 +36,71 @@ def constant_truth(test: Node) -> bool:
     return decide(test, {})
 
 
-@cache
-def _derivative_tree(op: str) -> Node | None:
-    try:
-        return calculus.derivative(call(op, name("x")), "x")
-    except Unsure:
-        return None
-
-
 def derivative(op: str, x: Span) -> Span:
     """The derivative of a function of one argument."""
-    if (tree := _derivative_tree(op)) is None:
+    if op not in DERIVATIVES:
         raise Unenclosed
     try:
-        return Stretch("x", x).value(tree)
+        return Stretch("x", x).value(parse(DERIVATIVES[op]))
     except Undefined:  # The function may be defined where its derivative is not.
         raise Unenclosed from None
 
 
-def common(trends: Iterable[Trend]) -> Trend:
-    """The direction that all share, if they do."""
-    found = set(trends) - {0}
-    return found.pop() if len(found) == 1 else None if found else 0
+class View(ABC):
+    """What is proved over one range. A method raises `Unenclosed` where it has nothing to say."""
 
+    @abstractmethod
+    def _sides(self, left: Node, right: Node) -> Iterable[Span]:
+        """Two spans that compare as these do."""
 
-def times(trend: Trend, sign: Trend) -> Trend:
-    return 0 if 0 in (trend, sign) else None if trend is None or sign is None else trend * sign
-
-
-def arithmetic_trend(op: str, trends: list[Trend], signs: list[Trend]) -> Trend:
-    """The direction of a sum, product or quotient, from those of its parts and their signs."""
-    if op in ("add", "neg"):
-        return times(common(trends), 1 if op == "add" else -1)
-    own = [trends[0], times(trends[1], -1)] if op == "div" else trends
-    return common(reduce(times, signs[:i] + signs[i + 1 :], t) for i, t in enumerate(own))
-
-
-def open_branches(node: Node, truth: Callable[[Node], Truth]) -> list[Node]:
-    """The values of `cases` that may be taken."""
-    found: list[Node] = []
-    for test, value in zip(node.args[::2], node.args[1::2], strict=False):
+    def truth(self, test: Node) -> Truth:
+        if not test.names:
+            return constant_truth(test)
+        if test.op in COMPARISONS:
+            return spans.compared(test.op, *self._sides(*test.args))
         try:
-            holds = truth(test)
-        except (Undefined, InputError):
-            if found:  # This test may not be reached.
-                raise Unenclosed from None
-            raise
-        if holds is not False:
-            found.append(value)
-        if holds:
-            return found
-    return [*found, node.args[-1]]
+            parts = [self.truth(arg) for arg in test.args]
+        except Undefined:  # Another part may settle it.
+            raise Unenclosed from None
+        return OPERATIONS["not"](*parts) if test.op == "not" else reduce(OPERATIONS[test.op], parts)
+
+    def _constant(self, node: Node) -> Span:
+        try:
+            return point(constant(node, ctx.prec))
+        except UndecidedError:
+            raise Unenclosed from None
+
+    def _branches(self, node: Node) -> list[Node]:
+        """The values of `cases` that may be taken."""
+        found: list[Node] = []
+        for test, value in zip(node.args[::2], node.args[1::2], strict=False):
+            with _unless_skipped(bool(found)):
+                holds = self.truth(test)
+            if holds is not False:
+                found.append(value)
+            if holds:
+                return found
+        return [*found, node.args[-1]]
+
+    def _cases(self, node: Node, enclose: Callable[[Node], T], hull: Callable[[T, T], T]) -> T:
+        branches = self._branches(node)
+        with _unless_skipped(len(branches) > 1):
+            return reduce(hull, map(enclose, branches))
 
 
-def combined(test: Node, truth: Callable[[Node], Truth]) -> Truth:
-    """An `and`, `or` or `not`, from the truth of its parts."""
-    parts = [truth(arg) for arg in test.args]
-    return OPERATIONS["not"](*parts) if test.op == "not" else reduce(OPERATIONS[test.op], parts)
+@contextmanager
+def _unless_skipped(may_be_skipped: bool) -> Iterator[None]:
+    """A part of `cases` that is undefined proves nothing if it may not be reached."""
+    try:
+        yield
+    except (Undefined, InputError):
+        if may_be_skipped:
+            raise Unenclosed from None
+        raise
 
 
-class Stretch:
-    """One name over one span. A method raises `Unenclosed` where it has nothing to say.
-
-    With `logarithmic`, slopes are taken in log x, in which a power of x has a constant rate.
-    """
+class Stretch(View):
+    """One name over one span. `logarithmic` takes slopes in log x, where powers have one rate."""
 
     def __init__(self, key: str, span: Span, logarithmic: bool = False) -> None:
         self._name, self._span = key, span
@@ -115,33 +119,17 @@ class Stretch:
 
     def _value(self, node: Node) -> Span:
         if not node.names:
-            try:
-                return point(constant(node, ctx.prec))
-            except UndecidedError:
-                raise Unenclosed from None
+            return self._constant(node)
         if node.op == "name" and node.value == self._name:
             return self._span
         if node.op in ("name", "sum"):
             raise Unenclosed
-        if node.op != "cases":
-            return spans.apply(node.op, [self.value(arg) for arg in node.args])
-        first, *others = open_branches(node, self.truth)
-        if not others:
-            return self.value(first)
-        try:
-            return reduce(Span.hull, map(self.value, others), self.value(first))
-        except (Undefined, InputError):  # That branch may not be reached.
-            raise Unenclosed from None
+        if node.op == "cases":
+            return self._cases(node, self.value, Span.hull)
+        return spans.apply(node.op, [self.value(arg) for arg in node.args])
 
-    def truth(self, test: Node) -> Truth:
-        if not test.names:
-            return constant_truth(test)
-        if test.op not in COMPARISONS:
-            try:
-                return combined(test, self.truth)
-            except Undefined:  # Another part may settle it.
-                raise Unenclosed from None
-        return spans.compared(test.op, *map(self.value, test.args))
+    def _sides(self, left: Node, right: Node) -> Iterable[Span]:
+        return self.value(left), self.value(right)
 
     def gap_trend(self, left: Node, right: Node) -> Trend:
         """The direction of left - right, or of left/right: either way, they cross at most once."""
@@ -174,7 +162,7 @@ class Stretch:
         if op == "name":
             return 1
         if op == "cases":
-            first, *others = open_branches(node, self.truth)
+            first, *others = self._branches(node)
             return self._staircase_trend(node) if others else self.trend(first)
         trends, values = [self.trend(arg) for arg in args], [self.value(arg) for arg in args]
         signs = [value.weak_sign for value in values]
@@ -249,7 +237,7 @@ class Stretch:
     def _contenders(self, node: Node) -> list[Node]:
         """The arguments that a continuous choice may follow."""
         if node.op == "cases":
-            if len(found := open_branches(node, self.truth)) > 1:
+            if len(found := self._branches(node)) > 1:
                 raise Unenclosed
             return found
         beaten, chosen = "gt" if node.op == "min" else "lt", self.value(node)

@@ -3,30 +3,24 @@
 from fractions import Fraction
 from functools import reduce
 
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
-from boundcalc.catalogue.tree import COMPARISONS, Node
-from boundcalc.errors import InputError, UndecidedError
-from boundcalc.numeric.balls import Truth, Value, exact
+from boundcalc.catalogue.tree import Node
+from boundcalc.numeric.balls import Value, exact
 from boundcalc.numeric.parameters import Number
+from boundcalc.symbolic.algebra.trees import IDENTITIES, instance
 from boundcalc.symbolic.search import spans
-from boundcalc.symbolic.search.growth import FLAT, LINEAR, Beyond, Exponential, Growth, flat
+from boundcalc.symbolic.search.envelopes import FLAT, LINEAR, Beyond, Exponential, Growth, flat
 from boundcalc.symbolic.search.line import TAIL_START, End, Line
-from boundcalc.symbolic.search.spans import ONE, ZERO, Undefined, Unenclosed, point
-from boundcalc.symbolic.search.stretch import (
-    combined,
-    constant,
-    constant_truth,
-    derivative,
-    open_branches,
-)
+from boundcalc.symbolic.search.spans import ONE, ZERO, Span, Undefined, Unenclosed, point
+from boundcalc.symbolic.search.stretch import View, derivative
 
 _HALF = point(fmpq(1, 2))
 _UNIT = ZERO.hull(ONE)
 _LIMITED = {"sin": 1, "cos": 1, "tanh": 1, "erf": 1, "atan": 2, "erfc": 2}  # bounds on their size
 
 
-class Tail:
+class Tail(View):
     """The parameter as t, -t or end ± 1/t, for every t from some start on."""
 
     def __init__(self, line: Line, low: End, high: End) -> None:
@@ -45,16 +39,8 @@ class Tail:
         self._name, self._variable, self._beyond = line.name, variable, Beyond(start)
         self._known: dict[Node, Growth] = {}
 
-    def truth(self, test: Node) -> Truth:
-        if not test.names:
-            return constant_truth(test)
-        if test.op not in COMPARISONS:
-            try:
-                return combined(test, self.truth)
-            except Undefined:  # Another part may settle it.
-                raise Unenclosed from None
-        gap = self._minus(*map(self.growth, test.args))
-        return spans.compared(test.op, self._beyond.leading(gap), ZERO)
+    def _sides(self, left: Node, right: Node) -> tuple[Span, Span]:
+        return self._beyond.leading(self._minus(self.growth(left), self.growth(right))), ZERO
 
     def stays_above(self, node: Node, value: Value, strictly: bool) -> bool:
         gap = self._beyond.leading(self._minus(self.growth(node), flat(point(value))))
@@ -87,16 +73,13 @@ class Tail:
     def _growth(self, node: Node) -> Growth:
         op, beyond = node.op, self._beyond
         if not node.names:
-            try:
-                return flat(point(constant(node, ctx.prec)))
-            except UndecidedError:
-                raise Unenclosed from None
+            return flat(self._constant(node))
         if op == "name" and node.value == self._name:
             return self._variable
         if op in ("name", "sum"):
             raise Unenclosed
         if op == "cases":
-            return self._cases(node)
+            return self._cases(node, self.growth, self._between)
         args = [self.growth(arg) for arg in node.args]
         match op:
             case "add" | "mul":
@@ -116,21 +99,14 @@ class Tail:
             case "sqrt":
                 return beyond.power(args[0], _HALF)
             case "pow" if not node.args[1].names:
-                return beyond.power(args[0], point(constant(node.args[1], ctx.prec)))
+                return beyond.power(args[0], self._constant(node.args[1]))
             case "pow":
                 return beyond.exp(beyond.mul(args[1], beyond.log(args[0])))
         if all(map(beyond.is_bounded, args)):
             return self._bounded(op, args)
+        if op in ("sinh", "cosh"):
+            return self.growth(instance(IDENTITIES[op], *node.args))
         return self._choose(*args) if op == "choose" else self._growing(op, args)
-
-    def _cases(self, node: Node) -> Growth:
-        first, *others = open_branches(node, self.truth)
-        if not others:
-            return self.growth(first)
-        try:
-            return reduce(self._between, map(self.growth, others), self.growth(first))
-        except (Undefined, InputError):  # That branch may not be reached.
-            raise Unenclosed from None
 
     def _between(self, f: Growth, g: Growth) -> Growth:
         """Anything from f to g."""
@@ -178,10 +154,6 @@ class Tail:
             return beyond.exp(self._log_gamma(x)) if op == "gamma" else self._log_gamma(x)
         if op in _LIMITED:
             return flat(point(_LIMITED[op]).hull(point(-_LIMITED[op])))
-        if op in ("sinh", "cosh"):
-            falling = beyond.exp(beyond.neg(x))
-            both = beyond.add(beyond.exp(x), falling if op == "cosh" else beyond.neg(falling))
-            return beyond.mul(flat(_HALF), both)
         raise Unenclosed
 
     def _log_gamma(self, x: Growth) -> Growth:

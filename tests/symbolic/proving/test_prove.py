@@ -38,6 +38,13 @@ def test_the_volume_of_the_ball_first_falls_from_five_to_six():
         ("x/x == 1", {"assume": ["x != 0"]}, "proved"),
         ("alpha_star >= 1/2", {"beta": 2}, "proved"),
         ("log(8)/log(2) < 3", {}, "refuted"),
+        ("not (x^2 < 0 or not exp(x) > 0)", {}, "proved"),
+        ("floor(x)^2 >= floor(x)", {}, "proved"),
+        ("binomial(n, k) <= 2^n", {}, "proved"),
+        ("binomial(n, j) >= (n/j)^j", {"assume": "j <= n"}, "proved"),
+        ("effective_dimension decreasing in lam", {}, "proved"),
+        ("sqrt(effective_dimension) > 0", {}, "proved"),
+        ("-1/sum(t/i^2 + 1/i^3, i, 1, oo) increasing in t", {}, "proved"),
     ],
 )
 def test_verdicts(claim, keys, verdict):
@@ -56,12 +63,22 @@ def test_verdicts(claim, keys, verdict):
         ("(x - 1000*pi)^2 > 0", []),
         ("n != 123456789123", []),
         ("log(log(log(n))) <= 100", ["n >= 3"]),
+        ("binomial(n, k) <= 1.999^n", []),
+        # The terms are monotone, but the sums diverge, or are empty, somewhere.
+        ("sum(1/(i + lam), i, 1, oo) decreasing in lam", []),
+        ("sum((lam/1e40)^i, i, 1, oo) increasing in lam", []),
+        ("1/sum(lam + i, i, 1, abs(n - 123456)) decreasing in lam", []),
         # Every step within the two stretches rises, but the jump between them falls.
         ("cases(n < 5: n, n - 100) increasing in n", ["n != 4", "n != 5"]),
     ],
 )
 def test_what_is_false_or_undefined_somewhere_is_never_proved(claim, assume):
     assert bc.prove(claim, assume=assume, time_limit=0.7).verdict != "proved"
+
+
+@pytest.mark.parametrize("claim", ["(n - 37)^2 > 0", "1/(2*n - 75) decreasing in n"])
+def test_a_claim_that_fails_at_one_small_integer_is_refuted(claim):
+    assert bc.prove(claim).witness == {"n": 37}
 
 
 def test_an_undefined_point_is_named():
@@ -90,6 +107,15 @@ def test_a_substitution_that_narrows_a_domain_says_so():
 def test_parameters_outside_a_condition():
     with pytest.raises(bc.NotApplicableError, match=r"\(7\)"):
         bc.prove("l2_error >= 0", nu=2, d=1, h=1)
+
+
+def test_a_claim_that_does_not_apply_is_neither_proved_nor_refuted(run):
+    line = 'prove "l2_error >= 0" --nu 2 --d 1 --h 1'
+    outcome = run(f"{line} --format json")
+    assert (outcome.status, outcome.json["status"]) == (1, "invalid")
+    assert (outcome.json["verdict"], outcome.json["witness"]) == ("undecided", None)
+    assert [condition["status"] for condition in outcome.json["conditions"]] == ["fails"]
+    assert run(line).out.startswith("l2_error >= 0 does not apply: (7)")
 
 
 def test_sympy_input_and_a_replaced_entry():
@@ -131,6 +157,7 @@ def test_command(run, line, status, verdict, witness):
         ('"d >= 9" --assume "d >= 3" --assume "d < 2"', "no point meets"),
         ('"d >= 9" --assume "d >= 3" --d 2', "is false"),
         ('"1/0 <= 1/0"', "divides by zero"),
+        ('"1/0 <= 1/0 or 1 > 2"', "divides by zero"),
         ('"d >= 1" --time-limit 0', "time limit"),
     ],
 )

@@ -16,10 +16,10 @@ from boundcalc.numeric.balls import OPERATIONS, exact, is_finite
 from boundcalc.numeric.program import Program
 from boundcalc.precision import working_precision
 from boundcalc.symbolic.search.descent import Descent
-from boundcalc.symbolic.search.forms import range_form
-from boundcalc.symbolic.search.growth import Exponential
+from boundcalc.symbolic.search.envelopes import Exponential
 from boundcalc.symbolic.search.line import Line, Piece
 from boundcalc.symbolic.search.regions import Search
+from boundcalc.symbolic.search.reshaping import range_form
 from boundcalc.symbolic.search.spans import ZERO, Span, Unenclosed, apply, point
 from boundcalc.symbolic.search.stretch import Stretch
 from boundcalc.symbolic.search.tails import Tail
@@ -48,9 +48,9 @@ tests = st.builds(
     "{} {} {}".format, expressions, st.sampled_from(["<", "<=", ">", ">="]), expressions
 )
 
-INTEGERS = Line("x", True, 1, None, False, False, 15)
-POSITIVES = Line("x", False, 0, None, True, False, 6)
-REALS = Line("x", False, None, None, False, False, 6)
+INTEGERS = Line("x", integer=True, lower=1)
+POSITIVES = Line("x", lower=0, lower_open=True, digits=6)
+REALS = Line("x", digits=6)
 SAMPLES = [*range(1, 41), 100, 257, 1001, 65537, 10**6 + 1, 10**12, 10**40 + 1]
 REAL_SAMPLES = [
     sign * Fraction(x, y) for x in SAMPLES[::3] for y in (1, 7, 10**9) for sign in (1, -1)

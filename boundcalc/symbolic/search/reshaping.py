@@ -1,16 +1,13 @@
 """Rewriting a tree into the form that is best for enclosing it over a range."""
 
 import math
-from collections import Counter
 from collections.abc import Container
-from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
 from flint import fmpq_poly
 
 from boundcalc.catalogue.tree import (
-    COMPARISONS,
     Node,
     as_fraction,
     call,
@@ -22,57 +19,28 @@ from boundcalc.catalogue.tree import (
 )
 from boundcalc.catalogue.tree import name as variable
 from boundcalc.numeric.balls import exact, fraction
+from boundcalc.symbolic.algebra.forms import Atom, Form, constant, total
 
-_OPPOSITES = {"lt": "ge", "le": "gt", "gt": "le", "ge": "lt", "eq": "ne", "ne": "eq"}
 _MAX_WRITTEN_TERMS = 50
 _MAX_DEGREE = 200
 _MAX_RESIDUES = 4
 _ONE = number(1)
 
 
-def positive_form(test: Node, negated: bool = False) -> Node:
-    """The test as `and` and `or` of inequalities, so that what is undefined simply fails."""
-    op, args = test.op, test.args
-    if op == "not":
-        return positive_form(args[0], not negated)
-    if op not in COMPARISONS:
-        joiner = "or" if (op == "and") == negated else "and"
-        return call(joiner, *(positive_form(arg, negated) for arg in args))
-    op = _OPPOSITES[op] if negated else op
-    if op == "eq":
-        return call("and", call("ge", *args), call("le", *args))
-    if op == "ne":
-        return call("or", call("lt", *args), call("gt", *args))
-    return call(op, *args)
-
-
-def _gather(node: Node, weight: Fraction, terms: Counter[Node]) -> None:
+def _linear(node: Node) -> Form:
+    """A sum of rational multiples of parts, which are left as they are."""
     if (value := as_fraction(node)) is not None:
-        terms[_ONE] += weight * value  # type: ignore[assignment]
-    elif node.op in ("add", "neg"):
-        for arg in node.args:
-            _gather(arg, weight if node.op == "add" else -weight, terms)
-    elif node.op == "mul" and (value := as_fraction(node.args[0])) is not None:
-        _gather(joined("mul", list(node.args[1:])), weight * value, terms)
-    else:
-        terms[node] += weight  # type: ignore[assignment]
+        return constant(value)
+    if node.op in ("add", "neg"):
+        return total(map(_linear, node.args)) * (1 if node.op == "add" else -1)
+    if node.op == "mul" and (value := as_fraction(node.args[0])) is not None:
+        return _linear(joined("mul", list(node.args[1:]))) * value
+    return Atom("opaque", value=node).form
 
 
 def cancelled_difference(left: Node, right: Node) -> Node:
     """left - right with like terms cancelled, which interval arithmetic cannot do."""
-    terms: Counter[Node] = Counter()
-    _gather(left, Fraction(1), terms)
-    _gather(right, Fraction(-1), terms)
-    parts = [
-        number(weight)
-        if term is _ONE
-        else term
-        if weight == 1
-        else call("mul", number(weight), term)
-        for term, weight in terms.items()
-        if weight
-    ]
-    return joined("add", parts or [number(0)])
+    return (_linear(left) - _linear(right)).tree
 
 
 def is_whole(node: Node, integers: Container[str] = ()) -> bool:
@@ -138,15 +106,15 @@ def _polynomial(node: Node, name: str) -> fmpq_poly | None:
 def _cancelled_polynomial(node: Node, name: str) -> Node:
     """A sum of polynomials written out, if their leading terms cancel."""
     parts = [_polynomial(arg, name) for arg in node.args if arg.names]
-    if len(parts) < 2 or (total := _polynomial(node, name)) is None:
+    if len(parts) < 2 or (whole := _polynomial(node, name)) is None:
         return node
-    if total.degree() >= max(part.degree() for part in parts if part is not None):
+    if whole.degree() >= max(part.degree() for part in parts if part is not None):
         return node
     terms = [
         call("mul", number(fraction(c)), call("pow", variable(name), number(k)))
         if k
         else number(fraction(c))
-        for k, c in enumerate(total.coeffs())
+        for k, c in enumerate(whole.coeffs())
         if c
     ]
     written = joined("add", terms or [number(0)])

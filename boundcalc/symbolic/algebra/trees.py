@@ -1,0 +1,68 @@
+"""Plain rewrites of trees, which need no knowledge of signs."""
+
+from collections.abc import Set
+from functools import lru_cache
+
+from boundcalc.catalogue.grammar import parse
+from boundcalc.catalogue.tree import COMPARISONS, Node, call, name, negated, rewrite, substitute
+
+# Functions of x and y, written with simpler ones.
+IDENTITIES = {
+    "factorial": "gamma(x + 1)",
+    "beta": "gamma(x)*gamma(y)/gamma(x + y)",
+    "cot": "cos(x)/sin(x)",
+    "sqrt": "x^(1/2)",
+    "div": "x*y^(-1)",
+    "binomial": "gamma(x + 1)/(gamma(y + 1)*gamma(x - y + 1))",
+    "sinh": "(exp(x) - exp(-x))/2",
+    "cosh": "(exp(x) + exp(-x))/2",
+    "tanh": "sinh(x)/cosh(x)",
+    "asinh": "log(x + sqrt(x^2 + 1))",
+    "acosh": "log(x + sqrt(x^2 - 1))",
+    "ceil": "-floor(-x)",
+    "abs": "max(x, -x)",
+}
+
+
+def plain(test: Node) -> Node:
+    """The same test with no `not` in it, so that what is undefined simply fails."""
+    if test.op != "not":
+        return test if test.op in COMPARISONS else test.with_args(map(plain, test.args))
+    (inner,) = test.args
+    if inner.op in ("and", "or"):
+        return plain(call("or" if inner.op == "and" else "and", *map(negated, inner.args)))
+    return plain(inner.args[0] if inner.op == "not" else negated(inner))
+
+
+def positive_form(test: Node) -> Node:
+    """The test as `and` and `or` of inequalities."""
+    op, args = (test := plain(test)).op, test.args
+    if op == "eq":
+        return call("and", call("ge", *args), call("le", *args))
+    if op == "ne":
+        return call("or", call("lt", *args), call("gt", *args))
+    return test if op in COMPARISONS else call(op, *map(positive_form, args))
+
+
+def instance(template: str, *args: Node) -> Node:
+    """One of our own formulas in x and y, at these arguments."""
+    return substitute(parse(template), dict(zip("xy", args, strict=False)))
+
+
+@lru_cache(maxsize=4096)
+def has_sum(tree: Node) -> bool:
+    return tree.op == "sum" or any(map(has_sum, tree.args))
+
+
+def with_indices_apart(tree: Node, symbols: Set[str]) -> Node:
+    """Rename each sum's index that is also a symbol, so that the two cannot be confused."""
+
+    def renamed(node: Node) -> Node:
+        if node.op != "sum" or (index := node.value) not in symbols:
+            return node
+        while index in symbols or index in node.args[0].names:
+            index += "_"
+        term = substitute(node.args[0], {node.value: name(index)})
+        return Node("sum", (term, *node.args[1:]), index)
+
+    return rewrite(tree, renamed) if has_sum(tree) else tree

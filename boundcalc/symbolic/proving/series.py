@@ -1,0 +1,82 @@
+"""Long and infinite sums, term by term: their signs, their directions and their convergence."""
+
+from contextlib import suppress
+from dataclasses import replace
+from functools import reduce
+
+from boundcalc.catalogue.tree import Node, call, number, subtrees
+from boundcalc.symbolic.algebra.calculus import Trend, arithmetic_trend, common, times
+from boundcalc.symbolic.algebra.expansion import Expansion, far_out, with_enough_terms
+from boundcalc.symbolic.algebra.forms import variable
+from boundcalc.symbolic.algebra.hypotheses import given
+from boundcalc.symbolic.algebra.region import Region, Unsure
+from boundcalc.symbolic.algebra.rewriting import applied, over_index
+from boundcalc.symbolic.algebra.trees import has_sum
+from boundcalc.symbolic.proving.goal import Stuck
+from boundcalc.symbolic.proving.logic import Argument
+from boundcalc.symbolic.proving.search import Search
+
+_SIGNED = ("add", "neg", "mul", "div", "pow", "sqrt", "min", "max")
+
+
+def _holds(test: Node, region: Region) -> bool:
+    with suppress(Stuck, Unsure):
+        return bool(Argument(Search(), 1, ()).of(test, region))
+    return False
+
+
+def sign(node: Node, region: Region) -> Trend:
+    """A strict sign, if one is proved."""
+    op, args = node.op, node.args
+    if not has_sum(node):
+        tests = {1: call("gt", node, number(0)), -1: call("lt", node, number(0))}
+        return next((way for way, test in tests.items() if _holds(test, region)), None)
+    if op == "sum" and (args[2].op == "oo" or _holds(call("le", *args[1:]), region)):
+        with suppress(Unsure):
+            return sign(*over_index(node, region)[::2])
+    if op not in _SIGNED:
+        return 1 if op == "exp" else None
+    signs = [sign(arg, region) for arg in args[: 1 if op == "pow" else None]]
+    if op in ("mul", "div", "neg"):
+        return times(reduce(times, signs), -1 if op == "neg" else 1)
+    return common(signs) if op not in ("pow", "sqrt") or signs == [1] else None
+
+
+def trend(node: Node, key: str, region: Region) -> Trend:
+    """The direction in `key`, by the rules for monotone functions. A sum follows its terms."""
+    op, args = node.op, node.args
+    if op == "name" or key not in node.names:
+        return int(key in node.names)
+    if op == "sum" and key not in args[1].names | args[2].names:
+        with suppress(Unsure):
+            term, _, inside = over_index(node, region)
+            return trend(term, key, inside) if sign(term, inside) else None
+    if op not in (*_SIGNED, "exp", "log"):
+        return None
+    trends = [trend(arg, key, region) for arg in args]
+    if op in ("exp", "min", "max"):
+        return common(trends)
+    signs = [] if op in ("add", "neg") else [sign(arg, region) for arg in args]
+    if op in ("add", "neg", "mul", "div"):
+        return arithmetic_trend(op, trends, signs) if op != "div" or signs[1] else None
+    if signs[0] != 1 or (op == "pow" and trends[1] != 0):
+        return None
+    return times(trends[0], signs[1] if op == "pow" else 1)
+
+
+def with_convergent_sums(tree: Node, region: Region) -> Region:
+    """The region, told of each infinite sum whose terms have one sign and are O(1/(i log(i)^2))."""
+
+    def is_small(expansion: Expansion) -> bool:
+        weight = applied("x*log(x)^2", variable(index), expansion.region)
+        return all(expansion.order(s * weight) <= 0 for s in expansion.sizes(expansion.of(term)))
+
+    for node in subtrees(tree):
+        if node.op == "sum" and node.args[2].op == "oo" and node.names <= region.symbols.keys():
+            with suppress(Unsure):
+                term, index, inside = over_index(node, region)
+                way = not has_sum(term) and sign(term, inside)  # which shows it to be defined
+                if way and with_enough_terms(index, far_out(index, inside), is_small):
+                    known = replace(region, opaque=region.opaque | {node})
+                    region = given(known, [call("gt" if way > 0 else "lt", node, number(0))])
+    return region
