@@ -19,8 +19,9 @@ def has_examples(page):
 
 
 def check_console(block, run):
-    for example in re.split(r"^\$ ", block.replace("\\\n", ""), flags=re.MULTILINE)[1:]:
-        line, _, expected = example.partition("\n")
+    for example in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]:
+        line, expected = re.split(r"(?<!\\)\n", example, maxsplit=1)
+        line = line.replace("\\\n", "")
         program, _, arguments = line.partition(" ")
         if program == "cat":
             printed = Path(arguments).read_text("utf-8")

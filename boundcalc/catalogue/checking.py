@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from boundcalc.catalogue.grammar import parse, parse_test
+from boundcalc.catalogue.latex_spelling import checked_spelling
 from boundcalc.catalogue.reading import located
 from boundcalc.catalogue.records import Entry
 from boundcalc.catalogue.tree import Node
@@ -33,6 +34,8 @@ def _check_entry(entry: Entry, catalogue: "Catalogue", names: set[str]) -> None:
             tree: Node = parse_test(text) if key == "requires" else parse(text)
             if not tree.names <= names:
                 _require_known("name", tree.names, names)
+    if entry.custom and entry.latex:
+        checked_spelling(entry.name, entry.latex)
     _require_known("parameter in defaults", entry.defaults, catalogue.symbols)
     _require_known("quantity", filter(None, [entry.quantity]), catalogue.quantities)
     _require_known("erratum", entry.errata, catalogue.errata)

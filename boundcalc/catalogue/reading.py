@@ -188,7 +188,7 @@ def _document(text: str) -> dict[str, Any]:
     except (ValueError, RecursionError) as error:
         raise InputError(f"not valid TOML: {error}") from None
     version = document.pop("format", 1)
-    if version != FORMAT_VERSION:
+    if str(version) != str(FORMAT_VERSION):
         raise InputError(f"format {excerpt(version)} is unknown; this release reads format 1")
     return document
 

@@ -111,13 +111,13 @@ def parameter_options(callback: Callback) -> Callback:
 
 
 def catalogue_option(callback: Callback) -> Callback:
-    """`--formulas`. Passes `catalogue`."""
+    """`--formulas`. Passes `catalogue`, and keeps it in the context for a table's spellings."""
 
     @functools.wraps(callback)
     def with_catalogue(*args: Any, formulas: tuple[str, ...], **keys: Any) -> Any:
         from boundcalc.catalogue.catalogue import load
 
-        catalogue = load(*formulas)
+        catalogue = click.get_current_context().obj = load(*formulas)
         for name in keys.get("parameters", ()):
             catalogue.symbol(name)  # so that `--set digits=3` cannot reach a function's keyword
         return callback(*args, catalogue=catalogue, **keys)

@@ -91,6 +91,9 @@ def emit(
         click.echo(json.dumps(data(), indent=2))
     elif output_format == "table":
         view() if view else show_table(table())
+    elif output_format == "latex":
+        catalogue = click.get_current_context().obj
+        click.echo(printable(tables.to_latex_table(table(), contents=catalogue.contents)))
     else:
-        writers = {"csv": tables.to_csv, "markdown": tables.to_markdown}
-        click.echo(printable(writers.get(output_format, tables.to_latex_table)(table())))
+        write = tables.to_csv if output_format == "csv" else tables.to_markdown
+        click.echo(printable(write(table())))

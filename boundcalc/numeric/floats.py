@@ -26,6 +26,7 @@ _FUNCTION_ULPS = 4 * ULP
 _UNDERFLOW = 1e-300
 _LARGEST_EXACT = 2.0**53
 _SHORT_PRODUCT = 64
+_LOG_OF_SURE_INTEGERS = 25  # below it, such a product is within 1/10 of its integer
 
 
 class Plain(NamedTuple):
@@ -33,6 +34,7 @@ class Plain(NamedTuple):
     error: Array  # absolute, as a share of the value if `relative`
     largest: float = math.inf  # finite only for exact integers: a bound on their size
     relative: bool = False
+    floors_exactly: bool = False  # a quotient of exact integers, which cannot round across one
 
     @property
     def absolute_error(self) -> Array:
@@ -191,6 +193,8 @@ def multiply(x: Real, y: Real) -> Real:
 
 def divide(x: Real, y: Real) -> Real:
     if isinstance(x, Plain) and isinstance(y, Plain):
+        if max(x.largest, y.largest) < _LARGEST_EXACT / 2 and np.all(y.value):
+            return Plain(x.value / y.value, ULP, relative=True, floors_exactly=True)
         return multiply(x, _product(1 / y.value, _inflated(y.relative_error), 0))
     y = as_log(y)
     return multiply(x, y._replace(log=-y.log))
@@ -262,12 +266,15 @@ def binomial(n: Real, k: Real) -> Real:
             log = 0 * short
             for i in range(int(np.max(short))):
                 log = log + np.log(np.where(i < short, (n.value - i) / (i + 1), 1))
+            if np.max(log) < _LOG_OF_SURE_INTEGERS and np.min(n.value) >= 0:
+                count = np.where(short >= 0, np.rint(np.exp(log)), 0)
+                return Plain(count, 0.0, float(np.max(count)))
             return Log(1.0, log, np.where(short >= 0, 2 * ULP * short * (log + 1), np.inf))
     return divide(factorial(n), multiply(factorial(k), factorial(add(n, negative(k)))))
 
 
 def whole(rounding: Callable[[Array], Array], x: Real) -> Real:
-    plain = _absolute(x)
+    plain = Plain(x.value, 0.0) if isinstance(x, Plain) and x.floors_exactly else _absolute(x)
     low, high = rounding(plain.value - plain.error), rounding(plain.value + plain.error)
     largest = float(np.max(np.abs(low)))
     if largest < _LARGEST_EXACT and np.all(low == high):

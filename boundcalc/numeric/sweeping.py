@@ -135,7 +135,7 @@ def _one_pass(trees: list[Node], axes: Mapping[str, Axis], shape: tuple[int, ...
     valid, doubtful = np.ones(size, bool), np.zeros(size, bool)
     sign, log10 = np.ones(size, np.int8), np.empty(size)
     for block, (value, *verdicts) in run_in_blocks(trees, axes, shape):
-        value = floats.as_log(value)
+        plain, value = value, floats.as_log(value)
         np.multiply(value.log, 1 / math.log(10), out=log10[block])
         sign[block] = value.sign
         if not (np.all(value.error < ABSOLUTE_ERROR) and np.isfinite(log10[block].sum())):
@@ -144,6 +144,10 @@ def _one_pass(trees: list[Node], axes: Mapping[str, Axis], shape: tuple[int, ...
                 finite & (value.error < ABSOLUTE_ERROR + RELATIVE_ERROR * np.abs(value.log))
             )
             log10[block][~finite] = 0
+            if isinstance(plain, floats.Plain):
+                zero = (plain.value == 0) & (plain.error == 0) & ~finite
+                doubtful[block] &= ~zero
+                log10[block][zero] = -np.inf
         for holds, unsure in verdicts:
             if unsure.any():
                 doubtful[block] |= unsure
@@ -189,6 +193,7 @@ def sweep_over(
     catalogue: Catalogue,
     unit: bool,
     kernel: ParameterSource | None,
+    max_points: int = MAX_POINTS,
 ) -> Sweep:
     written, ranges = as_tree(expression), _ranges(parameters)
     # A swept parameter is bound to itself, so that neither `unit` nor the kernel sets it.
@@ -199,8 +204,8 @@ def sweep_over(
     except ValueError:
         shapes = ", ".join(f"{key} {axis.given.shape}" for key, axis in axes.items())
         raise InputError(f"the arrays do not broadcast: {shapes}") from None
-    if math.prod(shape) > MAX_POINTS:
-        raise InputError(f"a sweep may have at most {MAX_POINTS:,} points")
+    if math.prod(shape) > max_points:
+        raise InputError(f"this sweep may have at most {max_points:,} points")
     statement = bindings.statement(written)
     numbers = bindings.values(statement.parameters - axes.keys())
     needs = {

@@ -112,8 +112,8 @@ def typeset(
     document: bool = False,
     catalogue: Catalogue | None = None,
 ) -> str:
-    if form not in FORMS:
-        raise unknown("form", str(form), FORMS)
+    if (form := str(form).lower()) not in FORMS:
+        raise unknown("form", form, FORMS)
     if not (isinstance(width, int | float) and 15 <= width <= 1000):
         raise InputError("the width is a line's, in em, from 15 to 1000; an article's is 32")
     if label and form not in ("equation", "theorem"):

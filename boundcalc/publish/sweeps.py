@@ -13,7 +13,7 @@ from boundcalc.errors import BoundcalcError, InputError
 from boundcalc.numeric.certify import bits_for
 from boundcalc.numeric.parameters import Number
 from boundcalc.numeric.ranges import read_values
-from boundcalc.numeric.rounding import Rounded
+from boundcalc.numeric.rounding import Rounded, round_ball
 from boundcalc.numeric.sweeping import ABSOLUTE_ERROR, RELATIVE_ERROR, Sweep
 from boundcalc.publish.tables import Table
 
@@ -38,6 +38,11 @@ def rounding_of(sweep: Sweep) -> str:
 def _certified_cell(sweep: Sweep, index: tuple[int, ...], digits: int) -> Cell:
     try:
         result: Result = sweep.at(*index, digits=digits)
+        if result.enclosure and sweep.valid.size > CERTIFIED_ROWS and result.rounding != "nearest":
+            # The ball's own safe end, since algebra at every tie would take a millisecond a row.
+            return Cell(
+                round_ball(result.enclosure.ball, digits, result.rounding)[result.rounding == "up"]
+            )
         failing = (str(c.condition) for c in result.conditions if c.holds is False)
         return Cell(result.safe(), next((f"{condition} fails" for condition in failing), ""))
     except BoundcalcError as error:

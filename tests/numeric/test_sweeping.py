@@ -79,6 +79,16 @@ def test_integer_arrays_do_not_overflow():
     assert sweep.certified_points == 0
 
 
+@pytest.mark.parametrize(
+    "expression",
+    ["floor((nu - 1)/2)", "ceil(d/nu)", "floor(d/binomial(nu + 2, 2))", "binomial(d, nu)"],
+)
+def test_integer_arithmetic_stays_exact_in_floats(expression):
+    sweep = bc.sweep(expression, nu="1..8", d="1..20")
+    assert_agrees_with_certified(sweep)
+    assert sweep.certified_points == 0
+
+
 def test_beyond_the_float_range():
     assert bc.sweep("d!^(2/d)", d=[10**5]).values[0] == pytest.approx(1353533527.9148, abs=1e-4)
     assert bc.sweep("omega", d=[10**6]).log10[0] == pytest.approx(

@@ -5,6 +5,7 @@ import click
 from boundcalc.cli import options
 from boundcalc.cli.kernel_options import kernel_options
 from boundcalc.cli.output import ANSWERED, NEGATIVE, UNDECIDED, emit, printable
+from boundcalc.cli.spectrum_options import spectrum_options
 from boundcalc.errors import InputError
 
 
@@ -14,7 +15,9 @@ from boundcalc.errors import InputError
     "boundcalc latex P --nu 2 --d 5 --unit --steps\n"
     'boundcalc latex "l2_rate <= 1e-3" --solve-for n --nu 2 --d 5 --unit',
 )
-@click.argument("expression", required=False, metavar="NAME-OR-EXPRESSION")
+@click.argument(
+    "expression", required=False, metavar="NAME-OR-EXPRESSION", shell_complete=options.formula_names
+)
 @click.option(
     "--form",
     type=click.Choice(("equation", "aligned", "inline", "theorem", "math"), case_sensitive=False),
@@ -41,6 +44,7 @@ from boundcalc.errors import InputError
 @options.parameter_options
 @options.catalogue_option
 @kernel_options
+@spectrum_options
 def command(
     expression: str | None,
     form: str,

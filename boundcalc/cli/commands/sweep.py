@@ -42,21 +42,23 @@ def command(
     A parameter takes a range 1..20, a list 1,2,4, a range with a step 0..1:0.1, or one with a
     factor 1e3..1e9:*10.
     """
-    from boundcalc.numeric.sweeping import sweep_over
+    from boundcalc.numeric.sweeping import MAX_POINTS, sweep_over
     from boundcalc.publish.plotting import check_plot_path, save_figure
     from boundcalc.publish.sweep_plots import sweep_figure
-    from boundcalc.publish.sweeps import CERTIFIED_ROWS, sweep_record, sweep_table
+    from boundcalc.publish.sweeps import CERTIFIED_ROWS, MAX_ROWS, sweep_record, sweep_table
 
     if plot:
         check_plot_path(plot)
-    sweeps = [sweep_over(text, parameters, catalogue, unit, kernel) for text in expressions]
+    prints = not plot or output_format != "table"
+    most = MAX_ROWS if prints else MAX_POINTS
+    sweeps = [sweep_over(text, parameters, catalogue, unit, kernel, most) for text in expressions]
     if digits is None:
         in_full = output_format in ("csv", "json") and sweeps[0].valid.size <= CERTIFIED_ROWS
         digits = 15 if in_full else 6
     if plot:
         save_figure(sweep_figure(sweeps), plot)
         click.echo(f"wrote {plot}", err=True)
-    if not plot or output_format != "table":
+    if prints:
         emit(
             output_format,
             lambda: sweep_record(sweeps, digits),
