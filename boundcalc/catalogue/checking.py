@@ -60,6 +60,9 @@ def check_catalogue(catalogue: "Catalogue") -> None:
             if entry.display:
                 catalogue.statement(entry.display)
     for quantity in catalogue.quantities.values():
-        if quantity.trivial:
-            with located(f"[quantities.{quantity.name}]: trivial"):
+        with located(f"[quantities.{quantity.name}]"):
+            named = filter(None, [quantity.symbol, quantity.threshold])
+            _require_known("parameter", named, catalogue.symbols)
+            _require_known("quantity", filter(None, [quantity.tail_of]), catalogue.quantities)
+            if quantity.trivial:
                 catalogue.statement(quantity.trivial)

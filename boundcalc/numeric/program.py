@@ -8,6 +8,7 @@ power series and arrays. The table has a function for each op that the trees use
 - "add", "mul", "min", "max", "and", "or": take exactly two;
 - "cases": takes (test, value, otherwise), all three computed;
 - "sum": takes (node, free names of its term) and returns a function of (first, last, *those);
+- "defined": optional, and decides a <= a, which is otherwise "true" without computing a;
 - "sub", "square", "log1p", "expm1": optional, for a - b, x^2, log(1 + x) and exp(x) - 1.
 """
 
@@ -91,7 +92,10 @@ class Program:
             raise InputError(f"{node.value} needs a value")
         if op in COMPARISONS and args[0] is args[1]:
             # Enclosures alone can never show that a quantity equals itself.
-            return self._emit("true" if op in ("le", "eq", "ge") else "false")
+            if "defined" not in self._operations:
+                return self._emit("true" if op in ("le", "eq", "ge") else "false")
+            defined = self._emit("defined", self._slot(args[0]))
+            return defined if op in ("le", "eq", "ge") else self._emit("not", defined)
         if (stable := self._stable_form(node)) is not None:
             return self._emit(stable[0], self._slot(stable[1]))
         if op == "pow" and args[1] is _TWO and "square" in self._operations:

@@ -62,6 +62,8 @@ class CheckedCondition:
         if self.holds:
             return f"{left.rounded(safe)} {COMPARISONS[test.op]} {right.rounded(safe)}"
         sign, shortfall = COMPARISONS[negated(test).op], self._shortfall(left, right)
+        if left.rounded() == right.rounded() and not left.rounded().is_exact:
+            return f"both sides are about {right}, and it misses{shortfall.removeprefix(',')}"
         return f"{left.rounded()} {sign} {right.rounded(safe)}{shortfall}"
 
     def _shortfall(self, left: Enclosure, right: Enclosure) -> str:

@@ -96,7 +96,7 @@ def test_a_bound_outside_its_conditions_is_not_shown(run):
         ("interpolate plane.csv --kernel gaussian --at points.csv", "have 1 coordinates"),
         ("interpolate plane.csv --kernel gaussian --sorted --point 0,0", "row 5"),
         ("interpolate plane.csv --kernel gaussian --sorted --averaged", "cannot be combined"),
-        ("certify points.csv --kernel wendland --smoothness 1e-999999999", "between 0 and 10"),
+        ("certify points.csv --kernel wendland --smoothness 1e-999999999", "of moderate size"),
         ("certify points.csv --length-scale 2", "need --kernel"),
         ("certify points.csv --kernel matern32 --nu 3", "largest nu is 2"),
         ("certify points.csv --kernel matern32 --budget 0", "budget must be positive"),

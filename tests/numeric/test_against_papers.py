@@ -11,7 +11,9 @@ import mpmath
 import pytest
 
 import boundcalc as bc
+from boundcalc.catalogue.tree import subtrees
 from tests import papers
+from tests.interpreter import interpret
 
 EVALUATIONS = int(os.environ.get("STRESS_EVALUATIONS", 2500))
 ORACLE_DIGITS = 900
@@ -47,6 +49,33 @@ def test_entry_matches_the_paper(name):
                 applied += 1
                 assert_right(result, mpmath.mpf(truth), digits)
     assert applied >= 3
+
+
+OTHERS = [
+    name
+    for name, formula in bc.load().items()
+    if name not in papers.ORACLES
+    and not any(node.op == "sum" for node in subtrees(formula.statement.tree))
+]
+
+
+@pytest.mark.parametrize("name", OTHERS)
+def test_other_entries_match_mpmath(name):
+    """Their own tests compare these with the manual. Here it is the arithmetic that is tested."""
+    generator, statement, applied = random.Random(name), bc.formula(name).statement, 0
+    for trial in range(max(30, EVALUATIONS // 5 // len(OTHERS))):
+        drawn = papers.draw(generator, extreme=trial % 2 == 1)
+        drawn |= {"m": drawn["d"], "i": drawn["j"], "V_lam": drawn["t"]}
+        parameters = {key: drawn[key] for key in statement.parameters}
+        digits = generator.choice([1, 3, 15, 60])
+        result = bc.evaluate(name, digits=digits, **parameters)
+        with mpmath.workdps(ORACLE_DIGITS):
+            applies = all(interpret(c.obligation, parameters) for c in statement.conditions)
+            assert applies == (result.status != "invalid"), parameters
+            if applies:
+                applied += 1
+                assert_right(result, interpret(statement.tree, parameters), digits)
+    assert applied
 
 
 def test_every_published_entry_has_an_oracle():

@@ -214,6 +214,7 @@ def test_a_parameter_can_follow_others():
         ("P", {"digits": 100_001}, "digits must be"),
         ("1/0", {}, "divides by zero"),
         ("(1/0)^0", {}, "divides by zero"),
+        ("cases(1/0 <= 1/0: 1, 2)", {}, "divides by zero"),
         ("1/sin(pi)", {}, "divides by zero"),
         ("tan(pi/2)", {}, "undefined"),
         ("sqrt(-1) + log(2)", {}, "not real"),

@@ -10,7 +10,7 @@ from tests.symbolic.proving.corpus import value
 POINT = {"nu": 3, "d": 7, "n": 11, "h": "1/9", "x": "-3/2", "C_K": 2, "rho_max": 3, "alpha": 5}
 
 
-# The leading terms were derived by hand, from Stirling's formula and Taylor series.
+# The leading terms come from Stirling's formula and Taylor series.
 @pytest.mark.parametrize(
     ("text", "key", "leading", "limit"),
     [

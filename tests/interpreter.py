@@ -1,0 +1,43 @@
+"""A tree's value in mpmath, sharing no arithmetic with the product."""
+
+import operator
+
+import mpmath
+
+_RELATIONS = {op: getattr(operator, op) for op in ("lt", "le", "eq", "ne", "ge", "gt")}
+_OPERATIONS = {
+    "add": lambda *terms: mpmath.fsum(terms),
+    "mul": lambda *factors: mpmath.fprod(factors),
+    "div": operator.truediv,
+    "neg": operator.neg,
+    "pow": operator.pow,
+    "min": min,
+    "max": max,
+    "abs": abs,
+}
+
+
+def _snapped(x, near):
+    """At hundreds of digits, agreement to nearly all of them is a tie."""
+    return near if abs(x - near) <= abs(x) * mpmath.mpf(10) ** (50 - mpmath.mp.dps) else x
+
+
+def interpret(tree, values):
+    op = tree.op
+    if op in ("number", "name"):
+        value = values[tree.value] if op == "name" else tree.value
+        return mpmath.mpf(value.numerator) / value.denominator
+    if op in ("and", "or"):
+        return (all if op == "and" else any)(interpret(arg, values) for arg in tree.args)
+    if op == "cases":
+        branches = zip(tree.args[::2], tree.args[1::2], strict=False)
+        taken = next((v for test, v in branches if interpret(test, values)), tree.args[-1])
+        return interpret(taken, values)
+    args = [interpret(arg, values) for arg in tree.args]
+    if op == "not":
+        return not args[0]
+    if op in _RELATIONS:
+        return _RELATIONS[op](_snapped(*args), args[1])
+    if op in ("floor", "ceil"):
+        args = [_snapped(args[0], mpmath.nint(args[0]))]
+    return _OPERATIONS.get(op, getattr(mpmath, op, None))(*args) + 0
