@@ -1,4 +1,5 @@
 import json
+import multiprocessing
 import os
 import shlex
 from dataclasses import dataclass
@@ -49,3 +50,10 @@ def refused(run):
         return outcome.err
 
     return error_of
+
+
+@pytest.fixture
+def new_processes():
+    """Lists the running children that this test started. joblib keeps idle ones from others."""
+    before = set(multiprocessing.active_children())
+    return lambda: [child for child in multiprocessing.active_children() if child not in before]

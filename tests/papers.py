@@ -206,6 +206,9 @@ def draw(generator: random.Random, extreme: bool) -> dict[str, Fraction]:
         for key in ("gamma", "rho_min", "boundary_mass", "cone_radius", "eps_rate")
     }
     return values | {
+        "m": whole(1),
+        "i": whole(9 * wide),
+        "V_lam": spread(-wide, wide),
         "nu": whole(2.3 if extreme else 0.8),
         "d": whole(3.5 if extreme else 1),
         "k": whole(wide) - 1,

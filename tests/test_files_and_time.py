@@ -1,5 +1,4 @@
 import errno
-import multiprocessing
 import time
 
 import pytest
@@ -25,10 +24,10 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path, trouble, 
     assert [(p.name, p.read_text()) for p in tmp_path.iterdir()] == [("numbers.tex", "old")]
 
 
-def test_work_past_its_time_limit_is_stopped():
+def test_work_past_its_time_limit_is_stopped(new_processes):
     with pytest.raises(UndecidedError, match="time limit"):
         run_limited(time.sleep, 60, seconds=0.05)
-    assert not [child for child in multiprocessing.active_children() if "Fork" in child.name]
+    assert new_processes() == []
 
 
 def test_results_and_errors_come_back():

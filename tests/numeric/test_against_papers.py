@@ -65,7 +65,6 @@ def test_other_entries_match_mpmath(name):
     generator, statement, applied = random.Random(name), bc.formula(name).statement, 0
     for trial in range(max(30, EVALUATIONS // 5 // len(OTHERS))):
         drawn = papers.draw(generator, extreme=trial % 2 == 1)
-        drawn |= {"m": drawn["d"], "i": drawn["j"], "V_lam": drawn["t"]}
         parameters = {key: drawn[key] for key in statement.parameters}
         digits = generator.choice([1, 3, 15, 60])
         result = bc.evaluate(name, digits=digits, **parameters)
@@ -128,7 +127,7 @@ def test_verdicts_at_the_edge_of_a_condition(seed):
 def test_the_displayed_form_is_the_computed_one(name):
     formula, generator, compared = bc.formula(name), random.Random(name), 0
     for _ in range(200):
-        values = papers.draw(generator, extreme=False) | {"alpha": Fraction(10**9), "i": 3, "m": 2}
+        values = papers.draw(generator, extreme=False) | {"alpha": Fraction(10**9)}
         parameters = {key: values[key] for key in formula.parameters if key in values}
         computed = bc.evaluate(name, digits=30, **parameters)
         if computed.enclosure:

@@ -35,12 +35,8 @@ def assert_agrees_with_certified(sweep):
 def test_floats_keep_their_stated_accuracy_and_verdicts(name):
     generator = random.Random(name)
     for extreme in (False, True):
-        points = [
-            papers.draw(generator, extreme) | {"m": generator.randint(1, 9)} for _ in range(30)
-        ]
-        keys = set(bc.formula(name).statement.parameters)
-        if not keys <= points[0].keys():
-            pytest.skip("it has parameters that the papers lack")
+        points = [papers.draw(generator, extreme) for _ in range(30)]
+        keys = bc.formula(name).statement.parameters
         assert_agrees_with_certified(bc.sweep(name, **{k: [p[k] for p in points] for k in keys}))
 
 

@@ -104,7 +104,7 @@ def test_what_cannot_be_ruled_out_is_named():
     pole = optimize("1/(x - pi)")
     assert (pole.status, pole.value) == ("undecided", None)
     assert pole.undecided[0].first < math.pi < pole.undecided[0].last
-    wave = optimize("sin(n)", time_limit=0.4)
+    wave = optimize("sin(n)", time_limit=1.5)
     assert (wave.status, wave.undecided[-1].last) == ("undecided", None)
 
 

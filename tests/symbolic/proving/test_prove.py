@@ -1,4 +1,3 @@
-import multiprocessing
 from fractions import Fraction
 
 import pytest
@@ -126,9 +125,9 @@ def test_sympy_input_and_a_replaced_entry():
     assert (proof.verdict, proof.as_dict()["replaced"]) == ("refuted", ["theta_sort"])
 
 
-def test_the_time_limit_leaves_nothing_running():
+def test_the_time_limit_leaves_nothing_running(new_processes):
     proof = bc.prove("zeta(2*n)*sin(n)^2 + gamma(n/7) >= cos(n)^2/n^9", time_limit=1e-3)
-    assert (proof.verdict, multiprocessing.active_children()) == ("undecided", [])
+    assert (proof.verdict, new_processes()) == ("undecided", [])
     assert "time limit" in proof.steps[0].text
 
 
