@@ -77,9 +77,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def run() -> None:
-    # Importing sympy makes many objects and no garbage, so collecting often only costs time.
-    gc.set_threshold(100_000)
+    if sys.argv[1:2] == ["eval"]:
+        # Most of its time is importing sympy, which makes many objects and no garbage. Other
+        # commands may hold large arrays in cycles, and need the usual collections.
+        gc.set_threshold(100_000)
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     status = main()
-    gc.freeze()
+    gc.freeze()  # spares a last collection on the way out
     sys.exit(status)

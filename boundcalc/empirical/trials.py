@@ -112,7 +112,24 @@ def _running(workers: Workers, batches: list[tuple[Any, ...]]) -> Iterator[Itera
         try:
             yield outcomes
         except BaseException as interruption:
-            outcomes.throw(interruption)  # joblib ends its workers, and raises this again.
+            with _quiet_shutdown():
+                outcomes.throw(interruption)  # joblib ends its workers, and raises this again.
+
+
+@contextmanager
+def _quiet_shutdown() -> Iterator[None]:
+    """Having killed its workers, joblib's thread may still look up a batch that it has dropped."""
+    previous = threading.excepthook
+
+    def report(failure: Any) -> None:
+        if failure.exc_type is not KeyError or failure.thread.name != "ExecutorManagerThread":
+            previous(failure)
+
+    threading.excepthook = report
+    try:
+        yield
+    finally:
+        threading.excepthook = previous
 
 
 @contextmanager
