@@ -60,3 +60,12 @@ def test_links_lead_somewhere(page):
     prose = BLOCK.sub("", page.read_text("utf-8"))
     targets = re.findall(r"\]\((?!https?:)([\w./-]+\.\w+)(?:#[^)]*)?\)", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+README_QUESTIONS = re.findall(r"\| `boundcalc (.+)` \|", PAGES[0].read_text("utf-8"))
+
+
+@pytest.mark.parametrize("line", README_QUESTIONS)
+def test_the_readme_questions_get_an_answer(line, run):
+    outcome = run(line)
+    assert outcome.status in (0, 1) and outcome.out
