@@ -182,11 +182,15 @@ _SECTIONS = {
 }
 
 
-def _document(text: str) -> dict[str, Any]:
+def parse_toml(text: str, **options: Any) -> dict[str, Any]:
     try:
-        document = tomllib.loads(text)
+        return tomllib.loads(text, **options)
     except (ValueError, RecursionError) as error:
         raise InputError(f"not valid TOML: {error}") from None
+
+
+def _document(text: str) -> dict[str, Any]:
+    document = parse_toml(text)
     version = document.pop("format", 1)
     if str(version) != str(FORMAT_VERSION):
         raise InputError(f"format {excerpt(version)} is unknown; this release reads format 1")

@@ -125,6 +125,11 @@ def as_fraction(node: Node) -> Fraction | None:
     return None
 
 
+def is_decimal(value: Fraction | int) -> bool:
+    """Whether its decimal digits end."""
+    return 10 ** value.denominator.bit_length() % value.denominator == 0
+
+
 def decimal_text(value: Fraction | int) -> str:
     """Every digit of a finite decimal. `str` refuses an integer of more than 4,300 digits."""
     if value.denominator == 1:

@@ -47,13 +47,13 @@ def with_numbers(tree: Node, numbers: Numbers) -> Node:
 
 
 @lru_cache(maxsize=2048)
-def _program(tree: Node) -> Program:
+def ball_program(tree: Node) -> Program:
     return Program([tree], sorted(tree.names), OPERATIONS)
 
 
 def subtree_values(tree: Node, numbers: Numbers) -> dict[Node, Any]:
     """The value of each subtree, at the working precision."""
-    program = _program(tree)
+    program = ball_program(tree)
     try:
         registers = program.trace([exact(numbers[key]) for key in program.inputs])
     except KeyError as missing:

@@ -51,7 +51,7 @@ def read_value(value: Any) -> Number | Node:
     if type(value) is int:
         return value
     if isinstance(value, abstract.Rational) and not isinstance(value, bool):
-        return _plain(Fraction(int(value.numerator), int(value.denominator)))
+        return as_number(Fraction(int(value.numerator), int(value.denominator)))
     if hasattr(value, "_mpf_") and not hasattr(value, "free_symbols"):
         mantissa, exponent = value.man_exp if abs(value) < math.inf else _not_finite(value)
         sign = -1 if value < 0 else 1
@@ -74,16 +74,17 @@ def _not_finite(value: Any) -> Any:
     raise InputError(f"{excerpt(value)} is not a finite number")
 
 
-def _plain(value: Fraction) -> Number:
+def as_number(value: Fraction) -> Number:
+    """An int where it is one, since that is quicker to check and to convert."""
     return value.numerator if value.denominator == 1 else value
 
 
 @lru_cache(maxsize=4096)
 def _read_tree(tree: Node) -> Number | Node:
     if (written := as_fraction(tree)) is not None:
-        return _plain(written)
+        return as_number(written)
     if not tree.names and type(value := refine(tree, {}, 2048, is_finite)) is fmpq:
-        return _plain(fraction(value))
+        return as_number(fraction(value))
     return tree
 
 
@@ -118,14 +119,20 @@ class Bindings:
             _refuse_substitution(key, self.derived[key], [written, *self.trees.values()], statement)
         return statement
 
-    def notes(self, statement: Statement) -> list[str]:
-        """What a reader of any result must know: defaults, derived parameters and caveats."""
-        notes = [f"with {key} = {to_text(tree)}" for key, tree in statement.defaults.items()]
+    def derived_notes(self, statement: Statement) -> list[str]:
+        """What the sources of the derived parameters in use say of them."""
+        notes = []
         for key in sorted(statement.parameters & self.derived.keys()):
             source = self.derived[key]
             notes.append(source.note)
             if source.remark and all(need in self.numbers for need in source.needs):
                 notes.append(source.remark(*(self.numbers[need] for need in source.needs)))
+        return notes
+
+    def notes(self, statement: Statement) -> list[str]:
+        """What a reader of any result must know: defaults, derived parameters and caveats."""
+        notes = [f"with {key} = {to_text(tree)}" for key, tree in statement.defaults.items()]
+        notes += self.derived_notes(statement)
         if statement.replaced:
             notes.append(f"rests on a replaced entry: {', '.join(statement.replaced)}")
         if statement.asymptotic:

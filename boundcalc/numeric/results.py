@@ -107,21 +107,12 @@ class Sharper:
 
 
 @dataclass(frozen=True, eq=False)
-class Result(Displayed):
-    """One expression at given parameters, with its hypotheses.
-
-    `status` is valid, invalid (a condition fails, and there is no value), conditional (one
-    depends on an unset parameter) or asymptotic (there is a hidden constant).
-    """
+class Evaluated(Displayed):
+    """What was evaluated, whether at one point or over a grid."""
 
     written: Node
     statement: Statement
     bindings: Bindings
-    numbers: Numbers  # those of the bindings, and the derived ones
-    digits: int
-    status: str
-    conditions: tuple[CheckedCondition, ...]
-    enclosure: Enclosure | None
 
     @property
     def name(self) -> str:
@@ -130,6 +121,26 @@ class Result(Displayed):
     @property
     def entry(self) -> Entry | None:
         return self.bindings.catalogue.entry_of(self.written)
+
+    @property
+    def rounding(self) -> str:
+        """The safe direction: up, down or nearest."""
+        return self.entry.rounding if self.entry and not self.statement.asymptotic else "nearest"
+
+
+@dataclass(frozen=True, eq=False)
+class Result(Evaluated):
+    """One expression at given parameters, with its hypotheses.
+
+    `status` is valid, invalid (a condition fails, and there is no value), conditional (one
+    depends on an unset parameter) or asymptotic (there is a hidden constant).
+    """
+
+    numbers: Numbers  # those of the bindings, and the derived ones
+    digits: int
+    status: str
+    conditions: tuple[CheckedCondition, ...]
+    enclosure: Enclosure | None
 
     @property
     def value(self) -> "mpmath.mpf | None":
@@ -167,11 +178,6 @@ class Result(Displayed):
         used = self.statement.parameters
         values = {key: number(value) for key, value in self.numbers.items() if key in used}
         return {key: to_text(tree) for key, tree in {**values, **trees}.items()}
-
-    @property
-    def rounding(self) -> str:
-        """The safe direction: up, down or nearest."""
-        return self.entry.rounding if self.entry and not self.statement.asymptotic else "nearest"
 
     @cached_property
     def scaled(self) -> tuple[Enclosure, Node | None] | None:

@@ -11,11 +11,9 @@ from flint import arb
 
 from boundcalc.catalogue.catalogue import Catalogue, Expression, as_tree, builtin
 from boundcalc.catalogue.reading import located
-from boundcalc.catalogue.records import Entry
 from boundcalc.catalogue.statement import Statement
 from boundcalc.catalogue.text import to_text
 from boundcalc.catalogue.tree import Node, subtrees
-from boundcalc.display import Displayed
 from boundcalc.errors import BoundcalcError, InputError
 from boundcalc.numeric import floats
 from boundcalc.numeric.certify import decide, with_numbers
@@ -23,7 +21,7 @@ from boundcalc.numeric.evaluation import evaluate_bound
 from boundcalc.numeric.grids import Axis, read_axis, run_in_blocks
 from boundcalc.numeric.parameters import Bindings, Number, ParameterSource, bind
 from boundcalc.numeric.ranges import is_range, read_values
-from boundcalc.numeric.results import Result
+from boundcalc.numeric.results import Evaluated, Result
 from boundcalc.precision import working_precision
 
 MAX_POINTS = 50_000_000
@@ -38,12 +36,9 @@ ACCURACY = (
 
 
 @dataclass(frozen=True, eq=False)
-class Sweep(Displayed):
+class Sweep(Evaluated):
     """An expression over a grid. Where it does not apply, `log10` and `values` are masked."""
 
-    written: Node
-    statement: Statement
-    bindings: Bindings
     axes: Mapping[str, Axis] = field(repr=False)
     valid: np.ndarray  # every condition holds, and the expression is defined
     sign: np.ndarray = field(repr=False)
@@ -51,14 +46,6 @@ class Sweep(Displayed):
     certified_points: int  # how many were too delicate for floats
 
     accuracy = ACCURACY
-
-    @property
-    def name(self) -> str:
-        return to_text(self.written)
-
-    @property
-    def entry(self) -> Entry | None:
-        return self.bindings.catalogue.entry_of(self.written)
 
     @property
     def shape(self) -> tuple[int, ...]:

@@ -1,7 +1,6 @@
 """Reading a file of named computations, such as a paper's numbers.toml."""
 
 import re
-import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
@@ -9,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from boundcalc.catalogue.catalogue import Catalogue, builtin
-from boundcalc.catalogue.reading import MAX_FILE_BYTES, located
+from boundcalc.catalogue.reading import MAX_FILE_BYTES, located, parse_toml
 from boundcalc.errors import InputError, excerpt, unknown
 from boundcalc.files import PathLike, read_text
 
@@ -144,10 +143,7 @@ def _computation(
 def read_export_file(path: PathLike, more_formulas: Iterable[PathLike] = ()) -> ExportFile:
     text = read_text(path, MAX_FILE_BYTES)
     with located(str(path)):
-        try:
-            document = tomllib.loads(text, parse_float=Decimal)
-        except (ValueError, RecursionError) as error:
-            raise InputError(f"not valid TOML: {error}") from None
+        document = parse_toml(text, parse_float=Decimal)
         shared, rest = _sorted_keys(document, _FILE)
         if shared.get("format", 1) != FORMAT_VERSION:
             raise InputError(f"format {shared['format']} is unknown; this release reads format 1")

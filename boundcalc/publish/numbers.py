@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from boundcalc.catalogue.catalogue import Catalogue
 from boundcalc.catalogue.latex import RELATIONS, quoted
-from boundcalc.catalogue.tree import TRUTH_OPS, Node, call, joined, name, number
+from boundcalc.catalogue.tree import TRUTH_OPS, Node, call, is_decimal, joined, name, number
 from boundcalc.errors import InputError
 from boundcalc.numeric.certify import decide, enclose, with_numbers
 from boundcalc.numeric.evaluation import evaluate_bound
@@ -22,8 +22,7 @@ _LONGEST_GIVEN = 15  # digits
 
 def as_typed(value: Number) -> Node:
     """A number as a decimal if it is a short one, but 1/2 and 1/3 as fractions."""
-    is_decimal = 10 ** value.denominator.bit_length() % value.denominator == 0
-    if value < 0 or value.denominator < 10 or not is_decimal:
+    if value < 0 or value.denominator < 10 or not is_decimal(value):
         return call("neg", as_typed(-value)) if value < 0 else number(value)
     return Node("number", value=Fraction(value))
 

@@ -9,7 +9,7 @@ from boundcalc.catalogue.grammar import parse_test
 from boundcalc.catalogue.latex_spelling import left_side, mentions, spelling_of, spellings
 from boundcalc.catalogue.records import Entry, Symbol
 from boundcalc.catalogue.statement import Condition, Expander, Statement
-from boundcalc.catalogue.tree import Node, as_fraction, call, name, subtrees
+from boundcalc.catalogue.tree import Node, as_fraction, call, name, negated, subtrees
 from boundcalc.errors import unknown
 from boundcalc.publish.lines import Chain, chain_of, relation
 
@@ -217,15 +217,10 @@ class Unfolding:
         return name(key), sign
 
 
-_OPPOSITES = {"lt": "ge", "le": "gt", "eq": "ne", "ne": "eq", "ge": "lt", "gt": "le"}
-
-
 def negation(test: Node) -> Node:
-    if test.op in _OPPOSITES:
-        return call(_OPPOSITES[test.op], *test.args)
     if test.op in ("and", "or"):
         return call("or" if test.op == "and" else "and", *map(negation, test.args))
-    return test.args[0]
+    return test.args[0] if test.op == "not" else negated(test)
 
 
 def names_in_order(node: Node) -> Iterator[str]:

@@ -2,13 +2,12 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from boundcalc.catalogue.text import to_text
-from boundcalc.catalogue.tree import decimal_text, number
+from boundcalc.catalogue.tree import decimal_text, is_decimal, number
 from boundcalc.errors import BoundcalcError, InputError
 from boundcalc.numeric.certify import bits_for
 from boundcalc.numeric.parameters import Number
@@ -31,10 +30,6 @@ class Cell(NamedTuple):
     reason: str = ""  # why there is none
 
 
-def rounding_of(sweep: Sweep) -> str:
-    return sweep.entry.rounding if sweep.entry and not sweep.statement.asymptotic else "nearest"
-
-
 def _certified_cell(sweep: Sweep, index: tuple[int, ...], digits: int) -> Cell:
     try:
         result: Result = sweep.at(*index, digits=digits)
@@ -55,7 +50,7 @@ def cells(sweep: Sweep, digits: int) -> Iterator[Cell]:
     if sweep.valid.size > MAX_ROWS:
         raise InputError(f"a table may have at most {MAX_ROWS:,} rows; plot it, or use bc.sweep")
     long = sweep.valid.size > CERTIFIED_ROWS
-    log10, signs, direction = sweep.unmasked_log10.ravel(), sweep.sign.ravel(), rounding_of(sweep)
+    log10, signs, direction = sweep.unmasked_log10.ravel(), sweep.sign.ravel(), sweep.rounding
     with np.errstate(all="ignore"):
         exponents = np.floor(log10) - (digits - 1)
         scaled = signs * 10 ** (log10 - exponents)
@@ -84,10 +79,9 @@ def cells(sweep: Sweep, digits: int) -> Iterator[Cell]:
 
 def parameter_text(value: Number) -> str:
     """Exactly, and as a decimal if it is one."""
-    terminates = 10 ** value.denominator.bit_length() % value.denominator == 0
     return (
-        decimal_text(Fraction(value))
-        if terminates and value.denominator > 1
+        decimal_text(value)
+        if is_decimal(value) and value.denominator > 1
         else to_text(number(value))
     )
 
@@ -119,7 +113,7 @@ def sweep_table(sweeps: Sequence[Sweep], digits: int = 6, *, signs: bool = True)
     """A row for each point. Without `signs`, cells are bare numbers, empty where there is none."""
     columns = _parameter_columns(sweeps[0])
     for sweep in sweeps:
-        sign, missing = (_SIGNS[rounding_of(sweep)], DOES_NOT_APPLY) if signs else ("", "")
+        sign, missing = (_SIGNS[sweep.rounding], DOES_NOT_APPLY) if signs else ("", "")
         columns.append(
             [
                 missing if value is None else f"{'' if value.is_exact else sign}{value}"
@@ -148,5 +142,5 @@ def sweep_record(sweeps: Sequence[Sweep], digits: int = 6) -> dict[str, Any]:
                     "reason": reason or None,
                 }
             )
-    rounding = {sweep.name: rounding_of(sweep) for sweep in sweeps}
+    rounding = {sweep.name: sweep.rounding for sweep in sweeps}
     return {"rows": rows, "rounding": rounding, "notes": sweep_notes(sweeps)}

@@ -6,7 +6,7 @@ from typing import Any
 
 from boundcalc.catalogue.catalogue import Catalogue
 from boundcalc.catalogue.text import to_text
-from boundcalc.catalogue.tree import Node, decimal_text, number
+from boundcalc.catalogue.tree import Node, decimal_text, is_decimal, number
 from boundcalc.display import Displayed
 from boundcalc.numeric.balls import exact
 from boundcalc.numeric.parameters import Number
@@ -22,7 +22,7 @@ def number_text(value: Number) -> str:
     """Every digit of an integer or a decimal; any other rational as a quotient."""
     if type(value) is int:
         return decimal_text(value)
-    if 10 ** value.denominator.bit_length() % value.denominator:
+    if not is_decimal(value):
         return to_text(number(value))
     plain = decimal_text(value)
     decimals = plain.partition(".")[2]

@@ -15,8 +15,8 @@ from flint import arb, arb_series, ctx, fmpq
 from boundcalc.catalogue.text import to_text
 from boundcalc.catalogue.tree import Node
 from boundcalc.errors import InputError, UndecidedError, excerpt
-from boundcalc.numeric.balls import OPERATIONS, Value
-from boundcalc.numeric.program import Program
+from boundcalc.numeric.balls import Value
+from boundcalc.numeric.certify import ball_program
 from boundcalc.numeric.series.arithmetics import BALLS, SECTORS, TAYLOR, germ_arithmetic
 from boundcalc.numeric.series.germs import ONE, Divergent, Germ, Germs
 from boundcalc.numeric.series.periods import residue_classes
@@ -76,13 +76,8 @@ def _quoted(term: Node) -> str:
     return excerpt(to_text(term), 100)
 
 
-@lru_cache(maxsize=1024)
-def _program(node: Node) -> Program:
-    return Program([node], sorted(node.names), OPERATIONS)
-
-
 def _exactly(node: Node, values: Mapping[str, Value]) -> Value:
-    program = _program(node)
+    program = ball_program(node)
     return program(*[values[name] for name in program.inputs])[0]
 
 

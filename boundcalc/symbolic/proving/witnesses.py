@@ -1,7 +1,6 @@
 """Looking for a point at which a claim fails. Only the certified evaluator can confirm one."""
 
 from collections.abc import Iterator
-from fractions import Fraction
 from functools import partial
 from typing import Any
 
@@ -12,6 +11,7 @@ from boundcalc.catalogue.tree import Node, subtrees
 from boundcalc.errors import BoundcalcError, InputError
 from boundcalc.numeric.balls import exact, fraction, is_finite
 from boundcalc.numeric.certify import Numbers, decide
+from boundcalc.numeric.parameters import as_number
 from boundcalc.precision import working_precision
 from boundcalc.symbolic.algebra.points import Point, evaluator, points, short, size_limit, values_of
 from boundcalc.symbolic.algebra.question import Question
@@ -96,7 +96,7 @@ class Hunt:
         return self._confirmed(point) if holds is False else None
 
     def _confirmed(self, point: Point) -> Numbers | None:
-        numbers = {key: _plain(fraction(value)) for key, value in point.items()}
+        numbers = {key: as_number(fraction(value)) for key, value in point.items()}
         try:
             if not all(decide(test, numbers) for test in self.question.hypotheses):
                 return None
@@ -152,10 +152,6 @@ class Hunt:
                     moved = short(arb(moved), side, 2 + stride.height_bits() // 3)
                 if moved is not None and abs(moved) <= (self._largest or abs(moved)):
                     yield {**point, key: moved}
-
-
-def _plain(value: Fraction) -> Fraction | int:
-    return value.numerator if value.denominator == 1 else value
 
 
 def _margin(test: Node, point: Point) -> float:
