@@ -57,3 +57,10 @@ def new_processes():
     """Lists the running children that this test started. joblib keeps idle ones from others."""
     before = set(multiprocessing.active_children())
     return lambda: [child for child in multiprocessing.active_children() if child not in before]
+
+
+@pytest.fixture
+def brief_search(monkeypatch):
+    """A time limit at which a search gives up within a second, long before it would be killed."""
+    monkeypatch.setattr("boundcalc.symbolic.search.problem._SEARCH_SHARE", 0.02)
+    return 50

@@ -100,11 +100,11 @@ def test_a_limit_is_no_optimum(expression, keys, limit):
     assert f"tends to {limit}" in best.reason
 
 
-def test_what_cannot_be_ruled_out_is_named():
+def test_what_cannot_be_ruled_out_is_named(brief_search):
     pole = optimize("1/(x - pi)")
     assert (pole.status, pole.value) == ("undecided", None)
     assert pole.undecided[0].first < math.pi < pole.undecided[0].last
-    wave = optimize("sin(n)", time_limit=1.5)
+    wave = optimize("sin(n)", time_limit=brief_search)
     assert (wave.status, wave.undecided[-1].last) == ("undecided", None)
 
 
@@ -115,6 +115,6 @@ def test_bad_input():
         optimize("omega", goal="best")
 
 
-def test_a_value_that_only_tends_to_its_best_beside_zero_has_no_best_decimal():
-    best = optimize("floor(x) + x^2", digits=3, time_limit=1)
+def test_a_value_that_only_tends_to_its_best_beside_zero_has_no_best_decimal(brief_search):
+    best = optimize("floor(x) + x^2", digits=3, time_limit=brief_search)
     assert (best.status, best.value) == ("undecided", None)

@@ -158,8 +158,8 @@ def test_no_solution_names_the_cause():
     assert solve("l2_rate <= 1e-3", "n", n="1..1e20", nu=2, d=5, unit=True).status == "none"
 
 
-def test_a_solution_that_may_not_be_least_is_undecided(new_processes):
-    found = solve("sin(n) > 1 - 1e-30", time_limit=1.5)
+def test_a_solution_that_may_not_be_least_is_undecided(new_processes, brief_search):
+    found = solve("sin(n) > 1 - 1e-30", time_limit=brief_search)
     assert (found.status, found.value, found.undecided[-1].last) == ("undecided", None, None)
     assert found.undecided[0].first > 1
     assert solve("(x - pi)^2 <= 0 or x >= 5").status == "undecided"
