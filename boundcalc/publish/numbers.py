@@ -151,8 +151,7 @@ def _values(bindings: Bindings, unfold: Unfolding) -> list[Chain]:
 
 
 def remarks(result: Result) -> list[str]:
-    derived = result.bindings.derived
-    notes = [derived[key].note for key in sorted(result.statement.parameters & derived.keys())]
+    notes = result.bindings.derived_notes(result.statement)
     if result.vacuous:
         notes.append("This bound is vacuous: no better than the trivial one")
     return [*caveats(result.statement), *(f"{note}." for note in dict.fromkeys(notes) if note)]

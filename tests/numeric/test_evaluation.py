@@ -186,6 +186,12 @@ def test_mpmath_numbers_are_read_as_they_are():
     assert bc.evaluate("x", x=mpmath.mpf(-0.375)).exact == sympy.Rational(-3, 8)
 
 
+def test_a_remark_on_a_derived_parameter_reaches_latex_too():
+    loose = bc.Derived(("nu",), lambda nu: 1, "an upper bound", lambda nu: f"loose at order {nu}")
+    result = bc.evaluate("C_tilde", C_K=loose, **AT)
+    assert "loose at order 2" in result.notes and "loose at order 2" in bc.latex(result)
+
+
 def test_a_parameter_can_follow_others():
     follows = bc.Derived(("nu",), lambda nu: nu**2, "C_K is nu^2")
     result = bc.evaluate("C_tilde", C_K=follows, **AT)
