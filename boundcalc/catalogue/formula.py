@@ -92,16 +92,17 @@ class Formula(Displayed):
     @property
     def definition(self) -> "sympy.Expr":
         """The sympy expression with the names of other entries kept."""
-        from boundcalc.catalogue.to_sympy import to_sympy
-
-        return to_sympy(self.catalogue.inline(self.written), self.catalogue.symbols)
+        return self._in_sympy(self.catalogue.inline(self.written))
 
     @property
     def expr(self) -> "sympy.Expr":
         """The sympy expression in parameters only: the one to compute with."""
-        from boundcalc.catalogue.to_sympy import to_sympy
+        return self._in_sympy(self.statement.tree)
 
-        return to_sympy(self.statement.tree, self.catalogue.symbols)
+    def _in_sympy(self, tree: Node) -> "sympy.Expr":
+        from boundcalc.numeric.exact import confirmed_sympy
+
+        return confirmed_sympy(tree, self.catalogue.symbols)
 
     def __repr__(self) -> str:
         return f"<Formula {self.name} = {to_text(self.written)}>"

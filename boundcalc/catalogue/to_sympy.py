@@ -98,30 +98,49 @@ _BUILDERS: dict[str, Callable[..., Any]] = {
 _OPS = {builder: op for op, builder in (_RELATIONS | _FUNCTIONS).items()}
 
 
-def to_sympy(tree: Node, symbols: Mapping[str, Symbol]) -> Any:
-    """The sympy form of a tree with no substitutions left in it. Other names are real symbols."""
+def to_sympy(
+    tree: Node,
+    symbols: Mapping[str, Symbol],
+    is_right: Callable[[Node, Any], bool] = lambda node, expr: True,
+) -> Any:
+    """What sympy makes of a tree with no substitutions left in it. Other names are real symbols.
+
+    sympy evaluates from floating-point samples, so this is only a proposal: what users get comes
+    from `numeric.exact`. A part that `is_right` rejects is built again, unevaluated.
+    """
 
     def symbol(word: str) -> sympy.Symbol:
         return sympy_symbol(symbols[word]) if word in symbols else sympy.Symbol(word, real=True)
 
+    def build(node: Node) -> Any:
+        args = [built[arg] for arg in node.args]
+        if node.op == "sum":
+            # Sum's own constructor multiplies out the cases in its term, at exponential cost.
+            total = sympy.Expr.__new__(
+                sympy.Sum, args[0], sympy.Tuple(symbol(node.value), *args[1:])
+            )
+            total.is_commutative = True
+            return total
+        try:
+            return _BUILDERS[node.op](*args)
+        except (TypeError, ValueError, ArithmeticError) as error:
+            if isinstance(error, InputError):
+                raise
+            return sympy.nan
+
     built: dict[Node, Any] = {}
     for node in subtrees(tree):
-        args = [built[arg] for arg in node.args]
         if node.op == "number":
             built[node] = sympy.Rational(node.value.numerator, node.value.denominator)
         elif node.op == "name":
             built[node] = symbol(node.value)
-        elif node.op == "sum":
-            built[node] = sympy.Sum(args[0], (symbol(node.value), *args[1:]))
         elif node.op in _CONSTANTS:
             built[node] = _CONSTANTS[node.op]
+        elif is_right(node, proposal := build(node)):
+            built[node] = proposal
         else:
-            try:
-                built[node] = _BUILDERS[node.op](*args)
-            except (TypeError, ValueError, ZeroDivisionError) as error:
-                if isinstance(error, InputError):
-                    raise
-                raise InputError("part of the expression is undefined or not real") from None
+            with sympy.evaluate(False):
+                built[node] = build(node)
     return built[tree]
 
 

@@ -10,6 +10,7 @@ import operator
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from flint import arb, ctx, fmpq, fmpz
 
@@ -24,6 +25,7 @@ Truth = bool | None
 MAX_TERMS = 1_000_000
 UNDEFINED = arb("nan")
 _ZERO = arb(0)
+_constant_sums: WeakKeyDictionary[Node, dict[int, Value]] = WeakKeyDictionary()
 
 
 def exact(value: Fraction | int) -> Value:
@@ -245,7 +247,14 @@ def _summation(node: Node, free: Sequence[str]) -> Callable[..., Value]:
         except BoundcalcError:
             return UNDEFINED
 
-    return summed
+    def remembered(first: Value, last: Value) -> Value:
+        """A tie asks for one constant sum within many expressions."""
+        known = _constant_sums.setdefault(node, {})
+        if ctx.prec not in known:
+            known[ctx.prec] = summed(first, last)
+        return known[ctx.prec]
+
+    return summed if node.names else remembered
 
 
 def _method(method: str) -> Callable[[Value], Value]:

@@ -70,25 +70,28 @@ def _input_bits(tree: Node, numbers: Numbers) -> int:
 def refine(tree: Node, numbers: Numbers, bits: int, accept: Callable[[Any], bool]) -> Any:
     """The tree's value, at the first precision from `bits` up at which `accept` takes it."""
     asked, precision = tree, bits + GUARD_BITS
-    ceiling = 2 * bits + _MAX_EXTRA_BITS
+    ceiling, tie = 2 * bits + _MAX_EXTRA_BITS, ""
     while True:
         started = time.process_time()
         with working_precision(precision):
             values = subtree_values(tree, numbers)
             if accept(values[tree]):
                 return values[tree]
-            raise_if_undefined(tree, values)
+            try:
+                raise_if_undefined(tree, values)
+            except UndecidedError as error:  # An infinite sum has reached its own limit.
+                raise UndecidedError(tie) if tie else error from None
         slow = time.process_time() - started > _SLOW_PASS_SECONDS and precision > 2 * bits + 8192
         if precision >= min(_TIE_BITS + _input_bits(tree, numbers), ceiling):
-            from boundcalc.numeric.ties import break_tie
+            from boundcalc.numeric.ties import break_tie, open_tie
 
             if (simpler := break_tie(tree, numbers, values)) is not None:
-                tree = simpler
+                tree, tie = simpler, ""
                 continue
+            tie = open_tie(tree, values, precision)
         if slow or precision >= ceiling:
             raise UndecidedError(
-                f"{excerpt(to_text(asked))} is undecided at {precision:,} bits: "
-                "it may rest on an equality that algebra could not prove"
+                tie or f"{precision:,} bits are too few to settle {excerpt(to_text(asked))}"
             )
         precision = min(precision * (4 if precision < 8192 else 2), ceiling)
 

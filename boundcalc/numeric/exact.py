@@ -1,84 +1,86 @@
-"""Exact forms. Every choice (a floor, a maximum, a branch) is made by certified arithmetic first,
-since sympy would make it from floating-point estimates."""
+"""Exact forms in sympy. It proposes them, and each is kept only if it is proved to be equal."""
 
-from collections.abc import Mapping
-from functools import cache
+from collections.abc import Callable, Mapping
 
 import sympy
-from flint import fmpq
 
 from boundcalc.catalogue.records import Symbol
-from boundcalc.catalogue.to_sympy import MAX_EXACT_BITS, TooLargeError, to_sympy
-from boundcalc.catalogue.tree import TRUTH_OPS, Node, call, joined, number, subtrees
-from boundcalc.errors import InputError
-from boundcalc.numeric.balls import fraction, is_finite
-from boundcalc.numeric.certify import decide, refine, subtree_values
+from boundcalc.catalogue.to_sympy import MAX_EXACT_BITS, TooLargeError, from_sympy, to_sympy
+from boundcalc.catalogue.tree import Node, subtrees
+from boundcalc.errors import BoundcalcError
+from boundcalc.numeric.balls import is_finite
+from boundcalc.numeric.certify import subtree_values
+from boundcalc.numeric.folding import folded
 from boundcalc.numeric.rounding import binary_exponent
+from boundcalc.numeric.ties import proves_equal
 from boundcalc.precision import working_precision
+from boundcalc.symbolic.algebra.trees import with_indices_apart
 
 MAX_READABLE_LENGTH = 600
 
 
-def _branch_taken(node: Node) -> Node:
-    kept: list[Node] = []
-    for test, value in zip(node.args[::2], node.args[1::2], strict=False):
-        if test.names:
-            kept += [test, value]
-        elif decide(test, {}):
-            return joined("cases", [*kept, value])
-    return joined("cases", [*kept, node.args[-1]])
+def confirmed_sympy(
+    tree: Node, symbols: Mapping[str, Symbol], is_wanted: Callable[[sympy.Expr], bool] | None = None
+) -> sympy.Expr:
+    """The tree in sympy, left unevaluated wherever sympy's evaluation is not proved right.
+
+    Raises `TooLargeError`, also if `is_wanted` says no.
+    """
+
+    def is_right(node: Node, expr: sympy.Basic) -> bool:
+        try:
+            return proves_equal(node, from_sympy(expr), symbols)
+        except BoundcalcError:
+            return False
+
+    def wanted(expr: sympy.Expr) -> sympy.Expr:
+        if is_wanted and not is_wanted(expr):
+            raise TooLargeError("the exact form is too long to read")
+        return expr
+
+    tree = with_indices_apart(tree, _misleading_indices(tree, symbols))
+    proposal = wanted(to_sympy(tree, symbols))
+    return proposal if is_right(tree, proposal) else wanted(to_sympy(tree, symbols, is_right))
 
 
-def _chosen(node: Node) -> Node:
-    """What a constant minimum, maximum or absolute value comes to."""
-    if node.op == "abs":
-        inner = node.args[0]
-        return inner if decide(call("ge", inner, number(0)), {}) else call("neg", inner)
-    best, *others = node.args
-    for other in others:
-        if decide(call("lt" if node.op == "min" else "gt", other, best), {}):
-            best = other
-    return best
+def _misleading_indices(tree: Node, symbols: Mapping[str, Symbol]) -> set[str]:
+    """Indices that would pass to sympy as a symbol whose domain they may leave."""
+    return {
+        node.value
+        for node in subtrees(tree)
+        if node.op == "sum" and node.value in symbols
+        if not (node.args[1].op == "number" and symbols[node.value].admits(node.args[1].value))
+    }
 
 
-def folded(tree: Node) -> Node:
-    """The tree with its rational parts worked out, and its constant choices made."""
-
-    @cache
-    def fold(node: Node) -> Node:
-        if node.op == "cases" and (taken := _branch_taken(node)) is not node:
-            return fold(taken)
-        if node.names or not node.args or node.op in TRUTH_OPS:
-            return node.with_args([fold(arg) for arg in node.args])
-        if node not in known:
-            with working_precision(256):
-                known.update(subtree_values(node, {}))
-        value = known[node]
-        if not is_finite(value):
-            value = refine(node, {}, 64, is_finite)
-        if node.op in ("floor", "ceil"):
-            if not abs(refine(node, {}, 64, is_finite)) < 2**MAX_EXACT_BITS:
-                raise TooLargeError("an integer is too large for an exact form")
-            value = refine(node, {}, 64, lambda whole: type(whole) is fmpq)
-        if type(value) is fmpq:
-            return number(fraction(value))
-        if node is not tree and is_finite(value) and abs(binary_exponent(value)) > MAX_EXACT_BITS:
-            # sympy estimates such numbers to find their signs, with as many bits as they have.
-            raise TooLargeError("a term is too large or too small for an exact form")
-        if node.op in ("min", "max", "abs"):
-            return fold(_chosen(node))
-        return node.with_args([fold(arg) for arg in node.args])
-
+def _refuse_extreme_terms(tree: Node) -> None:
+    """sympy estimates such numbers to find their signs, with as many bits as they have."""
     known: dict[Node, object] = {}
-    return fold(tree)
+    with working_precision(256):
+        for node in reversed(subtrees(tree)):
+            if node.op not in ("number", "oo") and not node.names and node not in known:
+                known |= subtree_values(node, {})
+    for node, value in known.items():
+        if node is tree and node.op not in ("floor", "ceil"):
+            continue
+        is_ball = hasattr(value, "mid") and is_finite(value)
+        if is_ball and abs(binary_exponent(value)) > MAX_EXACT_BITS:
+            raise TooLargeError("a term is too large or too small for an exact form")
 
 
-def exact_form(tree: Node, symbols: Mapping[str, Symbol]) -> sympy.Expr:
-    """The sympy form of a tree whose parameters have been set. Raises `TooLargeError`."""
-    expr = to_sympy(folded(tree), symbols)
-    if expr.has(sympy.zoo, sympy.nan, sympy.I):
-        raise InputError("the expression is undefined or not real at these parameters")
-    return expr
+def exact_form(
+    tree: Node, symbols: Mapping[str, Symbol], is_wanted: Callable[[sympy.Expr], bool] | None = None
+) -> sympy.Expr:
+    """`confirmed_sympy`, for a tree whose parameters have been set."""
+    _refuse_extreme_terms(tree := folded(tree))
+    return confirmed_sympy(tree, symbols, is_wanted)
+
+
+def _is_readable(expr: sympy.Expr) -> bool:
+    sizes = (max(abs(r.p), r.q) for r in expr.atoms(sympy.Rational))
+    return (
+        max(sizes, default=0) <= 10**MAX_READABLE_LENGTH and len(str(expr)) <= MAX_READABLE_LENGTH
+    )
 
 
 def readable_form(tree: Node, symbols: Mapping[str, Symbol]) -> sympy.Expr | None:
@@ -86,9 +88,6 @@ def readable_form(tree: Node, symbols: Mapping[str, Symbol]) -> sympy.Expr | Non
     if not tree.names and any(node.op == "oo" for node in subtrees(tree)):
         return None
     try:
-        expr = exact_form(tree, symbols)
+        return exact_form(tree, symbols, _is_readable)
     except TooLargeError:
         return None
-    if any(max(abs(r.p), r.q) > 10**MAX_READABLE_LENGTH for r in expr.atoms(sympy.Rational)):
-        return None
-    return expr if len(str(expr)) <= MAX_READABLE_LENGTH else None

@@ -96,7 +96,7 @@ class Program:
                 return self._emit("true" if op in ("le", "eq", "ge") else "false")
             defined = self._emit("defined", self._slot(args[0]))
             return defined if op in ("le", "eq", "ge") else self._emit("not", defined)
-        if (stable := self._stable_form(node)) is not None:
+        if (stable := stable_form(node)) is not None and stable[0] in self._operations:
             return self._emit(stable[0], self._slot(stable[1]))
         if op == "pow" and args[1] is _TWO and "square" in self._operations:
             return self._emit("square", self._slot(args[0]))
@@ -121,15 +121,13 @@ class Program:
                 running = self._emit(op, running, self._slot(arg))
         return running
 
-    def _stable_form(self, node: Node) -> tuple[str, Node] | None:
-        """log(1 + x) and exp(x) - 1 as the functions that keep their digits at a tiny x."""
-        if node.op == "log" and "log1p" in self._operations:
-            terms = list(node.args[0].args)
-            if node.args[0].op == "add" and _ONE in terms:
-                terms.remove(_ONE)
-                return "log1p", joined("add", terms)
-        if node.op == "add" and "expm1" in self._operations:
-            first, *others = node.args
-            if first.op == "exp" and others == [_MINUS_ONE]:
-                return "expm1", first.args[0]
-        return None
+
+def stable_form(node: Node) -> tuple[str, Node] | None:
+    """log(1 + x) and exp(x) - 1 as the functions that keep their digits at a tiny x."""
+    if node.op == "log" and node.args[0].op == "add" and _ONE in node.args[0].args:
+        terms = list(node.args[0].args)
+        terms.remove(_ONE)
+        return "log1p", joined("add", terms)
+    if node.op == "add" and node.args[0].op == "exp" and node.args[1:] == (_MINUS_ONE,):
+        return "expm1", node.args[0].args[0]
+    return None

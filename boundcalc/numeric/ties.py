@@ -1,53 +1,44 @@
 """Exact algebra for what no precision settles: floor(log(8)/log(2)), or a condition's very edge.
 
-A ball suggests an equality, and sympy must prove it. A failed proof changes nothing.
+A ball suggests an equality, and `equality` must prove it. A failed proof changes nothing.
 """
 
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 from flint import arb, fmpq
 
+from boundcalc.catalogue.records import Symbol
 from boundcalc.catalogue.text import to_text
-from boundcalc.catalogue.tree import COMPARISONS, Node, call, difference, number, rewrite, subtrees
+from boundcalc.catalogue.tree import COMPARISONS, Node, as_fraction, call, number, rewrite, subtrees
 from boundcalc.errors import BoundcalcError, InputError, excerpt
 from boundcalc.numeric.balls import Value, exact, is_finite
 from boundcalc.numeric.certify import Numbers, with_numbers
-from boundcalc.numeric.diagnosis import origin
+from boundcalc.numeric.diagnosis import as_computed, origin
+from boundcalc.numeric.equality.prover import Equality
+from boundcalc.numeric.folding import folded
 from boundcalc.numeric.rounding import round_ball
 from boundcalc.precision import working_precision
-from boundcalc.timelimit import run_limited
 
-_PROOF_SECONDS = 3.0
 _MAX_TRIES = 4
 _MAX_DECIMAL_EXPONENT = 3000
 
 
-def _simplifies_to_zero(expr: Any) -> bool:
-    import sympy
-
-    expanded = sympy.expand(sympy.expand_log(expr, factor=True), func=True)
-    if expanded == 0 or sympy.simplify(expanded) == 0:
-        return True
-    try:
-        return sympy.minimal_polynomial(expr).is_Symbol
-    except (sympy.polys.polyerrors.BasePolynomialError, NotImplementedError):
-        return False
+def proves_equal(left: Node, right: Node, symbols: Mapping[str, Symbol] | None = None) -> bool:
+    """Whether two trees are proved to be equal, at every value of their names where both have one."""
+    names = sorted(left.names | right.names)
+    return _proves_equal(left, right, *((symbols or {}).get(key) or Symbol(key) for key in names))
 
 
 @lru_cache(maxsize=1024)
-def proves_equal(left: Node, right: Node) -> bool:
-    """Whether sympy can show two trees with no names in them to be equal."""
-    from boundcalc.numeric.exact import exact_form
-
+def _proves_equal(left: Node, right: Node, *symbols: Symbol) -> bool:
     try:
-        expr = exact_form(difference(left, right), {})
-        if expr.is_Rational:
-            return expr == 0
-        return run_limited(_simplifies_to_zero, expr, seconds=_PROOF_SECONDS)
-    except (BoundcalcError, ArithmeticError, RecursionError, ValueError):  # sympy gave up
+        left, right = folded(left), folded(right)
+    except BoundcalcError:  # A part is undefined, or holds a tie of its own.
         return False
+    return Equality({symbol.name: symbol for symbol in symbols}).holds(left, right)
 
 
 def _integer_in(value: Any) -> Node | None:
@@ -68,8 +59,8 @@ def _suggested(tree: Node, values: Mapping[Node, Any]) -> Iterator[tuple[Node, N
     for node in subtrees(tree):
         if node not in values or node.op == "oo":
             continue
-        value = values[node]
-        if not unsettled.isdisjoint(node.args):
+        value, args = values[node], as_computed(node)[1]
+        if not unsettled.isdisjoint(args):
             unsettled.add(node)
             if node.op != "cases" or not is_finite(value):
                 continue
@@ -84,7 +75,7 @@ def _suggested(tree: Node, values: Mapping[Node, Any]) -> Iterator[tuple[Node, N
             if node not in unsettled and not value.is_exact() and value.contains(0):
                 yield node, number(0)
             if node in unsettled:
-                for arg in node.args:
+                for arg in args:
                     if (integer := _integer_in(values.get(arg))) is not None:
                         yield arg, integer
 
@@ -97,7 +88,7 @@ def break_tie(tree: Node, numbers: Numbers, values: Mapping[Node, Any]) -> Node 
         if proves_equal(with_numbers(zero, numbers), number(0)):
             raise InputError(f"{excerpt(to_text(culprit))} is undefined")
     suggestions = (pair for pair in _suggested(tree, values) if pair[0] is not pair[1])
-    for _, (old, new) in zip(range(_MAX_TRIES), suggestions, strict=False):
+    for old, new in islice(suggestions, _MAX_TRIES):
         if old in subtrees(new):
             old, new = new, old
         if proves_equal(with_numbers(old, numbers), with_numbers(new, numbers)):
@@ -105,8 +96,27 @@ def break_tie(tree: Node, numbers: Numbers, values: Mapping[Node, Any]) -> Node 
     return None
 
 
+def open_tie(tree: Node, values: Mapping[Node, Any], bits: int) -> str:
+    """The tie that is in the way, and how close it is known to be; empty if there is none."""
+    for old, new in _suggested(tree, values):
+        with working_precision(bits):
+            other = values[new] if new in values else exact(as_fraction(new) or 0)
+            gap = arb(values[old] - other).abs_upper()
+        if 0 < gap < 1:
+            return (
+                f"{excerpt(to_text(old))} is within {round_ball(gap, 1, 'up')[1]} of "
+                f"{excerpt(to_text(new))}, but they could not be proved equal"
+            )
+    return ""
+
+
 def _swapped(tree: Node, old: Node, new: Node) -> Node:
-    return rewrite(tree, lambda node: new if node is old else node)
+    def swap(node: Node) -> Node:
+        if as_computed(node) == ("log1p", (old,)):
+            return call("log", call("add", number(1), new))  # `old` need not be a subtree of it
+        return new if node is old else node
+
+    return rewrite(tree, swap)
 
 
 def as_decimal(tree: Node, numbers: Numbers, ball: Value, digits: int) -> fmpq | None:

@@ -10,6 +10,7 @@ from boundcalc.catalogue.tree import TRUTH_OPS, Node, call, is_decimal, joined, 
 from boundcalc.errors import InputError
 from boundcalc.numeric.certify import decide, enclose, with_numbers
 from boundcalc.numeric.evaluation import evaluate_bound
+from boundcalc.numeric.folding import folded
 from boundcalc.numeric.parameters import Bindings, Number
 from boundcalc.numeric.results import CheckedCondition, Result
 from boundcalc.numeric.rounding import Rounded
@@ -59,8 +60,6 @@ def exact_value(tree: Node, catalogue: Catalogue) -> Node | None:
 
 def worked_out(tree: Node, catalogue: Catalogue) -> Node:
     """The constant parts in their exact form, and all else in the author's order."""
-    from boundcalc.numeric.exact import folded
-
     scale = {key for key, symbol in catalogue.symbols.items() if symbol.scale}
 
     def factors(node: Node) -> list[Node]:

@@ -8,8 +8,9 @@ from boundcalc.catalogue.catalogue import Catalogue
 from boundcalc.catalogue.grammar import parse_test
 from boundcalc.catalogue.latex_spelling import left_side, mentions, spelling_of, spellings
 from boundcalc.catalogue.records import Entry, Symbol
+from boundcalc.catalogue.signs import is_evident
 from boundcalc.catalogue.statement import Condition, Expander, Statement
-from boundcalc.catalogue.tree import Node, as_fraction, call, name, negated, subtrees
+from boundcalc.catalogue.tree import Node, as_fraction, call, name, negated, number, subtrees
 from boundcalc.errors import unknown
 from boundcalc.publish.lines import Chain, chain_of, relation
 
@@ -91,9 +92,7 @@ def _is_weaker(test: Node, others: set[Node], catalogue: Catalogue) -> bool:
     (x, c), r = test.args[0].args, test.args[1]
     if call("le", x, r) not in others or (as_fraction(c) or 0) < 1:
         return False
-    from boundcalc.catalogue.to_sympy import to_sympy
-
-    return bool(x.names and to_sympy(x, catalogue.symbols).is_nonnegative)
+    return is_evident(call("ge", x, number(0)), catalogue.symbols)
 
 
 def telling(conditions: Iterable[Condition], catalogue: Catalogue) -> list[Condition]:

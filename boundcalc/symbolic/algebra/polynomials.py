@@ -86,7 +86,7 @@ def _common_powers(form: Form) -> list[tuple[Atom, Form]]:
     return [(atom, p) for atom, p in common if p is not ZERO]
 
 
-def _without_denominators(form: Form) -> tuple[Form, Form]:
+def without_denominators(form: Form) -> tuple[Form, Form]:
     """(a, b) with form = a*b, where a is one term and b is multiplied out."""
     outside = ONE
     for _ in range(8):
@@ -108,7 +108,7 @@ def factored(form: Form, ranges: Ranges) -> Form:
 
 def _factored(form: Form, ranges: Ranges) -> Form:
     if len(form.terms) > 1:
-        outside, inside = _without_denominators(form)
+        outside, inside = without_denominators(form)
         if len(inside.terms) <= 1:
             return _factored_term(outside * inside, ranges)
         return _factored_term(outside, ranges) * _irreducibles(inside, ranges)

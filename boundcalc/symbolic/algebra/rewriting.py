@@ -99,10 +99,11 @@ def _form(node: Node, region: Region) -> Form:
             return _sum(node, region)
     if node.op in ("factorial", "beta", "cot"):
         return form_of(instance(IDENTITIES[node.op], *node.args), region)
-    return _operation(node.op, [form_of(arg, region) for arg in node.args], region)
+    return operation(node.op, [form_of(arg, region) for arg in node.args], region)
 
 
-def _operation(op: str, args: list[Form], region: Region) -> Form:
+def operation(op: str, args: list[Form], region: Region) -> Form:
+    """One operation or function, at forms. Raises `Unsure` as `form_of` does."""
     x, last = args[0], args[-1]
     match op:
         case "add":

@@ -45,8 +45,8 @@ def positive_form(test: Node) -> Node:
 
 
 def instance(template: str, *args: Node) -> Node:
-    """One of our own formulas in x and y, at these arguments."""
-    return substitute(parse(template), dict(zip("xy", args, strict=False)))
+    """One of our own formulas in x, y and z, at these arguments."""
+    return substitute(parse(template), dict(zip("xyz", args, strict=False)))
 
 
 @lru_cache(maxsize=4096)

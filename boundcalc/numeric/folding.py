@@ -1,0 +1,66 @@
+"""Working out the constant parts of a tree that certified arithmetic can settle exactly."""
+
+from functools import cache
+
+from flint import fmpq
+
+from boundcalc.catalogue.tree import TRUTH_OPS, Node, call, joined, number
+from boundcalc.numeric.balls import fraction, is_finite
+from boundcalc.numeric.certify import decide, refine, subtree_values
+from boundcalc.precision import working_precision
+
+_MAX_WHOLE_BITS = 12_000  # a larger floor stays a floor
+
+
+def _branch_taken(node: Node) -> Node:
+    kept: list[Node] = []
+    for test, value in zip(node.args[::2], node.args[1::2], strict=False):
+        if test.names:
+            kept += [test, value]
+        elif decide(test, {}):
+            return joined("cases", [*kept, value])
+    return joined("cases", [*kept, node.args[-1]])
+
+
+def _chosen(node: Node) -> Node:
+    """What a constant minimum, maximum or absolute value comes to."""
+    if node.op == "abs":
+        inner = node.args[0]
+        return inner if decide(call("ge", inner, number(0)), {}) else call("neg", inner)
+    best, *others = node.args
+    for other in others:
+        if decide(call("lt" if node.op == "min" else "gt", other, best), {}):
+            best = other
+    return best
+
+
+def folded(tree: Node) -> Node:
+    """The tree with its rational parts worked out, and its constant choices made.
+
+    Raises `InputError` if a constant part is undefined.
+    """
+
+    @cache
+    def fold(node: Node) -> Node:
+        if node.op == "cases" and (taken := _branch_taken(node)) is not node:
+            return fold(taken)
+        if node.names or not node.args or node.op in TRUTH_OPS:
+            return node.with_args([fold(arg) for arg in node.args])
+        if node not in known:
+            with working_precision(256):
+                known.update(subtree_values(node, {}))
+        value = known[node]
+        if not is_finite(value):
+            value = refine(node, {}, 64, is_finite)
+        if node.op in ("floor", "ceil"):
+            if not abs(value) < 2**_MAX_WHOLE_BITS:
+                return node.with_args([fold(node.args[0])])
+            value = refine(node, {}, 64, lambda whole: type(whole) is fmpq)
+        if type(value) is fmpq:
+            return number(fraction(value))
+        if node.op in ("min", "max", "abs"):
+            return fold(_chosen(node))
+        return node.with_args([fold(arg) for arg in node.args])
+
+    known: dict[Node, object] = {}
+    return fold(tree)
