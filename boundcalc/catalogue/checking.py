@@ -8,7 +8,7 @@ from boundcalc.catalogue.latex_spelling import checked_spelling
 from boundcalc.catalogue.reading import located
 from boundcalc.catalogue.records import Entry
 from boundcalc.catalogue.tree import Node
-from boundcalc.errors import unknown
+from boundcalc.errors import InputError, unknown
 
 if TYPE_CHECKING:
     from boundcalc.catalogue.catalogue import Catalogue
@@ -41,6 +41,10 @@ def _check_entry(entry: Entry, catalogue: "Catalogue", names: set[str]) -> None:
     _require_known("erratum", entry.errata, catalogue.errata)
     if entry.sharpens:
         _require_known("formula in sharpens", entry.sharpens, catalogue.entries)
+    if entry.tail_for:
+        _require_known("formula in tail_for", entry.tail_for, catalogue.entries)
+        if not (entry.quantity and catalogue.quantities[entry.quantity].tail_of):
+            raise InputError("tail_for needs a quantity that has tail_of")
 
 
 def check_catalogue(catalogue: "Catalogue") -> None:

@@ -35,7 +35,7 @@ _ENTRY: Schema = {
     "kind": ("constant", "upper", "lower"),
     "safe": ("up", "down"),
     **dict.fromkeys(("asymptotic", "overview"), bool),
-    **dict.fromkeys(("requires", "assumes", "errata", "sharpens"), list | str),
+    **dict.fromkeys(("requires", "assumes", "errata", "sharpens", "tail_for"), list | str),
     **dict.fromkeys(("defaults", "setting"), dict),
     "source": dict | str,
 }
@@ -109,7 +109,7 @@ def read_entry(name: str, table: object, file: str, earlier: Entry | None, custo
     """One entry. In the place of an `earlier` one, it keeps whatever it does not restate."""
     _check_name(name)
     keys = _checked(table, _ENTRY)
-    for key in {"assumes", "errata", "sharpens"} & keys.keys():
+    for key in {"assumes", "errata", "sharpens", "tail_for"} & keys.keys():
         keys[key] = _texts(key, keys[key])
     if "expr" in keys:
         keys["expr"] = str(keys["expr"])

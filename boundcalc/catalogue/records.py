@@ -115,6 +115,7 @@ class Entry:
     at: str = ""
     errata: tuple[str, ...] = ()
     sharpens: tuple[str, ...] = ()
+    tail_for: tuple[str, ...] = ()  # the bounds for which this tail bound speaks at random points
     note: str = ""
     overview: bool = True
     file: str = ""  # where it was read, for messages

@@ -98,15 +98,12 @@ def _bound_of(target: Node, catalogue: Catalogue) -> Node:
 
 def answer(target: Node, request: Request, seconds: float) -> Solution:
     """`solve`, for a target and parameters that are already read, and with no sharper bound."""
-    bindings, notes, started = request.bindings, [], time.monotonic()
     if request.confidence is not None:
-        tail = tail_target(target, request.confidence, bindings, seconds)
-        target, bindings, notes = tail.written, tail.bindings, list(tail.notes)
-        seconds = max(seconds - (time.monotonic() - started), seconds / 10)
+        return _with_confidence(target, request, seconds)
     if target.op == "eq" and not request.line.integer:
         raise InputError("an equation has no safe side: write <= or >= for a real unknown")
-    problem = Problem(target, bindings, request.line, request.kernel)
-    notes += [*problem.notes, *_wrong_side(target, problem.catalogue)]
+    problem = Problem(target, request.bindings, request.line, request.kernel)
+    notes = [*problem.notes, *_wrong_side(target, problem.catalogue)]
     blank = Solution(
         unknown=problem.unknown,
         status="undecided",
@@ -134,6 +131,18 @@ def answer(target: Node, request: Request, seconds: float) -> Solution:
     if found.value is None:
         return _without_value(problem, solution)
     return _at_value(problem, found, solution, request.brief)
+
+
+def _with_confidence(target: Node, request: Request, seconds: float) -> Solution:
+    started = time.monotonic()
+    tail = tail_target(target, request.confidence, request.bindings, seconds)
+    seconds = max(seconds - (time.monotonic() - started), seconds / 10)
+    found = answer(tail.written, replace(request, bindings=tail.bindings, confidence=None), seconds)
+    if result := found.result:
+        rests_on = (*tail.rests_on, *result.statement.rests_on)
+        result = replace(result, statement=replace(result.statement, rests_on=rests_on))
+    notes = tuple(dict.fromkeys((*tail.notes, *found.notes)))
+    return replace(found, tail=tail.name, result=result, notes=notes)
 
 
 def _search(problem: Problem, search: Search, request: Request) -> tuple[Extreme, str, Node | None]:

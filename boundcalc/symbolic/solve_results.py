@@ -133,6 +133,7 @@ class Solution(Answer):
     failing: tuple[CheckedCondition, ...] = ()  # what fails there
     tree: Node | None = None  # the closed form of the value, in parameters and entries
     sharper: tuple["Solution", ...] = ()  # the same question, of sharper bounds that do better
+    tail: str | None = None  # with a confidence, the tail bound that was solved
     gain: Rounded | None = None  # of a sharper solution: the factor between the two values
 
     @property
@@ -143,6 +144,7 @@ class Solution(Answer):
         return {
             "target": to_text(self.target),
             **super().as_dict(),
+            "tail": self.tail,
             "extreme": self.extreme,
             "holds": [run.as_dict() for run in self.holds],
             "neighbour": None if self.neighbour is None else number_text(self.neighbour),

@@ -251,6 +251,82 @@ def test_a_tail_bound_of_your_own_is_found_by_its_fields(tmp_path):
     assert found.value == mp.ceil(10 * mp.log(100))
 
 
+MINE = """
+[my_rate]
+kind = "upper"
+quantity = "squared_l2_error"
+expr = "1/n"
+[my_fill]
+kind = "upper"
+quantity = "fill_distance"
+expr = "1/n"
+[my_error]
+kind = "upper"
+quantity = "squared_l2_error"
+expr = "5*h^2"
+assumes = ["f is a spline"]
+[on_a_grid]
+kind = "upper"
+quantity = "squared_l2_error"
+expr = "5*h^2"
+setting = { design = "grid" }
+[my_order]
+kind = "upper"
+expr = "h"
+asymptotic = true
+[my_floor]
+kind = "lower"
+expr = "h"
+[linked]
+kind = "upper"
+quantity = "squared_l2_error"
+expr = "2/n"
+[linked_tail]
+kind = "upper"
+quantity = "error_probability"
+expr = "exp(-n*tol)"
+tail_for = ["linked"]
+"""
+
+
+@pytest.fixture
+def mine(tmp_path):
+    (path := tmp_path / "mine.toml").write_text(MINE)
+    return {"catalogue": bc.load(path), "confidence": 0.99, "nu": 2, "d": 2, "unit": True}
+
+
+@pytest.mark.parametrize(
+    "bound", ["my_rate", "my_fill", "on_a_grid", "my_order", "my_floor", "l2_error(d = 3)"]
+)
+def test_a_bound_never_borrows_the_tail_of_another(mine, bound):
+    with pytest.raises(InputError, match="no tail bound goes with"):
+        solve(f"{bound} <= 0.05", **mine)
+
+
+def test_a_tail_that_names_its_bound(mine):
+    found = solve("linked <= 0.1", **mine)
+    assert (found.value, found.as_dict()["tail"]) == (mp.ceil(10 * mp.log(100)), "linked_tail")
+    assert "linked_tail is the tail bound that goes with linked" in found.notes
+    with pytest.raises(InputError, match="tail_for needs"):
+        bc.load().replace("wrong", "1/n", tail_for=["l2_rate"])
+
+
+def test_a_bound_in_h_keeps_its_own_formula_and_hypotheses(mine):
+    found = solve("my_error <= 0.05", **mine)
+    assert (found.tail, found.value) == ("fill_tail", least_draws(mp.mpf("0.1"), mp.mpf("0.01"), 2))
+    assert "f is a spline" in found.as_dict()["assumes"]
+
+
+def test_a_replaced_bound_loses_the_tail_of_the_printed_one(mine):
+    keys = {**mine, "catalogue": bc.load().replace("l2_error", "1e6*h^2")}
+    found = solve("l2_error <= 1", **keys)
+    assert found.value == least_draws(mp.mpf("0.001"), mp.mpf("0.01"), 2)
+    with pytest.raises(InputError, match="no tail bound"):
+        solve("l2_rate <= 1", **keys)
+    keys["catalogue"] = bc.load().replace("C_tilde", "C_K")
+    assert solve("l2_rate <= 1e-6", **keys).tail == "error_tail"
+
+
 @pytest.mark.parametrize("function", ["sinh", "cosh"])
 def test_a_hyperbolic_function_outgrows_a_power(function):
     found = solve(f"{function}(n) <= n^9", extreme="greatest")
@@ -300,6 +376,10 @@ def test_a_tolerance_too_large_for_the_tail_bound_is_lowered():
         ("x > 1", {"digits": 5000}, "at most 1,000 digits"),
         ("h <= 0.1", {"confidence": 99}, "between 0 and 1"),
         ("fill_tail <= 0.1", {"confidence": 0.9}, "not both"),
+        ("l2_error <= 1", {"confidence": 0.9, "h": 0.001}, "decide h"),
+        ("l2_error_sort <= 1", {"confidence": 0.9, "h": 0.001}, "decide h"),
+        ("l2_rate <= 1", {"confidence": 0.9, "unknown": "tol"}, "the target sets tol"),
+        ("fill_design < 0.1", {"confidence": 0.9}, "write <="),
         ("covering <= 10", {"confidence": 0.9, "d": 2}, "no tail bound"),
     ],
 )
