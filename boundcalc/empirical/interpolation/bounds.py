@@ -32,6 +32,8 @@ MAX_POINTS_FOR_LOWER_BOUND = 6000
 
 _WINDOW = 200
 _QUICK_WORK = 1.5
+# Rounding is allowed for as if K were at least this large, which covers underflow too.
+_LEAST_SIZE = 1e-280
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,7 @@ class SubsetPower:
         self._matrix = kernel.matrix(points, points)
         self._rounding = rounding_share(kernel, *points.shape)
         # Any weights give a bound. This shift keeps them short, and so the allowance small.
-        shift = self._rounding * self._matrix.diagonal().max() or 1.0
+        shift = self._rounding * max(self._matrix.diagonal().max(), _LEAST_SIZE)
         while (factor := cholesky(self._matrix, shift)) is None:
             if not shift < math.inf:
                 raise InputError(f"the {kernel} is not finite on these points")
@@ -61,7 +63,7 @@ class SubsetPower:
         """The bounds, and the share of each one's square that only allows for rounding."""
         squares, allowances = np.empty((2, len(Z)))
         variances = self._kernel.variances(Z)
-        largest = max(variances.max(initial=0), self._matrix.diagonal().max())
+        largest = max(variances.max(initial=_LEAST_SIZE), self._matrix.diagonal().max())
         for rows in slices(len(Z), max(256, 2**15 // len(self._points))):
             columns = self._kernel.matrix(Z[rows], self._points)
             weights = lapack.dpotrs(self._factor, columns.T, lower=1)[0].T
@@ -69,7 +71,7 @@ class SubsetPower:
                 weights, weights @ self._matrix - 2 * columns
             )
             allowances[rows] = self._rounding * largest * (1 + np.abs(weights).sum(axis=1)) ** 2
-        squares = np.maximum(squares, 0) + allowances + math.ulp(0.0)
+        squares = np.maximum(squares, 0) + allowances
         return np.sqrt(squares) * (1 + 2 * EPSILON), allowances / squares
 
 
@@ -196,7 +198,8 @@ def _shifted_pivot(kernel: Kernel, points: Array, z: Array) -> tuple[float, floa
     complements keep that order.
     """
     joined = np.vstack([points, z])
-    delta = len(joined) * rounding_share(kernel, *joined.shape) * kernel.variances(joined).max()
+    largest = kernel.variances(joined).max(initial=_LEAST_SIZE)
+    delta = len(joined) * rounding_share(kernel, *joined.shape) * largest
     factor = cholesky(kernel.matrix(joined, joined), -2 * delta)
     return (0.0, 0.0) if factor is None else (float(factor[-1, -1]), float(delta))
 
@@ -210,9 +213,9 @@ def _lower_by_residual(kernel: Kernel, points: Array, z: Array, floor: float) ->
     weights = np.append(-lapack.dpotrs(factor, matrix[:-1, -1], lower=1)[0], 1)
     residual = np.array([math.fsum((row * weights).tolist()) for row in matrix])
     total = np.abs(weights).sum()
-    doubt = (kernel.entry_error(z.size) + EPSILON) * matrix.diagonal().max() * total
+    doubt = (kernel.entry_error(z.size) + EPSILON) * matrix.max(initial=_LEAST_SIZE) * total
     square = math.fsum(weights * residual) - 2 * doubt * total
-    square -= 1.001 * np.sum((np.abs(residual[:-1]) + doubt) ** 2) / floor
+    square -= 1.001 * np.sum(((np.abs(residual[:-1]) + doubt) / math.sqrt(floor)) ** 2)
     return math.sqrt(max(square, 0)) * (1 - 2 * EPSILON)
 
 

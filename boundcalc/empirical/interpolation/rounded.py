@@ -32,10 +32,15 @@ class RoundedFit:
     def weights(self) -> Array:
         return self.solutions[:, 0]
 
+    @property
+    def _weight_noise(self) -> float:
+        # numpy's norm squares the weights, which underflows for a kernel of large amplitude.
+        return self.noise * blas.dnrm2(self.weights)
+
     def values(self, Z: Array, enough: float) -> tuple[Array, Array]:
         """s(z) and its estimated error. If |u|² ≤ ‖K⁻¹‖·K(z, z) shows `enough`, no probes run."""
         longest = np.sqrt(1 + self.inverse_size * self.kernel.variances(Z).max(initial=0))
-        if (error := self.noise * np.linalg.norm(self.weights) * longest) <= enough:
+        if (error := self._weight_noise * longest) <= enough:
             return self.kernel.apply(Z, self.X, self.weights.copy()), np.full(len(Z), error)
         products = self.kernel.apply(Z, self.X, self.solutions)
         return products[:, 0].copy(), self._value_errors(products)
@@ -58,7 +63,7 @@ class RoundedFit:
         return products[:, 0].copy(), self._value_errors(products), power, power_errors
 
     def _value_errors(self, products: Array) -> Array:
-        return self.noise * np.linalg.norm(self.weights) * _amplification(products)
+        return self._weight_noise * _amplification(products)
 
 
 def _amplification(products: Array) -> Array:

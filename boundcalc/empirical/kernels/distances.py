@@ -10,6 +10,9 @@ Tiles = Iterator[tuple[slice, slice, Array]]
 
 _TILE_ENTRIES = 32_768
 _TILE_COLUMNS = 512
+# A square above the first stays a normal float at every length scale. Two floats that are 0 or
+# above the second differ by 0, or by more than the first's root.
+_SAFE_SQUARE, _TINY_COORDINATE = 1e-270, 1e-115
 
 
 def _tiling(rows: int, columns: int) -> Iterator[tuple[slice, slice]]:
@@ -19,7 +22,7 @@ def _tiling(rows: int, columns: int) -> Iterator[tuple[slice, slice]]:
 
 
 def squares_by_differences(X: Array, Y: Array) -> Tiles:
-    """Σ (x_k − y_k)², with a relative error of (d + 2)/2 units in the last place at most."""
+    """Σ (x_k − y_k)², within (d + 2)/2 units in the last place unless it underflows."""
     left, right = np.ascontiguousarray(X.T), np.ascontiguousarray(Y.T)
     for rows, columns in _tiling(len(X), len(Y)):
         total = np.subtract.outer(left[0, rows], right[0, columns])
@@ -29,6 +32,18 @@ def squares_by_differences(X: Array, Y: Array) -> Tiles:
             gaps *= gaps
             total += gaps
         yield rows, columns, total
+
+
+def has_tiny_coordinate(X: Array) -> bool:
+    """Only then can the square of a distance underflow."""
+    return bool(((X < _TINY_COORDINATE) & (X > 0)).any())
+
+
+def underflowing_pairs(X: Array, Y: Array) -> Iterator[tuple[int, int]]:
+    """The rows of X and Y that are too close for their squared distance to be trusted."""
+    for rows, columns, squares in squares_by_differences(X, Y):
+        places = np.argwhere(squares < _SAFE_SQUARE).tolist()
+        yield from ((rows.start + i, columns.start + j) for i, j in places)
 
 
 def squares_by_products(X: Array, Y: Array) -> Tiles:

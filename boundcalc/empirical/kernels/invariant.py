@@ -19,6 +19,7 @@ from boundcalc.empirical.kernels.base import (
     slices,
 )
 from boundcalc.empirical.kernels.classical import Gaussian
+from boundcalc.empirical.kernels.matern import Matern
 from boundcalc.empirical.kernels.radial import RadialKernel
 from boundcalc.errors import InputError
 
@@ -177,7 +178,11 @@ class Averaged(InvariantKernel):
     def entry_error(self, d: int) -> float:
         # A reflection rounds a coordinate, which a short length scale magnifies.
         stretch = float(1 / self.base.scale) if isinstance(self.base, RadialKernel) else 1
-        return self.base.entry_error(d) + (d + stretch / 2) * EPSILON
+        error = self.base.entry_error(d) + (d + stretch / 2) * EPSILON
+        if isinstance(self.base, Matern) and self.base.is_steep and self._elements(d)[1].min() < 0:
+            # Its profile is convex, so no step changes it more than the same step from 0.
+            error += 1 - float(self.base.profile(np.full(1, d * EPSILON**2), d)[0])
+        return error
 
     def ball_cost(self, d: int) -> int:
         if self._permanent_base(d):

@@ -51,6 +51,10 @@ class Matern(GaussianMixture):
         return math.ceil(2 * self.s) - 1
 
     @property
+    def is_steep(self) -> bool:
+        return 2 * self.s < 1
+
+    @property
     def family(self) -> str:
         return f"Matérn {self.s if self.s.denominator == 2 else written(self.s)} kernel"
 

@@ -11,9 +11,16 @@ import numpy as np
 from flint import arb
 
 from boundcalc.empirical.arguments import between
-from boundcalc.empirical.kernels.base import Array, BallPoint, Constant, Kernel
-from boundcalc.empirical.kernels.distances import Tiles, squares_by_differences, squares_by_products
+from boundcalc.empirical.kernels.base import Array, BallPoint, Constant, Kernel, ball_points
+from boundcalc.empirical.kernels.distances import (
+    Tiles,
+    has_tiny_coordinate,
+    squares_by_differences,
+    squares_by_products,
+    underflowing_pairs,
+)
 from boundcalc.empirical.kernels.rationals import ball_of, written
+from boundcalc.precision import working_precision
 
 GAUSSIAN, MATERN, INVERSE_ROOT = range(3)
 # Below this many kernel values, numpy is done long before compiled code has loaded.
@@ -89,9 +96,24 @@ class RadialKernel(Kernel):
         matrix = np.empty((len(X), len(Y)))
         for rows, columns, squares in self._squares(X, Y):
             matrix[rows, columns] = self.profile(squares, X.shape[1])
+        if self._feels_underflow(X, Y):
+            with working_precision(128):
+                entry, left, right = self.ball_function(X.shape[1]), ball_points(X), ball_points(Y)
+                for i, j in underflowing_pairs(X, Y):
+                    matrix[i, j] = float(entry(left[i], right[j]))
         return matrix
 
+    @property
+    def is_steep(self) -> bool:
+        """Whether φ may fall from φ(0) faster than any multiple of r does."""
+        return False
+
+    def _feels_underflow(self, X: Array, Y: Array) -> bool:
+        return self.is_steep and (has_tiny_coordinate(X) or has_tiny_coordinate(Y))
+
     def apply(self, X: Array, Y: Array, weights: Array) -> Array:
+        if self._feels_underflow(X, Y):
+            return super().apply(X, Y, weights)
         if self.elementary and weights.ndim == 1 and len(X) * len(Y) >= _COMPILING_PAYS:
             from boundcalc.empirical.kernels.sums import radial_sums
 
