@@ -6,6 +6,7 @@ its largest size (Ehlich and Zeller, 1964). So P at those points bounds P everyw
 """
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +16,7 @@ from boundcalc.empirical.interpolation.precise import float_bounds
 from boundcalc.empirical.kernels.base import Array
 from boundcalc.empirical.kernels.radial import RadialKernel
 from boundcalc.empirical.kernels.rationals import ball_of
+from boundcalc.errors import UndecidedError
 from boundcalc.precision import working_precision
 
 _MAX_DEGREE = 200
@@ -53,7 +55,8 @@ def smallest_grid(kernel: RadialKernel, d: int, allowed: float) -> ChebyshevGrid
     """The grid with the fewest points whose error is at most `allowed`, if there is one."""
     top = _MAX_DEGREE if kernel.max_nu is None else min(_MAX_DEGREE, kernel.max_nu // 2 - 1)
     grids = []
-    with working_precision(64):
+    # A user's kernel may have derivatives too long to write. The lower degrees then serve.
+    with working_precision(64), suppress(UndecidedError):
         for degree in range(2, top + 1):
             whole = _approximation_error(kernel, d, degree)
             boxes = float((whole / allowed).root(degree + 1).upper())

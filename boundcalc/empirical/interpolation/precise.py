@@ -13,7 +13,7 @@ import numpy as np
 from flint import arb, arb_mat
 
 from boundcalc.empirical.kernels.base import Array, Kernel, ball_points, slices
-from boundcalc.errors import UndecidedError
+from boundcalc.errors import InputError, UndecidedError
 from boundcalc.numeric.rounding import binary_exponent
 from boundcalc.precision import working_precision
 
@@ -127,7 +127,7 @@ class PreciseFit:
             for rows in slices(len(Z), _QUERY_BLOCK):
                 columns = self.kernel.ball_matrix(self.X, Z[rows])
                 squares = system.schur_complements(columns, self._variances(Z[rows]))
-                balls += (square.nonnegative_part().sqrt() for square in squares)
+                balls += map(self._root, squares)
                 if not all(_tight(ball, tolerance) for ball in balls[rows]):
                     return None
             return balls
@@ -140,7 +140,7 @@ class PreciseFit:
         def attempt(system: BallSystem) -> arb | None:
             weights, residual = self._weights(system)
             square = (weights.transpose() * (system.matrix * weights - weights * self.ridge))[0, 0]
-            norm = square.nonnegative_part().sqrt() + around_zero(residual / system.floor.sqrt())
+            norm = self._root(square) + around_zero(residual / system.floor.sqrt())
             return norm if _tight(norm, tolerance) else None
 
         return self._escalate(attempt, 0, power=False)
@@ -154,6 +154,11 @@ class PreciseFit:
             return balls if all(ball.rad() <= allowed for ball in balls) else None
 
         return self._escalate(attempt, 0, power=False, least_bits=math.ceil(digits * 3.33) + 64)
+
+    def _root(self, square: arb) -> arb:
+        if square < 0:
+            raise InputError(f"the {self.kernel} is not positive definite on these points")
+        return square.nonnegative_part().sqrt()
 
     def _weights(self, system: BallSystem) -> tuple[arb_mat, arb]:
         if self._solved is None:

@@ -1,12 +1,11 @@
-"""Derivatives of a user's kernel, and where it is smooth. sympy only ever sees the parsed tree."""
+"""Derivatives of a user's kernel, and where it is smooth."""
 
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import lru_cache, reduce
 
-import sympy
 from flint import arb
 
-from boundcalc.catalogue.to_sympy import from_sympy, to_sympy
+from boundcalc.catalogue.grammar import parse
 from boundcalc.catalogue.tree import (
     Node,
     as_fraction,
@@ -18,11 +17,12 @@ from boundcalc.catalogue.tree import (
     substitute,
     subtrees,
 )
+from boundcalc.empirical.kernels.formal import collected, differentiated
 from boundcalc.empirical.kernels.programs import on_balls
-from boundcalc.errors import BoundcalcError
+from boundcalc.errors import BoundcalcError, UndecidedError
 from boundcalc.numeric.certify import decide
 from boundcalc.precision import working_precision
-from boundcalc.timelimit import run_limited
+from boundcalc.symbolic.algebra.forms import Form, times
 
 # A profile with odd powers of r is examined up to this order.
 MAX_EXAMINED_ORDER = 12
@@ -31,47 +31,51 @@ _ENTIRE = {"add", "mul", "neg", "exp", "sin", "cos", "sinh", "cosh", "tanh", "at
 _SINGULAR_AT_ZERO = {"div": 1, "sqrt": 0, "log": 0, "pow": 0}
 _ZERO = number(0)
 _MAX_BOXES = 2000
+_MAX_TERMS = 10_000
 
 
-def _differentiate(tree: Node, variables: tuple[str, ...], divided: bool) -> Node:
-    expression = to_sympy(tree, {})
-    for variable in variables:
-        symbol = sympy.Symbol(variable, real=True)
-        expression = expression.diff(symbol) / (symbol if divided else 1)
-        # Multiplying out makes odd powers of r cancel exactly, and keeps the terms few.
-        expression = sympy.expand_mul(expression) if variable == "r" else expression
-    return from_sympy(expression)
-
-
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=1024)
 def radial_derivative(tree: Node, order: int, divided: bool = False) -> Node:
-    """(d/dr)^order of the expression, or (r⁻¹ d/dr)^order if `divided`."""
-    return run_limited(_differentiate, tree, ("r",) * order, divided) if order else tree
+    """(d/dr)^order of an elementary expression, or (r⁻¹ d/dr)^order if `divided`."""
+    form, terms = collected(tree), 0
+    for _ in range(order):
+        form = _radial_step(form, divided)
+        if (terms := terms + len(form.terms)) > _MAX_TERMS or len(form.terms) > _MAX_TERMS // 20:
+            raise UndecidedError(f"the kernel's derivative of order {order} is too long to write")
+    return form.tree if order else tree
 
 
-def _with_gradients(
-    tree: Node, wanted: list[tuple[str, ...]], inputs: tuple[str, ...]
-) -> list[list[Node]]:
-    derivatives = (_differentiate(tree, variables, False) for variables in wanted)
-    return [[f, *(_differentiate(f, (x,), False) for x in inputs)] for f in derivatives]
+@lru_cache(maxsize=1024)
+def _radial_step(form: Form, divided: bool) -> Form:
+    # Multiplying out makes odd powers of r cancel exactly, and keeps the terms few.
+    rate = differentiated(form, "r").expanded
+    return times(rate, collected(parse("1/r"))) if divided else rate
 
 
 def partial_derivatives(
     tree: Node, wanted: list[tuple[str, ...]], inputs: tuple[str, ...]
 ) -> list[list[Node]]:
     """For each tuple of variables, the derivative by them, followed by its gradient."""
-    return run_limited(_with_gradients, tree, wanted, inputs)
+    terms = 0
+
+    def step(form: Form, key: str) -> Form:
+        nonlocal terms
+        if (terms := terms + len(form.terms)) > 10 * _MAX_TERMS:
+            raise UndecidedError("the kernel's derivatives are too long to write")
+        return differentiated(form, key)
+
+    forms = (reduce(step, variables, collected(tree)) for variables in wanted)
+    return [[form.tree, *(step(form, x).tree for x in inputs)] for form in forms]
 
 
-@lru_cache(maxsize=64)
 def is_stationary(tree: Node, xs: tuple[str, ...], ys: tuple[str, ...]) -> bool:
-    """True if K(x, y) could be shown to equal K(x − y, 0)."""
+    """True if an analytic K(x, y) could be shown to equal K(x − y, 0)."""
     gaps = {x: difference(name(x), name(y)) for x, y in zip(xs, ys, strict=True)}
-    return run_limited(_same, tree, substitute(tree, gaps | dict.fromkeys(ys, _ZERO)))
+    return _same(tree, substitute(tree, gaps | dict.fromkeys(ys, _ZERO)))
 
 
 def _same(first: Node, second: Node) -> bool:
-    return to_sympy(first, {}) == to_sympy(second, {})
+    return collected(first).expanded is collected(second).expanded
 
 
 def is_elementary(tree: Node) -> bool:
@@ -83,13 +87,10 @@ def is_elementary(tree: Node) -> bool:
 def _singular_arguments(tree: Node) -> Iterator[Node]:
     """An elementary expression is analytic wherever none of these is 0."""
     for node in subtrees(tree):
-        if (
-            node.op in _SINGULAR_AT_ZERO
-            and (argument := node.args[_SINGULAR_AT_ZERO[node.op]]).names
-        ):
+        if node.op in _SINGULAR_AT_ZERO and node.names:
             exponent = as_fraction(node.args[1]) if node.op == "pow" else None
             if exponent is None or exponent.denominator != 1 or exponent < 0:
-                yield argument
+                yield node.args[_SINGULAR_AT_ZERO[node.op]]
 
 
 def is_analytic_on_cube(tree: Node, inputs: tuple[str, ...]) -> bool:
@@ -115,7 +116,7 @@ def _at_zero(tree: Node) -> Node:
 
 def derivative_at_zero(tree: Node, order: int) -> Node:
     """φ^(order)(0), tidied so that a rational value is plainly one."""
-    return from_sympy(to_sympy(_at_zero(radial_derivative(near_zero(tree), order)), {}))
+    return collected(_at_zero(radial_derivative(near_zero(tree), order))).expanded.tree
 
 
 def _holds_at_zero(op: str, left: Node, right: Node = _ZERO) -> bool:
@@ -158,9 +159,9 @@ def radial_smoothness(tree: Node) -> int | None:
         return 0
     if not all(_holds_at_zero("ne", argument) for argument in _singular_arguments(local)):
         return 0
-    if run_limited(_same, local, substitute(local, {"r": call("neg", name("r"))})):
+    if _same(local, substitute(local, {"r": call("neg", name("r"))})):
         return None
     for order in range(1, MAX_EXAMINED_ORDER, 2):
-        if not _holds_at_zero("eq", radial_derivative(local, order)):
+        if not _holds_at_zero("eq", derivative_at_zero(local, order)):
             return order - 1
     return MAX_EXAMINED_ORDER

@@ -82,7 +82,7 @@ class Derivative:
         k = self.orders[0]
         ends = (arb(0), self.reach.upper())
         sizes = (arb(0), abs(self._along_axis(k, ends[1])))
-        lower = sizes[1].lower()
+        lower = abs(self._along_axis(k, self.reach)).lower()  # The end may be just past the cube.
         heap = [self._interval(ends, sizes)]
         for _ in range(_MAX_INTERVALS):
             if -heap[0][0] <= lower.max(enough) * (1 + _TOLERANCE):
@@ -90,7 +90,7 @@ class Derivative:
             _, (a, b), (left, right) = heapq.heappop(heap)
             middle = ((a * b).sqrt() if b > 4 * a > 0 else (a + b) / 2).mid()
             size = abs(self._along_axis(k, middle))
-            lower = lower.max(size.lower())
+            lower = lower.max(size.lower()) if middle <= self.reach else lower
             heapq.heappush(heap, self._interval((a, middle), (left, size)))
             heapq.heappush(heap, self._interval((middle, b), (size, right)))
         return lower, -heap[0][0]

@@ -23,15 +23,21 @@ from boundcalc.empirical.kernels.base import (
     ball_points,
     slices,
 )
+from boundcalc.empirical.kernels.definiteness import (
+    radial_is_refuted,
+    radial_varies,
+    two_point_fault,
+)
 from boundcalc.empirical.kernels.programs import on_balls, on_floats
 from boundcalc.empirical.kernels.radial import RadialKernel, root_in_place
-from boundcalc.empirical.kernels.rationals import fraction_above
+from boundcalc.empirical.kernels.rationals import fraction_above, fraction_below
 from boundcalc.errors import InputError, excerpt
-from boundcalc.numeric.certify import enclose
+from boundcalc.numeric.certify import decide, enclose
 from boundcalc.precision import working_precision
 
 MAX_COORDINATES = 16
 _R = ("r",)
+_UNPROVED = "which is not proved here and is yours to check"
 
 
 def expression_kernel(expression: str, length_scale: Real | None = None) -> Kernel:
@@ -45,7 +51,7 @@ def expression_kernel(expression: str, length_scale: Real | None = None) -> Kern
 
 @dataclass(frozen=True)
 class _Written(Kernel):
-    """What a user's kernels share. Their positive definiteness is spot-checked, and not proved."""
+    """What a user's kernels share. Positive definiteness may be refuted, and is never proved."""
 
     expression: str
 
@@ -56,10 +62,6 @@ class _Written(Kernel):
     @property
     def entry_error_is_sampled(self) -> bool:
         return True
-
-    @property
-    def assumption(self) -> str:
-        return "the kernel is positive definite, which was tested on a sample only"
 
     def entry_error(self, d: int) -> float:
         return _sampled_error(self, d)
@@ -79,20 +81,10 @@ class _Written(Kernel):
             raise InputError(f"the {self} is undefined or infinite at some pair of points")
         return values
 
-    def _spot_check(self, d: int) -> None:
-        """Refuse a kernel that a sample shows to be asymmetric or indefinite."""
-        for X in _samples(min(d, 64)):
-            matrix = self.matrix(X, X)
-            noise = 1e-9 * np.abs(matrix).max()
-            if np.abs(matrix - matrix.T).max() > noise:
-                raise InputError(f"the {self} is not symmetric")
-            if not np.linalg.eigvalsh(matrix)[0] > -len(X) * noise:
-                raise InputError(f"the {self} is not positive definite in dimension {d}")
-
 
 @dataclass(frozen=True)
 class RadialExpression(_Written, RadialKernel):
-    """φ(r), such as "(1 + r)*exp(-r)". Its constants assume it positive definite on all of ℝ^d."""
+    """φ(r), such as "(1 + r)*exp(-r)". It must be positive definite on all of ℝ^d."""
 
     length_scale: Real = Fraction(1)
 
@@ -100,8 +92,22 @@ class RadialExpression(_Written, RadialKernel):
         super().__post_init__()
         if not self.tree.names <= {"r"}:
             raise InputError(f"{excerpt(self.expression)} must depend on r alone")
-        if not 0 < on_floats(self.tree, _R, np.zeros(1))[0] < math.inf:
+        if not _is_positive(substitute(self.tree, {"r": number(0)})):
             raise InputError(f"the {self.family} must be finite and positive at r = 0")
+        if not 0 < on_floats(self.tree, _R, np.zeros(1))[0] < math.inf:
+            raise InputError(f"float64 cannot compute the {self.family} at r = 0")
+
+    @property
+    def assumption(self) -> str:
+        return f"the kernel is positive definite on all of ℝ^d, {_UNPROVED}"
+
+    def check_domain(self, X: Array) -> None:
+        super().check_domain(X)
+        self._refuse_if_indefinite(X.shape[1])
+
+    def _refuse_if_indefinite(self, d: int) -> None:
+        if radial_is_refuted(self.tree, min(d, 64)):
+            raise InputError(f"the {self.family} is not positive definite on ℝ^{d}")
 
     @property
     def family(self) -> str:
@@ -112,6 +118,10 @@ class RadialExpression(_Written, RadialKernel):
         from boundcalc.empirical.kernels.calculus import radial_smoothness
 
         return radial_smoothness(self.tree)
+
+    @property
+    def is_steep(self) -> bool:
+        return True
 
     @property
     def searched_nu(self) -> int:
@@ -138,22 +148,47 @@ class RadialExpression(_Written, RadialKernel):
         return min(function(r), function(r.mid()) + rate * (r - r.mid()), key=arb.rad)
 
     def even_moment(self, j: int, d: int) -> Fraction:
-        return _even_moment(self.tree, j)
+        return _even_moment(self.tree, j).upper
 
     def _constant(self, nu: int, d: int) -> Constant:
-        self._spot_check(d)
-        return super()._constant(nu, d)
+        self._refuse_if_indefinite(d)
+        self(_samples(min(d, 64))[0])  # Refuses a formula that is undefined on the cube.
+        found = super()._constant(nu, d)
+        if nu % 2 or not found.upper:
+            return found
+        moment = _even_moment(self.tree, nu // 2)  # The constant is a multiple of it.
+        return Constant(found.upper * moment.lower / moment.upper, found.upper)
 
 
-@lru_cache(maxsize=256)
-def _even_moment(tree: Node, j: int) -> Fraction:
-    """|φ^(2j)(0)|/(2j − 1)!!."""
+def _is_positive(constant: Node) -> bool:
+    try:
+        return decide(call("gt", constant, number(0)), {})
+    except InputError:
+        return False
+
+
+@lru_cache(maxsize=1024)
+def _even_moment(tree: Node, j: int) -> Constant:
+    """A bracket on (−1)^j φ^(2j)(0)/(2j − 1)!!.
+
+    It is a moment of the spectral measure. So it is positive, unless that lies at 0 and φ is
+    constant.
+    """
     from boundcalc.empirical.kernels.calculus import derivative_at_zero
 
-    size = enclose(call("abs", derivative_at_zero(tree, 2 * j)), {})
+    moment = call("mul", number((-1) ** j), derivative_at_zero(tree, 2 * j))
+    size = enclose(moment, {})
+    if size.ball < 0 or (size.rational == 0 and radial_varies(tree)):
+        raise InputError(
+            f"the kernel {to_text(tree)} is not positive definite: its derivative of order "
+            f"{2 * j} at r = 0 would be {'negative' if j % 2 else 'positive'}"
+        )
     with working_precision(96):
-        exact = fraction_above(size.ball) if size.rational is None else size.rational
-    return exact / math.prod(range(1, 2 * j, 2))
+        if size.rational is None:
+            bracket = Constant(fraction_below(size.ball), fraction_above(size.ball))
+        else:
+            bracket = Constant(size.rational, size.rational)
+    return bracket / math.prod(range(1, 2 * j, 2))
 
 
 @dataclass(frozen=True)
@@ -161,7 +196,13 @@ class CoordinateExpression(_Written):
     """K(x, y) on a line, such as "min(x, y)", or in d dimensions, such as "exp(x1*y1 + x2*y2)"."""
 
     def __post_init__(self) -> None:
-        self._spot_check(len(self.inputs) // 2)
+        self(_samples(len(self.inputs) // 2)[0])  # Refuses a formula that is undefined.
+        if fault := two_point_fault(self.tree, self.inputs):
+            raise InputError(f"the {self} is not {fault}")
+
+    @property
+    def assumption(self) -> str:
+        return f"the kernel is symmetric and positive definite on the cube, {_UNPROVED}"
 
     @cached_property
     def inputs(self) -> tuple[str, ...]:

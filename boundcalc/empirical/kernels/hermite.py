@@ -9,6 +9,7 @@ from flint import arb
 
 from boundcalc.empirical.kernels.radial import normal_moment
 from boundcalc.empirical.kernels.rationals import ball_of
+from boundcalc.errors import UndecidedError
 from boundcalc.precision import working_precision
 
 
@@ -30,8 +31,13 @@ def hermite_peak(k: int, reach: Fraction | None = None) -> arb:
             return normal_moment(k)
         x = _just_below_first_root(k + 1)
         if reach is not None and ball_of(reach) <= x:
-            return abs(hermite_function(k, ball_of(reach)))
-        return (hermite_function(k, x) ** 2 + hermite_function(k + 1, x) ** 2 / (k + 1)).sqrt()
+            peak = attained = abs(hermite_function(k, ball_of(reach)))
+        else:
+            attained = abs(hermite_function(k, x))
+            peak = (attained**2 + hermite_function(k + 1, x) ** 2 / (k + 1)).sqrt()
+        if not peak <= attained * (1 + 1e-12):  # The Gaussian's lower end rests on this.
+            raise UndecidedError(f"the peak of the Gaussian's derivative {k} was not found")
+        return peak
 
 
 def _just_below_first_root(n: int) -> arb:

@@ -40,6 +40,8 @@ def _search(derivative: Derivative, known: arb, fineness: int) -> arb:
     low = np.zeros_like(high)
     level, boxes = float(known.lower()) * (1 - _SLACK), 0
     factor, power = (float(part.mid()) for part in derivative.growth)
+    if not (1e-100 < level < 1e200 and 1e-100 < factor < 1e200):  # Too near float64's limits.
+        return arb.pos_inf()
     table = _SlopeTable(derivative, (level / factor) ** (1 / power), fineness)
     while low.size:
         least, most = _enclosure(table, orders, low, high)

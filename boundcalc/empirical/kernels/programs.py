@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
-from flint import arb
+from flint import arb, fmpq
 
 from boundcalc.catalogue.tree import Node
 from boundcalc.empirical.kernels.base import Array
@@ -63,9 +63,23 @@ _FLOATS: dict[str, Callable[..., Any]] = {
 }
 
 
+def _power(x: balls.Value, y: balls.Value) -> balls.Value:
+    """x^y wherever it is defined. Rounding leaves |x/3 − y/3|^1.5 a base on both sides of 0."""
+    value = balls.power(x, y)
+    if balls.is_finite(value) or x < 0 or not y > 0 or arb(y).contains_integer():
+        return value
+    return arb(0).union(arb(x).abs_upper() ** arb(y))
+
+
+_BALLS: dict[str, Callable[..., Any]] = balls.OPERATIONS | {
+    "pow": _power,
+    "sqrt": lambda x: _power(x, fmpq(1, 2)),
+}
+
+
 @lru_cache(maxsize=1024)
 def _program(tree: Node, inputs: tuple[str, ...], on_balls: bool) -> Program:
-    return Program([tree], inputs, balls.OPERATIONS if on_balls else _FLOATS)
+    return Program([tree], inputs, _BALLS if on_balls else _FLOATS)
 
 
 def on_floats(tree: Node, inputs: tuple[str, ...], *values: Array) -> Array:

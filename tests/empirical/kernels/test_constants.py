@@ -121,7 +121,7 @@ def test_a_constant_that_is_not_tight_says_so():
     assert "tight" not in notes(Matern(5.5), 9, 8) + notes(Gaussian(), 201, 3)
     assert "% too large" in notes(Matern(11), 21, 4)
     assert "not shown to be tight" in notes(Sorted(InverseMultiquadric()), 201, 1)
-    assert "tested on a sample" in notes(make_kernel("exp(-r^2)"), 2, 1)
+    assert "not proved" in notes(make_kernel("exp(-r^2)"), 2, 1)
 
 
 @pytest.mark.parametrize(("nu", "d"), [(-2, 1), (2, 0), (1.5, 1)])

@@ -52,6 +52,7 @@ def test_smoothness(text, largest):
         ("exp(-2*(x1 - y1)^2 - (x2 - y2)^2)", 2, 2, 4),
         ("exp(-(x - y)^2/2)", 1, 1, math.exp(-0.5)),
         ("min(x, y)", 0, 1, 1),
+        ("exp(-abs(x/3 - y/3)^1.5)", 0, 1, 1),
     ],
 )
 def test_constants_of_kernels_in_coordinates(text, nu, d, value):
