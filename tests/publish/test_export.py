@@ -1,8 +1,10 @@
+import re
 from pathlib import Path
 
 import pytest
 
 import boundcalc as bc
+from boundcalc.publish.generated import is_edited
 
 NUMBERS = """
 format = 1
@@ -71,23 +73,71 @@ def test_an_edited_number_is_stale_but_a_version_or_a_line_ending_is_not(run, fi
     assert run(EXPORT, "--check").status == 0
     files[1].write_text(text.replace("4.48", "4.47"))
     assert "Penalty has changed" in run(EXPORT, "--check").out
-    assert run(EXPORT).status == 0 and files[1].read_text() == text
 
 
-@pytest.mark.parametrize(
-    "edit",
-    [
-        lambda text: "my own \\macros\n",
-        lambda text: text + "\\newcommand{\\mine}{1}\n",
-        lambda text: text.replace("Note}{}\n", "Note}{}\n\\newcommand{\\mine}{1}\n", 1),
-    ],
-)
-def test_only_force_overwrites_what_we_did_not_write(run, refused, files, edit):
+RELEASED = Path(__file__).parent / "released"
+EDITS = {
+    "another file": lambda text: "my own \\macros\n",
+    "a macro at the end": lambda text: text + "\\newcommand{\\mine}{1}\n",
+    "a macro named like ours": lambda text: text.replace(
+        "Note}{}\n", "Note}{}\n\\newcommand{\\bcPenaltyMine}{1}\n", 1
+    ),
+    "a comment in the record": lambda text: text.replace("\n\\new", "\n% ask Jo\n\\new", 1),
+    "a comment after a macro": lambda text: text.replace("Note}{}\n", "Note}{} % {ok}\n", 1),
+    "a comment in the header": lambda text: text.replace("\n", " Mine!\n", 1),
+    "a number": lambda text: text.replace("4.48", "4.5", 1),
+    "a deleted macro": lambda text: text.replace("\\newcommand{\\bcPenaltyNote}{}\n", ""),
+}
+
+
+@pytest.mark.parametrize("has_checksum", [True, False])
+@pytest.mark.parametrize("edit", EDITS)
+def test_only_force_overwrites_what_we_did_not_write(run, refused, files, edit, has_checksum):
     generated = bc.export(files[0]).text
-    files[1].write_text(edit(generated))
-    assert "--force" in refused(EXPORT) and files[1].read_text() == edit(generated)
+    edited = EDITS[edit](generated if has_checksum else re.sub(r" Checksum \w+", "", generated))
+    files[1].write_text(edited)
+    assert "--force" in refused(EXPORT) and files[1].read_text() == edited
     assert run(EXPORT, "--check").status == 1
     assert run(EXPORT, "--force").status == 0 and files[1].read_text() == generated
+
+
+def test_a_changed_character_or_an_added_line_shows_wherever_it_is(files):
+    text = bc.export(files[0]).text
+    places = [i for i in range(text.index(" from "), len(text)) if text[i] != "~"]
+    assert not is_edited(text)
+    assert all(is_edited(f"{text[:i]}~{text[i + 1 :]}") for i in places)
+    for whole in (text, (RELEASED / "numbers.tex").read_text("utf-8")):
+        lines = whole.splitlines()
+        for added in ("% check this number", r"\newcommand{\bcErrMine}{1}"):
+            edits = ([*lines[:i], added, *lines[i:]] for i in range(1, len(lines) + 1))
+            assert all(is_edited("\n".join(edit)) for edit in edits)
+
+
+def test_a_stale_file_is_refreshed_without_force(run, files):
+    run(EXPORT)
+    files[0].write_text(NUMBERS.replace("rho_max = 1", "rho_max = 2"))
+    assert run(EXPORT).status == 0 and "8.95" in files[1].read_text()
+    assert len(list(Path().iterdir())) == 2
+
+
+def test_a_file_from_version_0_1_0_is_refreshed_and_nothing_in_it_is_lost(run, files):
+    """Without a checksum, a number changed throughout looks like a stale one."""
+    old = (RELEASED / "numbers.tex").read_text("utf-8").replace("4.48", "4.5")
+    files[0].write_bytes((RELEASED / "numbers.toml").read_bytes())
+    files[1].write_text(old, "utf-8")
+    Path("numbers.tex.old").write_text("mine")
+    outcome = run(EXPORT)
+    assert outcome.status == 0 and "kept as numbers.tex.old1" in outcome.err
+    assert "4.48" in files[1].read_text("utf-8") and run(EXPORT, "--check").status == 0
+    assert Path("numbers.tex.old1").read_text("utf-8") == old
+    assert Path("numbers.tex.old").read_text() == "mine"
+
+
+def test_a_current_file_with_no_checksum_only_gains_one(run, files):
+    text = bc.export(files[0]).text
+    files[1].write_text(re.sub(r" Checksum \w+", "", text))
+    assert run(EXPORT, "--check").status == run(EXPORT).status == 0
+    assert files[1].read_text() == text and len(list(Path().iterdir())) == 2
 
 
 def test_not_even_force_overwrites_an_input(refused, files):

@@ -14,7 +14,7 @@ from boundcalc.cli.output import ANSWERED, NEGATIVE, emit, printable, say
     "-o", "--output", type=click.Path(), help="The file of macros.  [default: print them]"
 )
 @click.option("--check", is_flag=True, help="Write nothing; name what is stale, and exit with 1.")
-@click.option("--force", is_flag=True, help="Overwrite a file that boundcalc did not generate.")
+@click.option("--force", is_flag=True, help="Overwrite a file written or edited by hand.")
 @options.format_option
 @click.option(
     "--formulas",
