@@ -41,7 +41,7 @@ def spectrum_figure(summary: "SpectrumSummary") -> "Figure":
     figure, values, fit = new_figure(), summary.eigenvalues, summary.fit
     axes = figure.subplots()
     axes.loglog(np.arange(1, len(values) + 1), values, ".", markersize=3, label="eigenvalues")
-    if fit:
+    if fit and fit.is_power_law:
         ranks = np.arange(fit.first, fit.last + 1)
         shape = -fit.beta * (np.log(ranks) + fit.zeta * np.log(np.log(ranks)))
         level = np.average(np.log(values[ranks - 1]) - shape, weights=1 / ranks)

@@ -1,6 +1,6 @@
 """Estimating β, the power with which a kernel's eigenvalues fall."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,6 +10,13 @@ from boundcalc.empirical.kernels.base import Array
 from boundcalc.errors import InputError
 
 LEAST_RANKS = 8
+_SOLVER_NOISE = 1e-13  # of the largest eigenvalue
+_LARGEST_LIFT = 0.25  # of an eigenvalue that is fitted
+_STRAIGHT = 0.01  # in log μ; the late eigenvalues of a Gram matrix bend far more
+
+
+class NoFitError(InputError):
+    """The eigenvalues are in order, but they support no estimate of β."""
 
 
 @dataclass(frozen=True)
@@ -19,6 +26,8 @@ class DecayFit:
     The eigenvalues are not noisy but curved, so a standard error alone would be far too small. The
     uncertainty is two standard errors, plus twice the gap between the fits to the range's `halves`,
     plus β|ζ|/(log i)², which is what reading log i as 1 + log i would do to the slope.
+    For what may be a Gram matrix's eigenvalues, it adds twice the effect of taking out their lift,
+    β/i for counting these early ranks from 0, and βi/2n for the gaps between random points.
     """
 
     beta: float
@@ -35,22 +44,72 @@ class DecayFit:
 
 
 def estimate_beta(
-    eigenvalues: ArrayLike, zeta: Real = 0, first: int | None = None, last: int | None = None
+    eigenvalues: ArrayLike,
+    zeta: Real = 0,
+    first: int | None = None,
+    last: int | None = None,
+    *,
+    of_operator: bool = False,
 ) -> DecayFit:
-    """Fit log μ_i = c - β log(i (log i)^ζ), by default over the last 15/16 of the ranks."""
+    """Fit log μ_i = c - β log(i (log i)^ζ), by default over the ranks that can be relied on.
+
+    Those are the ranks that a Gram matrix gets right, unless the values are known to be the
+    operator's own or follow a power law to their end. `NoFitError` says that β > 1 was not found.
+    """
     values = np.sort(np.asarray(eigenvalues, dtype=float).ravel())[::-1]
     if not np.isfinite(values).all():
         raise InputError("the eigenvalues must be finite")
-    count = int((values > 0).sum())
-    last = count if last is None else last
+    values, log_power = values[values > 0], float(exact(zeta, "zeta"))
+    if last is None and not (of_operator or _is_straight(values, log_power)):
+        fit = _gram_fit(values, log_power, first)
+    else:
+        fit = _fit(values, log_power, first, len(values) if last is None else last)
+    if fit.beta <= 1 + 1e-9:  # A slope of 1 may come out a rounding error above it.
+        raise NoFitError(
+            f"ranks {fit.first} to {fit.last} fall too slowly to have a finite sum, "
+            "so the decay has not begun there"
+        )
+    return fit
+
+
+def _abscissae(ranks: ArrayLike, log_power: float) -> Array:
+    return np.log(ranks) + log_power * np.log(np.log(ranks))
+
+
+def _is_straight(values: Array, log_power: float) -> bool:
+    fit = _fit(values, log_power, None, len(values))
+    ranks = np.arange(fit.first, fit.last + 1)
+    levels = np.log(values[ranks - 1]) + fit.beta * _abscissae(ranks, log_power)
+    return bool(np.ptp(levels) < _STRAIGHT)
+
+
+def _gram_fit(values: Array, log_power: float, first: int | None) -> DecayFit:
+    """On n points, the eigenvalues after μ_i act as a ridge, and lift it by their sum over n.
+
+    Past rank n/4 the spacing of the points matters more than the kernel.
+    """
+    n = len(values)
+    lift = (np.cumsum(values[::-1])[::-1] - values) / n
+    is_reliable = (lift <= _LARGEST_LIFT * values) & (values > _SOLVER_NOISE * values[0])
+    last = min(int(np.logical_and.accumulate(is_reliable).sum()), n // 4)
+    first = max(2, last // 8) if first is None else first
+    if last < first + LEAST_RANKS - 1:
+        raise NoFitError(f"a Gram matrix with these {n:,} eigenvalues has too few reliable ranks")
+    fit, lowered = (_fit(each[:last], log_power, first, last) for each in (values, values - lift))
+    middle = (first * last) ** 0.5
+    doubt = 2 * abs(lowered.beta - fit.beta) + fit.beta * (1 / middle + middle / (2 * n))
+    return replace(fit, uncertainty=fit.uncertainty + doubt)
+
+
+def _fit(values: Array, log_power: float, first: int | None, last: int) -> DecayFit:
     first = max(2, last // 16) if first is None else first
-    if not (first >= 2 and first + LEAST_RANKS - 1 <= last <= count):
+    if not (first >= 2 and first + LEAST_RANKS - 1 <= last <= len(values)):
         raise InputError(
             f"the fit needs {LEAST_RANKS} or more ranks, from 2 to the number of positive "
-            f"eigenvalues ({count:,}), not {first} to {last}"
+            f"eigenvalues ({len(values):,}), not {first} to {last}"
         )
-    ranks, log_power = np.arange(first, last + 1), float(exact(zeta, "zeta"))
-    x = np.log(ranks) + log_power * np.log(np.log(ranks))
+    ranks = np.arange(first, last + 1)
+    x = _abscissae(ranks, log_power)
     y, weights = -np.log(values[ranks - 1]), 1 / ranks  # Each octave counts the same.
     beta, error = _slope(x, y, weights)
     middle = min(max(round(np.sqrt(first * last)) - first, 3), len(ranks) - 3)

@@ -9,7 +9,7 @@ from boundcalc.catalogue.catalogue import Catalogue, builtin
 from boundcalc.empirical.arguments import whole
 from boundcalc.empirical.kernels.base import Array, Kernel
 from boundcalc.empirical.spectral.base import SpectralKernel
-from boundcalc.empirical.spectral.decay import LEAST_RANKS, DecayFit, estimate_beta
+from boundcalc.empirical.spectral.decay import LEAST_RANKS, DecayFit, NoFitError, estimate_beta
 from boundcalc.empirical.spectral.kernel_spectra import kernel_spectrum, require_agreement
 from boundcalc.empirical.spectral.listed import listed_spectrum, positive_eigenvalues
 from boundcalc.empirical.spectral.lower_bound import best_lower_bound
@@ -48,7 +48,7 @@ class SpectrumSummary:
         elif fit:
             slopes = " to ".join(f"{slope:.3g}" for slope in fit.halves)
             notes.append(
-                f"no power law in ranks {fit.first} to {fit.last}: beta moves from {slopes}"
+                f"no power law in ranks {fit.first} to {fit.last}: the slope moves from {slopes}"
             )
         notes += [
             f"{result.name} is vacuous: it is not above 0"
@@ -121,8 +121,9 @@ def spectrum(
         raise InputError(f"the {chosen.description} needs {needs}; or name a kernel or a spectrum")
     results = tuple(evaluate_bound(key, bindings, digits) for key in ready)
     values = _leading(source, chosen, count, parameters)
-    fit = _fit(values, ranks, bindings.numbers.get("zeta", 0))
-    return SpectrumSummary(chosen.description, results, values, fit, tuple(notes))
+    is_list = "mu_computed" in chosen.parameters and not isinstance(source, Kernel)
+    fit, why = _fit(values, ranks, bindings.numbers.get("zeta", 0), of_operator=not is_list)
+    return SpectrumSummary(chosen.description, results, values, fit, (*why, *notes))
 
 
 def _unset(entry: str, catalogue: Catalogue, parameters: dict[str, Any]) -> frozenset[str]:
@@ -146,10 +147,16 @@ def _leading(source: Any, chosen: Spectrum, count: int | None, parameters: dict[
     return floats[np.isfinite(floats) & (floats > 0)]
 
 
-def _fit(values: Array, ranks: tuple[int, int] | None, zeta: Any) -> DecayFit | None:
+def _fit(
+    values: Array, ranks: tuple[int, int] | None, zeta: Any, of_operator: bool
+) -> tuple[DecayFit | None, list[str]]:
+    """The fit, or the reason that there is none."""
     if ranks is None and len(values) <= LEAST_RANKS:
-        return None
-    return estimate_beta(values, zeta, *ranks or ())
+        return None, []
+    try:
+        return estimate_beta(values, zeta, *ranks or (), of_operator=of_operator), []
+    except NoFitError as error:
+        return None, [f"no estimate of beta: {error}"]
 
 
 def _computed(
@@ -166,5 +173,5 @@ def _computed(
         f"of {count} eigenvalues by Nyström's method, the first {len(values)} are good to 5%",
         "the sums need every eigenvalue, so none is given; a spectrum of your own supplies them",
     )
-    fit = _fit(values, ranks, parameters.get("zeta") or 0)
-    return SpectrumSummary(kernel.description, (), values, fit, notes)
+    fit, why = _fit(values, ranks, parameters.get("zeta") or 0, of_operator=True)
+    return SpectrumSummary(kernel.description, (), values, fit, (*why, *notes))

@@ -60,7 +60,7 @@ def test_torus_sums_match_a_closed_form_and_a_direct_sum():
     "kernel", [Brownian(), PeriodicSobolev("2.5"), NeuralTangent(2), NeuralTangent(4)], ids=str
 )
 def test_beta_is_estimated_within_its_uncertainty(kernel):
-    fit = estimate_beta(kernel.eigenvalues(4096))
+    fit = estimate_beta(kernel.eigenvalues(4096), of_operator=True)
     assert (fit.first, fit.last) == (256, 4096) and fit.is_power_law
     assert abs(fit.beta - kernel.decay[0]) <= fit.uncertainty < 0.3 * fit.beta
 
