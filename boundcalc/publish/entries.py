@@ -1,13 +1,16 @@
 """The catalogue described in words: listings, and all that is known of one entry."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from boundcalc.catalogue.catalogue import Catalogue
 from boundcalc.catalogue.formula import Formula
 from boundcalc.catalogue.text import to_text
 from boundcalc.errors import unknown
 from boundcalc.publish.tables import Table
+
+if TYPE_CHECKING:
+    from boundcalc.numeric.results import Result
 
 
 def kind_of(formula: Formula) -> str:
@@ -36,8 +39,7 @@ def parameter_listing(catalogue: Catalogue, word: str = "") -> Table:
     return Table(("name", "meaning", "domain"), _mentioning(word, "parameter", rows))
 
 
-def _statement_text(formula: Formula) -> str:
-    right = to_text(formula.written)
+def _statement_text(formula: Formula, right: str) -> str:
     if formula.kind == "constant":
         return f"{formula.name} {'~' if formula.statement.asymptotic else '='} {right}"
     sign = "<" if formula.kind == "upper" else ">"
@@ -45,6 +47,18 @@ def _statement_text(formula: Formula) -> str:
     if formula.statement.asymptotic:
         return f"{left} {sign}~ {right}, asymptotically"
     return f"{left} {sign}= {right}"
+
+
+def value_text(result: "Result") -> str:
+    """An entry at given values. A bound keeps its sign, however exact its value is."""
+    from boundcalc.publish.results import exact_text
+
+    formula = result.entry and result.bindings.catalogue[result.entry.name]
+    right = result.quoted().partition(" ")[2] or exact_text(result, 200)
+    if formula and formula.kind != "constant" and result.status in ("valid", "conditional"):
+        label = " (conditional)" * (result.status == "conditional")
+        return _statement_text(formula, f"{right or result.name}{label}")
+    return str(result)
 
 
 def description(catalogue: Catalogue, name: str) -> dict[str, Any]:
@@ -58,7 +72,7 @@ def description(catalogue: Catalogue, name: str) -> dict[str, Any]:
         "name": name,
         "title": formula.title,
         "kind": kind_of(formula),
-        "statement": _statement_text(formula),
+        "statement": _statement_text(formula, to_text(formula.written)),
         "expr": " ".join(entry.expr.split()),
         "source": formula.source,
         "parameters": list(formula.parameters),

@@ -40,8 +40,12 @@ def table_prose(
     words = set(re.findall(r"[A-Za-z]\w*", " ".join([*table.columns, *chain(*table.rows)])))
     spelled = spellings(contents, words & contents.symbols.keys(), spell, contents.symbols)
     counts = Counter(own for key, own in spelled.items() if ":" not in key)
-    shared = {key for key in contents.entries if counts[spelled.get(key, "")] > 1} - spell.keys()
-    unique = {key: own for key, own in spelled.items() if key not in shared}
+    shared = {key for key in contents.entries if counts[spelled.get(key, "")] > 1}
+    # With no quantity, a bound's symbol stands for what it bounds, and the cells hold the bound.
+    shared |= {
+        key for key, e in contents.entries.items() if e.kind != "constant" and not e.quantity
+    }
+    unique = {key: own for key, own in spelled.items() if key not in shared or key in spell}
     return Prose(unique, {*contents.symbols, *contents.entries}, text)
 
 

@@ -22,10 +22,10 @@ def command(
     """
     from boundcalc.numeric.evaluation import evaluate_bound
     from boundcalc.numeric.parameters import bind
-    from boundcalc.publish.entries import description, description_table
+    from boundcalc.publish.entries import description, description_table, value_text
 
     record = description(catalogue, name)
     if parameters:
         result = evaluate_bound(name, bind(catalogue, parameters, unit=unit))
-        record["here"] = [str(result), *result.notes]
+        record["here"] = [value_text(result), *result.notes]
     emit(output_format, lambda: record, lambda: description_table(record))
