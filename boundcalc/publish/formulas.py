@@ -57,7 +57,9 @@ def _result_passage(
         case derived.Optimum():
             return derived.optimum_passage(result, digits or DIGITS, expand)
         case derived.Inconsistency():
-            return derived.inconsistency_passage(result, digits or DIGITS, expand)
+            passage = derived.inconsistency_passage(result, digits or DIGITS, expand)
+            hypotheses = f"This assumes that {'; '.join(result.assumes)}."
+            return replace(passage, remarks=[*passage.remarks, hypotheses])
     return None
 
 

@@ -73,13 +73,14 @@ class Inconsistency(Conclusion, Displayed):
     sharp: Conclusion
     parameters: Mapping[str, str]
     notes: tuple[str, ...]
+    assumes: tuple[str, ...]  # of both theorems; without noise, neither says anything
 
     def as_dict(self) -> dict[str, Any]:
         return {
             **super().as_dict(),
             "sharp": self.sharp.as_dict(),
             "parameters": dict(self.parameters),
-            "assumes": list(self.exponent.statement.assumes),
+            "assumes": list(self.assumes),
             "notes": list(self.notes),
         }
 
@@ -184,14 +185,21 @@ def inconsistency(
         else "M is not known to be finite at alpha_star, so the exponent loses any epsilon > 0"
     )
     if finite_m and "zeta" not in given:
-        notes.append("zeta is not given: at the threshold, a low enough zeta means inconsistent")
+        notes.append(
+            "zeta is not given: a finite M at alpha_star = 1/beta needs zeta > 1"
+            if _holds("eq", name("alpha_star"), parse("1/beta"), bindings)
+            else "zeta is not given: at the threshold, a low enough zeta means inconsistent"
+        )
     printed, sharp = (_conclusion(bindings, suffix, finite_m, digits) for suffix in ("", "_sharp"))
     notes += [str(c) for c in printed.exponent.conditions if c.holds is False]
     notes += bindings.notes(printed.exponent.statement)
     values = {
         key: str(result.exact or result.enclosure) for key, result in shown.items() if key in given
     }
-    return Inconsistency(**vars(printed), sharp=sharp, parameters=values, notes=tuple(notes))
+    assumes = printed.exponent.statement.assumes
+    return Inconsistency(
+        **vars(printed), sharp=sharp, parameters=values, notes=tuple(notes), assumes=assumes
+    )
 
 
 def _is_m_finite(bindings: Bindings, stated: bool, from_family: bool) -> bool:

@@ -163,7 +163,7 @@ def test_inconsistency():
 
 
 def test_explicit_variance():
-    at = {"gamma": 0.5, "beta": 2, "zeta": 0, "M_alpha": 1, "alpha_embed": 1, "tau": 3, "lam": 0.01}
+    at = {"gamma": 0.5, "beta": 2, "zeta": 0, "M_alpha": 2, "alpha_embed": 1, "tau": 3, "lam": 0.01}
     mus = [i**-2 for i in range(1, 1000)]
     total = sum((mu - 0.01) * (mu - 0.02) / (mu + 0.01) ** 3 for mu in mus if mu > 0.02)
     assert_is(2 / 3 * 0.1 * total / 10**6, "variance_lower_bound", n=10**6, **at)

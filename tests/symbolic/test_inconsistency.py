@@ -80,6 +80,7 @@ def test_a_kernel_has_exponent_beta_times_gamma(parameters, beta):
         ("--kernel sobolev --d 3 --smoothness 1", "no RKHS"),
         ("--kernel gaussian", "unknown kernel"),
         ("--beta 2 --alpha-star 0.5 --zeta 0 --finite-m", "zeta > 1"),
+        ("--beta 2 --alpha-star 0.5 --zeta 1 --alpha-embed 0.5", "zeta > 1"),
     ],
 )
 def test_bad_input(refused, line, cause):
@@ -94,3 +95,20 @@ def test_json(run):
         "inconsistent",
     )
     assert record["sharp"]["exponent_exact"] == "2/3"
+
+
+@pytest.mark.parametrize("form", ["table", "json", "csv", "markdown", "latex"])
+def test_every_format_says_that_it_needs_noise(run, form):
+    assert "noise" in run(f"inconsistency --kernel ntk --d 9 --format {form}").out
+
+
+def test_python_and_latex_say_that_it_needs_noise():
+    result = bc.inconsistency(beta=2, alpha_star=0.6, gamma=0.5)
+    forms = ("equation", "aligned", "inline", "theorem", "math")
+    texts = [repr(result), *result._repr_mimebundle_().values()]
+    assert all("noise" in text for text in (*texts, *(bc.latex(result, form=f) for f in forms)))
+
+
+def test_a_finite_m_at_the_least_index_leaves_no_room_for_a_low_zeta():
+    notes = " ".join(bc.inconsistency(beta=2, alpha_star=0.5, finite_m=True).notes)
+    assert "needs zeta > 1" in notes and "low enough" not in notes

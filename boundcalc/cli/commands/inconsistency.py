@@ -29,9 +29,10 @@ def _table(result: "Inconsistency") -> "Table":
     if "gamma" not in result.parameters:
         verdicts = dict.fromkeys([*result.ranges, *result.sharp.ranges])
         rows += [(v, *(side["ranges"].get(v, "never") for side in both)) for v in verdicts]
+    rows.append(("needs", "noise", "noise"))  # A row, since CSV has no notes.
     notes = [
         "The exponents are asymptotic, and the sharper theorem is model-written and unrefereed.",
-        *(f"Assumes: {text}." for text in result.exponent.statement.assumes),
+        *(f"Assumes: {text}." for text in result.assumes),
         *(f"Note: {text}." for text in result.notes),
     ]
     title = ", ".join(f"{key} = {value}" for key, value in result.parameters.items())
@@ -58,7 +59,7 @@ def _table(result: "Inconsistency") -> "Table":
 @options.parameter_options
 @options.catalogue_option
 def command(output_format: str, parameters: dict[str, Any], unit: bool, **keys: Any) -> None:
-    """Say in which norms interpolation is inconsistent.
+    """Say in which norms interpolation of noisy data is inconsistent.
 
     With no --gamma, gives the range of gamma for each verdict.
     """

@@ -7,8 +7,8 @@ from itertools import combinations_with_replacement, product
 import mpmath
 import numpy as np
 
-from boundcalc.catalogue.catalogue import Catalogue
-from boundcalc.empirical.audit.facts import Recomputation, Value, compared, formula_value
+from boundcalc.catalogue.catalogue import Catalogue, builtin
+from boundcalc.empirical.audit.facts import Recomputation, Value, compared, excluded, formula_value
 from boundcalc.empirical.audit.results import Evidence, Fact
 from boundcalc.empirical.spectral.brownian import Brownian
 from boundcalc.empirical.spectral.neural_tangent import NeuralTangent
@@ -61,6 +61,14 @@ def variance_monotone(catalogue: Catalogue) -> list[Evidence]:
     return [Evidence(where, (rises,), (repaired,))]
 
 
+def besov_range(catalogue: Catalogue) -> list[Evidence]:
+    at = {"d": 1, "r_besov": 1, "beta": "beta_besov", "alpha_star": "embedding_index_bounded"}
+    name = "inconsistency_exponent"
+    inside = Value(f"{name} at s = 1/2", formula_value(name, catalogue, gamma="1/2", **at))
+    silent = excluded(name, builtin(), gamma=1, **at)
+    return [Evidence("d = 1, r = 1, s = 1", (silent,), (compared(inside, ">", Value("zero", 0)),))]
+
+
 def harmonic_convention(catalogue: Catalogue) -> list[Evidence]:
     """No polynomial of degree below 2 has a Laplacian, so each monomial is harmonic."""
     d, k = 1, 0
@@ -90,6 +98,7 @@ def ntk_odd_degrees(catalogue: Catalogue) -> list[Evidence]:
 RECOMPUTATIONS: list[Recomputation] = [
     log_exponent,
     variance_monotone,
+    besov_range,
     harmonic_convention,
     ntk_odd_degrees,
 ]

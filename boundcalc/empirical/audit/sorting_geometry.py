@@ -56,6 +56,28 @@ def subcube_tiling(catalogue: Catalogue) -> list[Evidence]:
     return [Evidence(_ON_THE_LINE, (short,), (repaired,))]
 
 
+def boundary_cell_sign(catalogue: Catalogue) -> list[Evidence]:
+    """The cell (17, 17, 0) has one corner coordinate near each end of [0, 1]."""
+    at = {"nu": 1, "d": 3, "h_sort": "h_max_sort", "f_norm": 1, "C_K": 1}
+
+    def value(label: str, expression: str, source: Catalogue | None = None) -> Value:
+        return Value(label, formula_value(expression, source, **at))
+
+    rising = value("the first coordinate with +1", "17*side_length_sort + side_length_boundary")
+    falling = value("the last coordinate with -1", "0*side_length_sort - side_length_boundary")
+    against = (
+        compared(value("the last index of a cell", "subcube_count - 1"), "==", Value("q1", 17)),
+        compared(rising, ">", Value("the cube's upper end", 1)),
+        compared(falling, "<", Value("its lower end", 0)),
+    )
+    sharp, printed = (
+        value(name, name, catalogue)
+        for name in ("pointwise_error_sort_sharp", "pointwise_error_boundary")
+    )
+    where = "nu = 1, d = 3, h_sort = h_max_sort, the cell (17, 17, 0), unit constants"
+    return [Evidence(where, against, (compared(sharp, "<=", printed),))]
+
+
 def subcube_count(catalogue: Catalogue) -> list[Evidence]:
     count, claimed = (
         formula_value(text, h_sort=_FILL, **_LINE)
@@ -137,6 +159,7 @@ def _mean(sample: FillSample) -> str:
 RECOMPUTATIONS: list[Recomputation] = [
     cone_projection,
     subcube_tiling,
+    boundary_cell_sign,
     subcube_count,
     far_corner,
     sorted_design_small_n,

@@ -73,7 +73,20 @@ def _first_eigenvalue(name: str, catalogue: Catalogue, length_scale: int, nu: in
 
 
 def eigenvalue_rate_small_j(catalogue: Catalogue) -> list[Evidence]:
-    return [_first_eigenvalue("eigenvalue_rate", catalogue, length_scale=1000, nu=2)]
+    """At j = 500, the design of the proof meets (7)."""
+    at = {"nu": 2, "d": 1, "j": 500, "C_K": 1, "C_K0": 1}
+    proved = formula_value("eigenvalue_fill(h = fill_design(n = j - 1))", **at)
+    printed = Value("the printed bound", formula_value("eigenvalue_rate", **at))
+    weaker = compared(Value("the proof's bound", proved), ">", printed)
+    sharp, encoded = (
+        Value(name, formula_value(name, catalogue, **at))
+        for name in ("eigenvalue_rate_sharp", "eigenvalue_rate")
+    )
+    where = "nu = 2, d = 1, j = 500, unit constants"
+    return [
+        Evidence(where, (weaker,), (compared(sharp, "<=", encoded),)),
+        _first_eigenvalue("eigenvalue_rate", catalogue, length_scale=1000, nu=2),
+    ]
 
 
 def weyl_small_j(catalogue: Catalogue) -> list[Evidence]:

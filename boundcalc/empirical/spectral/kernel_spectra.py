@@ -10,7 +10,7 @@ from flint import arb
 from boundcalc.catalogue.catalogue import Catalogue, builtin
 from boundcalc.catalogue.grammar import parse
 from boundcalc.catalogue.text import to_text
-from boundcalc.catalogue.tree import Node, call, joined, name, number, substitute
+from boundcalc.catalogue.tree import Node, call, joined, number, substitute
 from boundcalc.empirical.kernels.base import Kernel
 from boundcalc.empirical.kernels.rationals import ball_of
 from boundcalc.empirical.spectral.base import SpectralKernel
@@ -76,16 +76,16 @@ def _brownian(spectrum: Spectrum) -> Spectrum:
     return (
         spectrum.with_entry("mu", "((i - 1/2)*pi)^(-2)", title="Eigenvalue")
         .with_entry("operator_norm", "4/pi^2")
-        .with_entry("M_alpha", "sqrt(2*sum(mu^alpha_embed, i, 1, oo))")
+        .with_embedding("sqrt(2*sum(mu^alpha_embed, i, 1, oo))")
     )
 
 
 def _periodic(spectrum: Spectrum, kernel: PeriodicSobolev) -> Spectrum:
     beta, d = kernel.beta, kernel.d
     line = f"1 + 2*sum(i^(-{beta}*alpha_embed), i, 1, oo)"
-    spectrum = spectrum.with_entry("operator_norm", "1").with_entry(
-        "M_alpha", {1: f"sqrt({line})", 2: line}.get(d, f"({line})^({Fraction(d, 2)})")
-    )
+    norm = {1: f"sqrt({line})", 2: line}.get(d, f"({line})^({Fraction(d, 2)})")
+    spectrum = spectrum.with_entry("operator_norm", "1").with_entry("M_min", norm)
+    spectrum = spectrum.with_embedding(norm)
     if d == 1:
         return spectrum.with_entry("mu", f"max(1, floor(i/2))^(-{beta})", title="Eigenvalue")
 
@@ -144,11 +144,11 @@ def _with_sums(spectrum: Spectrum, total: Total, largest: str) -> Spectrum:
             return total(node.args[0])
         return node.with_args([regrouped(arg) for arg in node.args])
 
-    for key in ("effective_dimension", "V2", "variance_lower_bound_sharp"):
+    for key in ("effective_dimension", "V2", "M_min", "variance_lower_bound_sharp"):
         written = parse(spectrum.catalogue.entries[key].expr)
         spectrum = spectrum.with_entry(key, to_text(regrouped(written)))
-    embedding = call("sqrt", total(call("pow", name("mu"), name("alpha_embed"))))
-    return spectrum.with_entry("operator_norm", largest).with_entry("M_alpha", to_text(embedding))
+    embedding = spectrum.catalogue.entries["M_min"].expr  # by the addition formula
+    return spectrum.with_entry("operator_norm", largest).with_embedding(embedding)
 
 
 def _with_ranked_eigenvalues(spectrum: Spectrum, kernel: SpectralKernel) -> Spectrum:

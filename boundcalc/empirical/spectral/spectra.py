@@ -29,6 +29,7 @@ SUM_DIGITS = 25
 Moment = Callable[[arb, int, arb], arb]
 """(p, q, λ) ↦ Σ μ^p / (μ + λ)^q, at the working precision."""
 
+_POSSIBLE_EMBEDDING = Requirement("M_alpha >= M_min")
 _FIRST_IS_LARGEST = Requirement(
     "sum(cases(mu > mu(i = 1): 1, 0), i, 2, oo) == 0", "(the first eigenvalue is the largest)"
 )
@@ -59,6 +60,16 @@ class Spectrum:
         entries = {**contents.entries, name: dataclasses.replace(entry, expr=expr, **fields)}
         return self._with_contents(entries=entries, symbols=symbols)
 
+    def with_embedding(self, expr: str) -> "Spectrum":
+        """Give M_alpha its true value. That often equals M_min, a tie that digits cannot settle."""
+        entries = {
+            key: dataclasses.replace(
+                entry, requires=tuple(r for r in entry.requires if r != _POSSIBLE_EMBEDDING)
+            )
+            for key, entry in self.catalogue.entries.items()
+        }
+        return self._with_contents(entries=entries).with_entry("M_alpha", expr)
+
     def with_computed(self, symbol: Symbol, source: Derived) -> "Spectrum":
         """Add a parameter that follows others."""
         extended = self._with_contents(symbols={**self.catalogue.symbols, symbol.name: symbol})
@@ -72,11 +83,11 @@ class Spectrum:
     def with_computed_sums(self, moment: Moment) -> "Spectrum":
         @lru_cache(maxsize=256)
         def dimension(lam: Number) -> Fraction:
-            return _bound(lambda: moment(arb(1), 1, arb(exact(lam))), "up")
+            return sum_bound(lambda: moment(arb(1), 1, arb(exact(lam))), "up")
 
         @lru_cache(maxsize=256)
         def variance_sum(gamma: Number, lam: Number) -> Fraction:
-            return _bound(lambda: moment(arb(exact(2 - gamma)), 2, arb(exact(lam))), "down")
+            return sum_bound(lambda: moment(arb(exact(2 - gamma)), 2, arb(exact(lam))), "down")
 
         above = Symbol(
             "N_summed", "Σ μ/(μ + λ), from above", r"\sum_{i}\frac{\mu_{i}}{\mu_{i}+\lambda}"
@@ -127,7 +138,7 @@ def formula_spectrum(eigenvalue: Expression, catalogue: Catalogue | None = None)
     )
 
 
-def _bound(compute: Callable[[], arb], direction: str) -> Fraction:
+def sum_bound(compute: Callable[[], arb], direction: str) -> Fraction:
     bits = bits_for(SUM_DIGITS)
     for extra in (24, 128, 512):
         with working_precision(bits + extra):

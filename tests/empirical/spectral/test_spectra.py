@@ -53,7 +53,7 @@ def test_a_kernels_entries_match_its_eigenvalues_and_its_trace(kernel):
 
 @pytest.mark.parametrize("kernel", [Brownian(), PeriodicSobolev(2, d=2), NeuralTangent(2)], ids=str)
 def test_m_alpha_diverges_at_the_embedding_index(kernel):
-    with pytest.raises(InputError, match="diverges"):
+    with pytest.raises(InputError, match="alpha_embed > 1/beta or zeta > 1"):
         value("M_alpha", kernel_spectrum(kernel), alpha_embed=1 / kernel.decay[0])
 
 
