@@ -1,9 +1,10 @@
 import json
-import multiprocessing
 import os
 import shlex
+import time
 from dataclasses import dataclass
 
+import psutil
 import pytest
 from hypothesis import settings
 
@@ -54,13 +55,30 @@ def refused(run):
 
 @pytest.fixture
 def new_processes():
-    """Lists the running children that this test started. joblib keeps idle ones from others."""
-    before = set(multiprocessing.active_children())
-    return lambda: [child for child in multiprocessing.active_children() if child not in before]
+    """Lists the children that this test started and that still compute. An idle worker is kept."""
+    before = set(psutil.Process().children())
+
+    def computing():
+        used = {c: c.cpu_times() for c in psutil.Process().children() if c not in before}
+        time.sleep(0.2 if used else 0)
+        return [c for c, times in used.items() if sum(c.cpu_times()) > sum(times) + 0.025]
+
+    return computing
 
 
 @pytest.fixture
 def brief_search(monkeypatch):
-    """A time limit at which a search gives up within a second, long before it would be killed."""
-    monkeypatch.setattr("boundcalc.symbolic.search.problem._SEARCH_SHARE", 0.02)
+    """A time limit at which a search gives up after a second, long before it would be killed."""
+    from boundcalc.timelimit import run_limited
+
+    def hurried(work, problem, _, *args, seconds):
+        return run_limited(work, problem, 1.25, *args, seconds=seconds)
+
+    monkeypatch.setattr("boundcalc.symbolic.search.problem.run_limited", hurried)
     return 50
+
+
+@pytest.fixture
+def in_this_process(monkeypatch):
+    """Work under a time limit runs here, with no limit, so that a test's patches reach it."""
+    monkeypatch.setattr("boundcalc.timelimit._is_worker", True)
