@@ -4,7 +4,7 @@ Importing this does not import numba, so a command can listen at no cost.
 """
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache, partial
 from typing import Any
 
@@ -15,18 +15,20 @@ def compiled(function: Callable[..., Any] | None = None, **options: Any) -> Any:
     """`numba.njit`, cached on disk and free of the interpreter lock.
 
     Write `@compiled` or `@compiled(fastmath=...)`. Division by zero gives inf or nan, as in numpy.
-    Numba renews a cached function only when its own file changes, not when a callee's file does.
     """
     if function is None:
         return partial(compiled, **options)
     import numba
 
+    from boundcalc.empirical.compiled_cache import Cache
+
     _listen()
     options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, **options}
-    try:
-        return numba.njit(function, cache=True, **options)
-    except RuntimeError:  # No cache folder can be written, so each process compiles for itself.
-        return numba.njit(function, **options)
+    dispatcher: Any = numba.njit(function, **options)
+    if dispatcher is not function:  # as it is under NUMBA_DISABLE_JIT
+        with suppress(RuntimeError):  # No cache folder can be written, so each process compiles.
+            dispatcher._cache = Cache(dispatcher)
+    return dispatcher
 
 
 @cache
