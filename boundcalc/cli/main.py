@@ -6,14 +6,13 @@ import os
 import pkgutil
 import sys
 from collections.abc import Sequence
+from typing import Any
 
 import click
 
-from boundcalc.cli import commands
+from boundcalc.cli import commands, supervisor
 from boundcalc.cli.output import BAD_INPUT, NEGATIVE, UNDECIDED, printable
 from boundcalc.errors import BoundcalcError, InputError, UndecidedError, unknown
-
-_INTERRUPTED = 130
 
 
 class _Commands(click.Group):
@@ -28,6 +27,15 @@ class _Commands(click.Group):
         if ctx.resilient_parsing:
             return None
         raise unknown("command", name, self.list_commands(ctx))
+
+    def invoke(self, ctx: click.Context) -> Any:
+        """Left to click, both errors would print an empty line and pass for Ctrl-C."""
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            raise click.Abort from None
+        except EOFError as error:
+            raise InputError(f"a file or a pipe ended too early: {error}".rstrip(": ")) from None
 
 
 @click.group(
@@ -50,7 +58,8 @@ def _fail(message: str, status: int) -> int:
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command line, and return its exit status."""
     try:
-        status = cli.main(arguments, "boundcalc", standalone_mode=False)
+        # On Windows click would take 2*5 for a pattern of file names.
+        status = cli.main(arguments, "boundcalc", standalone_mode=False, windows_expand_args=False)
         sys.stdout.flush()
         return status or 0
     except click.exceptions.NoArgsIsHelpError as error:
@@ -65,7 +74,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BoundcalcError as error:
         return _fail(str(error), NEGATIVE)
     except (click.Abort, KeyboardInterrupt):
-        return _fail("interrupted", _INTERRUPTED)
+        return _fail("interrupted", supervisor.INTERRUPTED)
     except MemoryError:
         return _fail("there is not enough memory for this job", BAD_INPUT)
     except RecursionError:
@@ -77,11 +86,17 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def run() -> None:
-    if sys.argv[1:2] == ["eval"]:
+    sys.exit(supervisor.supervised(_run, sys.argv[1:]))
+
+
+def _run(arguments: list[str]) -> int:
+    if arguments[:1] == ["eval"]:
         # Most of its time is importing sympy, which makes many objects and no garbage. Other
         # commands may hold large arrays in cycles, and need the usual collections.
         gc.set_threshold(100_000)
-    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    status = main()
+    # On Windows a pipe or a file would get a code page that has no ν or ≤.
+    encoding = "utf-8" if sys.platform == "win32" and "PYTHONIOENCODING" not in os.environ else None
+    sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")  # type: ignore[union-attr]
+    status = main(arguments)
     gc.freeze()  # spares a last collection on the way out
-    sys.exit(status)
+    return status

@@ -33,11 +33,14 @@ class Command(click.Command):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         """An expression may start with a minus sign: with a space in front it is no flag."""
-        flags = {opt: p for p in self.params if isinstance(p, click.Option) for opt in p.opts}
+        options = (p for p in self.params if isinstance(p, click.Option))
+        flags = {opt: p for p in options for opt in (*p.opts, *p.secondary_opts)}
         for position, arg in enumerate(args):
             before = flags.get(args[position - 1]) if position else None
             if re.match(r"-[^-]", arg) and arg not in flags and (before is None or before.is_flag):
                 args[position] = f" {arg}"
+        if not ctx.resilient_parsing:
+            _refuse_contradictions(args, flags)
         return super().parse_args(ctx, args)
 
     def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
@@ -56,6 +59,28 @@ class Command(click.Command):
         with formatter.section("Example"):
             for line in self.example.splitlines():
                 formatter.write(f"  {line}\n")
+
+
+def _refuse_contradictions(args: list[str], flags: dict[str, click.Option]) -> None:
+    """Of two values for one setting, click would keep the last and say nothing."""
+    first: dict[str | None, tuple[object, str]] = {}
+    words = iter(args)
+    for word in words:
+        if word == "--":
+            return
+        spelling, equals, attached = word.partition("=")
+        if (option := flags.get(spelling)) is None:
+            continue
+        value: object
+        if option.is_flag:
+            value, shown = (option.flag_value, spelling in option.opts), spelling
+        elif (value := attached if equals else next(words, None)) is None:
+            return
+        else:
+            shown = f"{spelling} {excerpt(value)}"
+        earlier, earlier_shown = first.setdefault(option.name, (value, shown))
+        if earlier != value and not option.multiple:
+            raise InputError(f"{earlier_shown} and {shown} are both given; keep one")
 
 
 def _is_parameter(option: click.Parameter) -> bool:

@@ -27,5 +27,6 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None] | None]:
 
         console = Console(stderr=True)
         with Progress(console=console, transient=True, redirect_stdout=False) as bar:
+            console.show_cursor()  # A process that is killed could not bring it back.
             task = bar.add_task(escape(label), total=None)
             yield lambda done, total: bar.update(task, completed=done, total=total)

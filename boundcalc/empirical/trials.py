@@ -1,6 +1,8 @@
 """Seeded trials, run here, in worker processes or on a dask cluster, always with one result."""
 
+import os
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -12,6 +14,7 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from boundcalc.errors import InputError, excerpt
+from boundcalc.processes import watch_parent
 
 MAX_TRIALS = 1_000_000
 MAX_JOBS = 512
@@ -72,7 +75,7 @@ def run_trials(
     outcomes: list[list[Outcome]] = [[] for _ in cases]
     done, total = 0, trials * len(cases)
     with _running(workers, [(trial, cases[at], numbers, seed) for at, numbers in batches]) as run:
-        report(done, total)  # Only now, since Ctrl-C goes unheard while the workers start.
+        report(done, total)
         for (place, numbers), batch in zip(batches, run, strict=True):
             outcomes[place] += batch
             done += len(numbers)
@@ -106,12 +109,16 @@ def _running(workers: Workers, batches: list[tuple[Any, ...]]) -> Iterator[Itera
     else:
         from joblib import Parallel, delayed
 
-        parallel = Parallel(n_jobs=workers.jobs, return_as="generator")
-        with _deaf_to_ctrl_c():
-            outcomes = parallel(delayed(_run_batch)(*batch) for batch in batches)
+        start = {"initializer": _start_worker, "initargs": (os.getpid(),)}
+        parallel = Parallel(n_jobs=workers.jobs, return_as="generator", **start)
+        outcomes = None
         try:
+            with _ctrl_c_held():
+                outcomes = parallel(delayed(_run_batch)(*batch) for batch in batches)
             yield outcomes
         except BaseException as interruption:
+            if outcomes is None:
+                raise
             with _quiet_shutdown():
                 outcomes.throw(interruption)  # joblib ends its workers, and raises this again.
 
@@ -132,18 +139,47 @@ def _quiet_shutdown() -> Iterator[None]:
         threading.excepthook = previous
 
 
+def _start_worker(parent: int) -> None:
+    if os.getpid() != parent:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # Only the parent reports Ctrl-C.
+        watch_parent(parent)
+
+
 @contextmanager
-def _deaf_to_ctrl_c() -> Iterator[None]:
-    """Workers started in this block ignore Ctrl-C, so that only their parent reports it."""
+def _ctrl_c_held() -> Iterator[None]:
+    """Put off Ctrl-C to the end of the block, since joblib cannot stop half-started workers."""
     previous = signal.getsignal(signal.SIGINT)
     if previous is None or threading.current_thread() is not threading.main_thread():
         yield
         return
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    heard: list[object] = []
+    signal.signal(signal.SIGINT, lambda *received: heard.append(received))
+    try:
+        with _ctrl_c_blocked():
+            yield
+    finally:
+        signal.signal(signal.SIGINT, previous)
+    if heard:
+        signal.raise_signal(signal.SIGINT)
+
+
+@contextmanager
+def _ctrl_c_blocked() -> Iterator[None]:
+    """Workers inherit a blocked signal, which covers the time before `_start_worker`."""
+    if sys.platform == "win32":
+        yield
+        return
+    from multiprocessing import resource_tracker
+
+    from joblib.externals.loky.backend import resource_tracker as joblib_tracker
+
+    for tracker in (resource_tracker, joblib_tracker):
+        tracker.ensure_running()  # Starting one unblocks the signal.
+    previous = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
     try:
         yield
     finally:
-        signal.signal(signal.SIGINT, previous)
+        signal.pthread_sigmask(signal.SIG_SETMASK, previous)
 
 
 def _client(address: str) -> Any:

@@ -4,6 +4,7 @@ import click
 
 from boundcalc.cli import options
 from boundcalc.cli.output import emit, printable
+from boundcalc.errors import InputError
 
 
 @options.command("list", example="boundcalc list eigenvalue\nboundcalc list --parameters")
@@ -19,6 +20,10 @@ def command(
     from boundcalc.publish.entries import formula_listing, parameter_listing
 
     if reference:
+        if word or of_parameters or output_format not in ("table", "markdown"):
+            raise InputError(
+                "--reference is every entry, as Markdown: give no word, --parameters or --format"
+            )
         from boundcalc.publish.reference import reference_page
 
         click.echo(printable(reference_page(catalogue)))
