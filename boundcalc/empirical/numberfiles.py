@@ -1,7 +1,7 @@
 """Tables of numbers in text files, as spreadsheets, scripts and people write them.
 
-The separator is the one that the rows of numbers use. Lines above them are titles and a header,
-unless they look like damaged data. Where two readings remain, the file is refused.
+The separator is the one that the rows of numbers use, and `headers` judges the rows above them.
+Where two readings remain, the file is refused.
 """
 
 import csv
@@ -9,30 +9,31 @@ import re
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import islice
 
 import numpy as np
+from charset_normalizer import from_bytes
 
 from boundcalc.empirical.cube import Array
+from boundcalc.empirical.headers import Cells, label_kind, label_kinds, take_header
 from boundcalc.errors import InputError, excerpt
-from boundcalc.files import PathLike, read_text
+from boundcalc.files import PathLike, read_bytes
 
 MAX_BYTES = 256 * 2**20
 
 _BLOCK_ROWS = 8192
 
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
-_CONTENT = re.compile(r"""[^\s,;|"']""")
-_COMMENT = re.compile(r'\s*"?(?:#(?![A-Z/0]+[!?]|N/A)|%|//)')  # A spreadsheet's #N/A is no comment.
-_NUMBERS_ONLY = re.compile(r"""(?=\D*\d)[-−+\d.,;|/\s"'eEdD]*""")
-_DECIMAL_COMMA = re.compile(r"\s*-?\d+(?:,\d+)?(?:[eE][-+]?\d+)?\s*")
-_THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
-_LIKE_DATA = re.compile(
-    r"[-+]?(?:\d+(?:e[-+]?\d+)?%?|\S{0,2}[.,．]\d\S*|\d+/\d+|nan|inf(?:inity)?)"
-    r"|n/?a|null|none|#\S+[a!?]",
-    re.IGNORECASE,
-)
-_INDEX_NAMES = ("", "id", "index", "row", "unnamed: 0")
+_CONTENT = re.compile(r"""[^\s,;|"']|^""$""")  # A lone "" is how pandas writes a missing value.
+# A spreadsheet's #N/A or #DIV/0! is no comment.
+_COMMENT = re.compile(r'\s*"?(?:#(?![^\sa-z,;]+[A-Z!?](?![^\s,;|"]))|%|//|[-=:|]{3}[-=:|\s]*$)')
+_NUMBERS = re.compile(r"""(?=\D*\d)(?:[-−+\d.,;|/\s"']|(?<=[\d.])[eEdD])*+""")
+_LABEL = re.compile(r'^\s*(?:"[^"]*"|[^,;|\t]+(?=[,;|\t])|\S+)')
+_ONE_NUMBER = re.compile(r"\s*[-−+]?(?:\d*+[.,])?\d++(?:[eE][-+]?\d+)?\s*")
+_THOUSANDS = re.compile(r"[-−+]?[1-9]\d{0,2}[.,]\d{3}")
+
+Lines = dict[int, str]
+Placed = tuple[int, str]  # A cell, after the number of its row.
 
 
 @dataclass(frozen=True)
@@ -48,29 +49,48 @@ class Table:
         return f"{self.path}, row {self.rows[i]}"
 
 
-def read_table(path: PathLike, *, in_cube: bool) -> Table:
+def read_table(path: PathLike, *, in_cube: bool, header: bool | None = None) -> Table:
     """The file's numbers. `in_cube` says that they should be in [0, 1], which settles commas.
 
     The first block of rows sets the layout. Cells are held as text for one block at a time.
     """
-    text = read_text(path, MAX_BYTES)
+    # By default the library takes so much punctuation as a table has for a wrong decoding.
+    decoded = from_bytes(read_bytes(path, MAX_BYTES), threshold=1.0).best()
+    if decoded is None:
+        raise InputError(f"{path}: the file is not text; save it as CSV in UTF-8")
+    text = str(decoded)
     lines = _lines(text)
-    above, block = _titles_and_first_block(path, lines)
-    separator = _separator(list(islice(filter(_starts_data, block.values()), 100)))
-    data = (line for row, line in _lines(text) if row not in above)
-    if separator == "," and _is_one_column(data, above[max(above)] if above else None, in_cube):
+    block = dict(islice(lines, _BLOCK_ROWS))
+    start = _first_row_of_numbers(path, block)
+    above = {row: block.pop(row) for row in list(block) if row < start}
+    separator = _separator(list(block.values())[:100])
+    data = (line for row, line in _lines(text) if row >= start)
+    top = above[max(above)] if above else block[start]
+    bare = in_cube and not above
+    if separator == "," and (bare or "," not in top) and _is_one_column(data, bare):
         separator = ";"
-    rows, cells = list(block), _split(path, block, separator)
-    header = _header(path, above, separator, len(cells[0]))
-    if not header and _is_numbered_header(f"{path}, row {rows[0]}", cells):
-        header, rows, cells = cells[0], rows[1:], cells[1:]
-    body = _Body(path, rows[0], cells, header)
-    body.add(rows, cells)
-    while block := dict(islice(lines, _BLOCK_ROWS)):
-        body.add(list(block), _split(path, block, separator))
-    if body.doubt and not in_cube:
-        raise InputError(body.doubt)
-    return body.table()
+    cells = _split(path, block, separator)
+    names = take_header(
+        path,
+        _split(path, above, separator),
+        cells,
+        preamble=[m[1] for m in islice(_LINE.finditer(text), max(start - 20, 0), start - 1)],
+        spaced=separator == " ",
+        quoted_labels=bool(re.fullmatch(r'"[^"]*"[^"]+', block[max(block)])),
+        in_cube=in_cube,
+        header=header,
+    )
+    kinds, width = label_kinds(names, cells), len(names or cells[start])
+    model = "the header" if names else f"row {start}"
+    rows, values = array("l"), array("d")
+    marks: dict[str, Placed] = {}
+    while cells:
+        rows.extend(cells)
+        values.fromlist(_numbers(path, _placed(path, cells, kinds, width, model), marks))
+        cells = _split(path, dict(islice(lines, _BLOCK_ROWS)), separator)
+    _refuse_thousands(path, marks, doubted="" if in_cube else ",." if ";" in block[start] else ",")
+    table = np.frombuffer(values).reshape(len(rows), -1)
+    return Table(path, table, rows, tuple(names[len(kinds) :]))
 
 
 def _lines(text: str) -> Iterator[tuple[int, str]]:
@@ -80,176 +100,103 @@ def _lines(text: str) -> Iterator[tuple[int, str]]:
             yield row, line
 
 
-def _titles_and_first_block(
-    path: PathLike, lines: Iterator[tuple[int, str]]
-) -> tuple[dict[int, str], dict[int, str]]:
-    above: dict[int, str] = {}
-    for row, line in islice(lines, _BLOCK_ROWS):
-        if _starts_data(line):
-            return above, {row: line, **dict(islice(lines, _BLOCK_ROWS))}
-        above[row] = line
-    last = f"; row {max(above)} is {excerpt(above[max(above)])}" if above else ""
-    raise InputError(f"{path}: no row holds numbers only{last}")
-
-
-def _header(path: PathLike, above: dict[int, str], separator: str, width: int) -> list[str]:
-    titles = _split(path, above, separator)
-    for row, title in zip(above, titles, strict=True):
-        _refuse_damaged_data(f"{path}, row {row}", title, width)
-    if len(titles) > 1 and len(titles[-1]) == 1 == width:
-        _refuse_annotated_number(f"{path}, row {max(above)}", titles[-1][0])
-    return [name.strip().lower() for name in titles[-1]] if titles else []
-
-
-def _starts_data(line: str) -> bool:
-    """Numbers only, and not a header such as "e1,e2"."""
-    return bool(_NUMBERS_ONLY.fullmatch(line)) and not re.search(r"(?<![\d.])[eEdD]", line)
+def _first_row_of_numbers(path: PathLike, block: Lines) -> int:
+    """If no row holds numbers only, each may start with a label."""
+    for labelled in (False, True):
+        for row, line in block.items():
+            if _NUMBERS.fullmatch(_LABEL.sub("", line) if labelled else line):
+                return row
+    if not block:
+        raise InputError(f"{path}: no row holds numbers")
+    raise InputError(
+        f"{path}: no row holds numbers only, and row {max(block)} is "
+        f"{excerpt(block[max(block)])}; save it as CSV, without units or columns of text"
+    )
 
 
 def _separator(sample: list[str]) -> str:
     """The comma comes last, since it may be a decimal mark. A space stands for any blanks."""
-    text = "\n".join(line.strip() for line in sample)
-    if ";" in text or "|" in text:
-        return ";" if ";" in text else "|"
-    if re.search(r'[\d."][^\S\n\t]+[-−+\d."]', text):
-        return " "
-    return "\t" if re.search(r'[\d."] *\t', text) else ","
+    for separator in ";|\t":
+        if separator in sample[:2][-1].strip():
+            return separator
+    numbers = (line if _NUMBERS.fullmatch(line) else line.rpartition('"')[2] for line in sample)
+    spaced = re.compile(r'(?:^|[^\s,;])\s+[-−+."]*\d')
+    return " " if any(spaced.search(line.rstrip()) for line in numbers) else ","
 
 
-def _is_one_column(lines: Iterable[str], header: str | None, in_cube: bool) -> bool:
+def _is_one_column(lines: Iterable[str], may_be_vertices: bool) -> bool:
     """Whether lines such as "0,25" are numbers with a decimal comma, and not pairs."""
-    if "," in (header or "") or (header is None and not in_cube):
-        return False
-    may_be_vertices = in_cube
     for line in lines:
-        if not _DECIMAL_COMMA.fullmatch(line):
+        if not _ONE_NUMBER.fullmatch(line):
             return False
         may_be_vertices = may_be_vertices and bool(re.fullmatch(r"\s*[01],[01]\s*", line))
     return not may_be_vertices
 
 
-def _split(path: PathLike, lines: dict[int, str], separator: str) -> list[list[str]]:
-    texts = list(lines.values())
-    if separator == " ":
-        return [line.replace('"', " ").split() for line in texts]
-    try:
-        cells = list(csv.reader(texts, delimiter=separator, skipinitialspace=True))
-    except csv.Error as error:
-        raise InputError(f"{path}: {error}") from None
-    if len(cells) < len(texts):
-        row = next(row for row, line in lines.items() if line.count('"') % 2)
-        raise InputError(f"{path}, row {row}: a quotation mark is not closed")
+def _split(path: PathLike, lines: Lines, separator: str) -> Cells:
+    """Each row's cells, without the empty ones at its end."""
+    texts = (
+        (" ".join(line.split()) for line in lines.values()) if separator == " " else lines.values()
+    )
+    reader, cells = csv.reader(texts, delimiter=separator, skipinitialspace=True), {}
+    for count, row in enumerate(lines, 1):
+        try:
+            cells[row] = found = [cell.strip() for cell in next(reader)]
+        except csv.Error as error:
+            raise InputError(f"{path}, row {row}: {error}") from None
+        if reader.line_num > count:
+            raise InputError(f"{path}, row {row}: a quotation mark is not closed")
+        while len(found) > 1 and not found[-1]:
+            found.pop()
     return cells
 
 
-def _refuse_damaged_data(where: str, title: list[str], width: int) -> None:
-    """A first row with a typing error must not be passed over as a header."""
-    suspects = title if len(title) == width else title[:1]
-    if any(_LIKE_DATA.fullmatch(cell.strip()) for cell in suspects):
-        for cell in title:
-            if not np.isfinite(_number(where, cell)):
-                raise InputError(f"{where}: {excerpt(cell)} is not finite")
-
-
-def _refuse_annotated_number(where: str, cell: str) -> None:
-    """Under the name of a lone column, "about 0.5" is likelier to be data than a second title."""
-    if re.search(r"\d[.,]\d", cell):
-        _number(where, cell)
-
-
-def _is_numbered_header(where: str, cells: list[list[str]]) -> bool:
-    """Whether the first row is 0, 1, 2, …, as pandas names unnamed columns."""
-    indexed = not cells[0][0]
-    names = cells[0][indexed:]
-    if len(cells) < 2 or names != [str(k) for k in range(len(names))]:
-        return False
-    others = [cell for row in cells[1:100] for cell in row[indexed:]]
-    if any(cell.isdigit() for cell in others):
-        return False
-    if len(names) > 2 or (indexed and cells[1][0]):
-        return True
-    if max(map(len, others), default=0) > 15:
-        raise InputError(
-            f"{where}: {excerpt(','.join(names))} may be data or a header; "
-            "name the columns, or write 0 as 0.0"
-        )
-    return False
-
-
-class _Body:
-    """The numbers read so far, without the empty margins that the first rows have."""
-
-    def __init__(self, path: PathLike, row: int, cells: list[list[str]], header: list[str]) -> None:
-        self._path, self._first_row = path, row
-        written = len(cells[0])
-        self._width = width = len(_without_empty_end(cells[0]))
-        if any(header[width:written]):
-            raise InputError(f"{path}, row {row}: a value is missing")
-        self._margin = 0
-        while self._margin < width - 1 and not self._filled(cells, self._margin):
-            self._margin += 1
-        self._header = header[self._margin : width] if len(header) >= width else []
-        self._indexed = (
-            len(self._header) > 1
-            and self._header[0] in _INDEX_NAMES
-            and all("".join(row[self._margin :][:1]).strip().isdigit() for row in cells)
-        )
-        self._rows, self._values = array("l"), array("d")
-        self._has_decimal_comma = False
-        self.doubt = ""  # Why the commas so far have two readings.
-
-    @staticmethod
-    def _filled(cells: list[list[str]], column: int) -> bool:
-        return any(len(row) > column and row[column].strip() for row in cells)
-
-    def add(self, rows: list[int], cells: list[list[str]]) -> None:
-        margin, width = self._margin, self._width
-        for number, row in zip(rows, cells, strict=True):
-            spills = margin and "".join(row[:margin]).strip()
-            if len(_without_empty_end(row)) != width or spills:
-                raise InputError(
-                    f"{self._path}, row {number}: expected {width - margin} values, as in row "
-                    f"{self._first_row}, but found {len(row) - (0 if spills else margin)}"
-                )
-        flat = list(chain.from_iterable(row[margin:] for row in cells))
-
-        def where(i: int) -> str:
-            return f"{self._path}, row {rows[i // (width - margin)]}"
-
-        for i in () if self._has_decimal_comma else (i for i, c in enumerate(flat) if "," in c):
-            if not _THOUSANDS.fullmatch(flat[i].strip()):
-                self._has_decimal_comma, self.doubt = True, ""
-                break
-            self.doubt = self.doubt or (
-                f"{where(i)}: the comma in {excerpt(flat[i])} may mark decimals or thousands; "
-                "use a decimal point, and no mark for thousands"
+def _placed(path: PathLike, cells: Cells, kinds: list[str], width: int, model: str) -> list[Placed]:
+    """The cells that follow each row's labels, which must be of these `kinds`."""
+    for row, found in cells.items():
+        if len(found) != width:
+            raise InputError(
+                f"{path}, row {row}: expected {width} column(s), as in {model}, "
+                f"but found {len(found)}"
             )
-        try:
-            values = [float(cell.replace(",", ".")) for cell in flat]
-        except ValueError:
-            values = [_number(where(i), cell) for i, cell in enumerate(flat)]
-        self._values.fromlist(values)
-        self._rows.fromlist(rows)
-
-    def table(self) -> Table:
-        """A column that the header marks as an index is left out, if its labels are distinct."""
-        values = np.frombuffer(self._values).reshape(len(self._rows), -1)
-        skip = int(self._indexed and len(np.unique(values[:, 0])) == len(values))
-        return Table(self._path, values[:, skip:], self._rows, tuple(self._header[skip:]))
+        for cell, kind in zip(found, kinds, strict=False):
+            if label_kind(cell) != kind:
+                raise InputError(f"{path}, row {row}: expected {kind}, but found {excerpt(cell)}")
+    return [(row, cell) for row, found in cells.items() for cell in found[len(kinds) :]]
 
 
-def _without_empty_end(row: list[str]) -> list[str]:
-    while len(row) > 1 and not row[-1].strip():
-        row.pop()
-    return row
+def _numbers(path: PathLike, placed: list[Placed], marks: dict[str, Placed]) -> list[float]:
+    """Also keeps in `marks` the clearest use so far of each decimal mark."""
+    for mark in ",.":
+        unsettled = mark not in marks or _grouped(marks[mark])
+        if unsettled and (uses := [use for use in placed if mark in use[1]]):
+            marks[mark] = min(uses, key=_grouped)
+    try:
+        return [float(cell.replace(",", ".").replace("_", "?")) for _, cell in placed]
+    except ValueError:
+        return [_number(f"{path}, row {row}", cell) for row, cell in placed]
+
+
+def _refuse_thousands(path: PathLike, marks: dict[str, Placed], doubted: str) -> None:
+    """A file has one decimal mark. One that is `doubted` needs a number that shows it to be so."""
+    for mark, use in sorted(marks.items(), key=lambda item: not _grouped(item[1])):
+        if len(marks) > 1 or (mark in doubted and _grouped(use)):
+            raise InputError(
+                f"{path}, row {use[0]}: the {mark!r} in {excerpt(use[1])} may mark decimals or "
+                "thousands; use a decimal point throughout, and no mark for thousands"
+            )
+
+
+def _grouped(placed: Placed) -> bool:
+    return bool(_THOUSANDS.fullmatch(placed[1]))
 
 
 def _number(where: str, cell: str) -> float:
-    """Also reads 1/3, a typeset minus sign and Fortran's 1.5D-3."""
-    text = cell.strip().strip("'").lower().translate(str.maketrans(",−d", ".-e"))
+    """Also reads 1/3, a typeset minus sign and Fortran's 1.5D-3, but not Python's 1_000."""
+    text = cell.strip("'").lower().translate(str.maketrans(",−d_", ".-e?"))
     numerator, slash, denominator = text.partition("/")
     try:
         return int(numerator) / int(denominator) if slash else float(text)
     except (ValueError, ArithmeticError):
-        fault = f"{excerpt(cell.strip())} is not a number" if text else "a value is missing"
+        fault = f"{excerpt(cell)} is not a number" if text else "a value is missing"
         raise InputError(f"{where}: {fault}") from None

@@ -1,54 +1,85 @@
-"""Points and values in CSV, TSV, whitespace-separated and .npy files."""
+"""Points and values in CSV, TSV, whitespace-separated and .npy files.
 
-from collections.abc import Iterator
+Each reader takes `header`: whether the first row, titles apart, names the columns. If that is not
+given and the row has two readings, the file is refused.
+"""
+
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from boundcalc.empirical.columns import cannot_be_value, coordinate_order, strangers, value_columns
 from boundcalc.empirical.cube import MAX_COORDINATES, Array, cube_points, sort_points
 from boundcalc.empirical.numberfiles import Table, read_table
-from boundcalc.errors import InputError
-from boundcalc.files import PathLike, replacing
+from boundcalc.errors import InputError, excerpt
+from boundcalc.files import PathLike, file_errors, output_path, replacing
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t", ".txt": " ", ".dat": " "}
 
 
-def read_points(path: PathLike, *, distinct: bool = False, sorted: bool = False) -> Array:
+def read_points(
+    path: PathLike, *, distinct: bool = False, sorted: bool = False, header: bool | None = None
+) -> Array:
     """Points of the unit cube, one a row, with their coordinates in order if `sorted`.
 
-    `distinct` refuses a repeated point, and with `sorted` also two points of one orbit.
+    `distinct` refuses a repeated point, and with `sorted` also two points of one orbit. A column
+    that the header names as values is left out.
     """
-    table = read_numbers(path, in_cube=True)
-    return _points(table, table.values, distinct, sorted)
+    table = read_numbers(path, in_cube=True, header=header)
+    return _points(table, coordinates_of(table), distinct, sorted)
 
 
-def read_values(path: PathLike) -> Array:
+def read_values(path: PathLike, *, header: bool | None = None) -> Array:
     """One column, or one row, of finite numbers."""
-    table = read_numbers(path, in_cube=False)
-    if min(table.values.shape) > 1:
+    table = read_numbers(path, header=header)
+    rows, columns = table.values.shape
+    if columns > 1 and (rows > 1 or not all(map(str.isdigit, table.header))):
         raise InputError(
-            f"{path}: expected one column of values, but found {table.values.shape[1]}; "
-            "if its commas mark decimals, put a name above the column"
+            f"{path}: expected one column of values, but found {columns}"
+            + "; if its commas mark decimals, put a name above the column" * (not table.header)
         )
-    return _finite(table).ravel()
+    return _values(table, 0) if columns == 1 else _finite(table).ravel()
 
 
 def read_samples(
-    path: PathLike, *, distinct: bool = True, sorted: bool = False
+    path: PathLike, *, distinct: bool = True, sorted: bool = False, header: bool | None = None
 ) -> tuple[Array, Array]:
-    """Points as `read_points` gives them, and the values in the last column."""
-    table = read_numbers(path, in_cube=False)
+    """Points as `read_points` gives them, and the column named as values, or else the last."""
+    table = read_numbers(path, header=header)
     if table.values.shape[1] < 2:
         raise InputError(f"{path}: expected columns of coordinates, and then one of values")
-    return _points(table, table.values[:, :-1], distinct, sorted), _finite(table)[:, -1].copy()
+    column, *more = value_columns(table.header) or [table.values.shape[1] - 1]
+    if more:
+        raise InputError(f"{path}: the header names {1 + len(more)} columns of values; keep one")
+    values = _values(table, column)
+    return _points(table, coordinates_of(table, [column]), distinct, sorted), values
+
+
+def coordinates_of(table: Table, values: Sequence[int] = ()) -> Array:
+    """The table without its columns of `values`: by default, those that the header names so."""
+    values = values or value_columns(table.header)
+    if len(values) == table.values.shape[1]:
+        raise InputError(f"{table.path}: the header names values, and no coordinates")
+    columns = [k for k in range(table.values.shape[1]) if k not in values]
+    names = [table.header[k] for k in columns if table.header]
+    for name in strangers(names):
+        raise InputError(
+            f"{table.path}: the column {excerpt(name)} may not be a coordinate; name the "
+            "coordinates x1, x2, ... and a column of values 'value', and remove any other"
+        )
+    columns = [columns[k] for k in coordinate_order(names)] or columns
+    is_whole = columns == list(range(table.values.shape[1]))  # Then a copy is spared.
+    return table.values if is_whole else table.values[:, columns]
 
 
 def check_points_path(path: PathLike) -> str:
-    """The file's ending, which must name a format."""
+    """The file's ending, which must name a format, at a path that can be written."""
     ending = Path(path).suffix.lower()
     if ending != ".npy" and ending not in _SEPARATORS:
         raise InputError(f"cannot write {path}: its name must end in .csv, .tsv, .txt or .npy")
+    output_path(path)
     return ending
 
 
@@ -70,22 +101,32 @@ def point_lines(points: Array, separator: str = ",") -> Iterator[str]:
         yield "".join(separator.join(map(repr, point)) + "\n" for point in block)
 
 
-def read_numbers(path: PathLike, *, in_cube: bool = False) -> Table:
+def read_numbers(path: PathLike, *, in_cube: bool = False, header: bool | None = None) -> Table:
     """The table in a text or .npy file. `in_cube` says that the numbers should be in [0, 1]."""
     if Path(path).suffix.lower() != ".npy":
-        return read_table(path, in_cube=in_cube)
-    try:
-        stored = np.lib.format.open_memmap(path, mode="r")
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
-    except Exception:  # A damaged header raises whatever numpy's parser happens to meet.
-        raise InputError(f"{path}: the file is not a .npy array of numbers") from None
+        return read_table(path, in_cube=in_cube, header=header)
+    with file_errors("read", path):
+        try:
+            stored = np.lib.format.open_memmap(path, mode="r")
+        except OSError:
+            raise
+        except Exception:  # A damaged header raises whatever numpy's parser happens to meet.
+            raise InputError(f"{path}: the file is not a .npy array of numbers") from None
     if stored.dtype.kind not in "biuf" or stored.ndim not in (1, 2):
         raise InputError(f"{path}: expected real numbers in an array of shape (n, d)")
     if not 0 < stored.size <= MAX_COORDINATES:
         raise InputError(f"{path}: expected from 1 to {MAX_COORDINATES:,} numbers")
     values = np.array(stored, np.float64).reshape(len(stored), -1)
     return Table(path, values, range(1, len(values) + 1))
+
+
+def _values(table: Table, column: int) -> Array:
+    if table.header and cannot_be_value(table.header, column):
+        raise InputError(
+            f"{table.path}: the header names {excerpt(table.header[column])} as a coordinate or "
+            "an index, and no column of values; add one, or name it 'value'"
+        )
+    return _finite(table)[:, column].copy()
 
 
 def _finite(table: Table) -> Array:

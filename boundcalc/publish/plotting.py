@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from boundcalc.errors import InputError
-from boundcalc.files import PathLike, replacing
+from boundcalc.files import PathLike, output_path, replacing
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -16,8 +16,7 @@ def check_plot_path(path: PathLike) -> None:
     """Call it before a long computation, so that a bad name costs nothing."""
     if Path(path).suffix.lower() not in _SUFFIXES:
         raise InputError(f"{path}: a plot's name must end in .pdf, .png or .svg")
-    if not Path(path).resolve().parent.is_dir():
-        raise InputError(f"cannot write {path}: its folder does not exist")
+    output_path(path)
 
 
 def new_figure(width: float = 6.0, height: float = 4.0) -> "Figure":

@@ -17,8 +17,8 @@ POINTS = [[0.5, 0.25], [0.125, 1.0], [0.0, 0.75]]
 def saved(tmp_path_factory):
     path = tmp_path_factory.mktemp("points") / "points.csv"
 
-    def save(text):
-        path.write_bytes(text.encode())
+    def save(text, encoding="utf-8"):
+        path.write_bytes(text.encode(encoding))
         return path
 
     return save
@@ -41,6 +41,13 @@ def saved(tmp_path_factory):
         ",x,y\n0,0.5,0.25\n1,0.125,1\n2,0,0.75\n",
         ",0,1\n0,0.5,0.25\n1,0.125,1.0\n2,0.0,0.75\n",
         '"","V1","V2"\n"1",0.5,0.25\n"2",0.125,1\n"3",0,0.75\n',
+        '"V1" "V2"\n"7" 0.5 0.25\n"2" 0.125 1\n"3" 0 0.75\n',
+        '"x 1"\t"x 2"\n"a b"\t0.5\t0.25\n"c"\t0.125\t1\n"d"\t0\t0.75\n',
+        "a b\n1 0.5 0.25\n2 0.125 1\n3 0 0.75\n",
+        ",0,1\np,0.5,0.25\nq,0.125,1.0\nr,0.0,0.75\n",
+        ",Unnamed: 0,x,y\n0,0,0.5,0.25\n1,1,0.125,1\n2,2,0,0.75\n",
+        "Column 1,Column 2\n0.5,0.25\n0.125,1\n0,0.75\n",
+        "X2,X1\n0.25,0.5\n1,0.125\n0.75,0\n",
         ";;\n;x;y\n;0.5;0.25\n;0.125;1\n;0;0.75\n",
     ],
 )
@@ -53,8 +60,10 @@ def test_everyday_forms(saved, text):
     [
         ("0,25\n0,5\n1\n", [[0.25], [0.5], [1]]),
         ("0,0\n0,1\n1,1\n", [[0, 0], [0, 1], [1, 1]]),
-        ("0\n0.5\n1\n", [[0], [0.5], [1]]),
-        ("0,1\n0.5,0.5\n", [[0, 1], [0.5, 0.5]]),
+        ("x\n0\n0.5\n1\n", [[0], [0.5], [1]]),
+        ("0.0,1\n0.5,0.5\n", [[0, 1], [0.5, 0.5]]),
+        ("My points\n1 0.5 0\n0 0.5 1\n", [[1, 0.5, 0], [0, 0.5, 1]]),
+        ("a,b,c,d,e,f\n0,0,0,0,0,1\n", [[0, 0, 0, 0, 0, 1]]),
         ("0,1,2\n0.5,0.5,1.0\n", [[0.5, 0.5, 1]]),
     ],
 )
@@ -67,16 +76,26 @@ def test_close_calls(saved, text, points):
     [
         ("x,y\n\n0.5,0.5\n0.5,1.5\n", "row 4: the point lies outside the unit cube"),
         ("0.5,0.5\n0.5,nan\n", "row 2: the point is not finite"),
-        ("nan,nan\n0.5,0.5\n", "row 1: 'nan' is not finite"),
+        ("nan,nan\n0.5,0.5\n", "row 1: 'nan' is not a number"),
         ("#N/A,0.1\n0.5,0.5\n", "row 1: '#N/A' is not a number"),
         ("0.1,O.5\n0.5,0.5\n", "row 1: 'O.5' is not a number"),
-        ("O.5\n0.5\n", "row 1: 'O.5' is not a number"),
-        ("0.5,0.5\n0.5\n", "row 2: expected 2 values, as in row 1, but found 1"),
+        ("O.5\n0.25\n0.5\n", "row 1: 'O.5' is not a number"),
+        ("0.5,0.5\n0.5\n", "row 2: expected 2 column.*as in row 1, but found 1"),
         ("0.5,0.5\n,0.5\n", "row 2: a value is missing"),
         ("0.5,0.5\nTotal,1\n", "row 2: 'Total' is not a number"),
         ('0.5,0.5\n"0.5,0.1\n0.2,0.2\n', "row 2: a quotation mark"),
         ("0,1\n0.6369616873214543,0.2697867137638703\n", "may be data or a header"),
-        ("x,y\n0.5,\n0.25,\n", "row 2: a value is missing"),
+        ("x,y\n0.5,\n0.25,\n", "row 1: 2 names stand over 1 column"),
+        ("a,b\n0.5,\n0.25,\n", "row 1: 2 names stand over 1 column"),
+        ("a,b\n,0.5\n,0.25\n", "row 2: a value is missing"),
+        ('x\n0.5\n""\n0.25\n', "row 3: a value is missing"),
+        (",x\n0,0.5\n1,0.25\nmean,0.375\n", "row 4: expected a row number"),
+        ("about 1\n0.5\n", "row 1: 'about 1' is not a number"),
+        ("0.1,1_000\n0.5,0.5\n", "row 1: '1_000' is not a number"),
+        ("0.5,0.5\n0.1,0.1_5\n", "row 2: '0.1_5' is not a number"),
+        ("Title\n50%,0.5\n20%,0.25\n", "row 2: '50%' is not a number"),
+        ("x1,x2,weight\n0.5,0.5,0.5\n", "'weight' may not be a coordinate"),
+        ("value\n0.5\n", "names values, and no coordinates"),
         ("x\nabout 0.5\n0.25\n", "row 2: 'about 0.5' is not a number"),
         ("x,y\n", "no row holds numbers"),
         ("", "no row holds numbers"),
@@ -85,6 +104,79 @@ def test_close_calls(saved, text, points):
 def test_refusals_name_the_row(saved, text, message):
     with pytest.raises(InputError, match=message):
         read_points(saved(text))
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le", "utf-8-sig"])
+def test_a_spreadsheets_encodings(saved, encoding):
+    text = "Entwurf für die Messung\r\nLänge;Höhe\r\n0,5;0,25\r\n0,125;1\r\n0;0,75\r\n"
+    assert read_points(saved(text, encoding)).tolist() == POINTS
+    text = "Länge,Höhe\r\n" + "0.9,0.7\r\n0.8,0.4\r\n" * 20
+    assert read_points(saved(text, encoding)).tolist() == [[0.9, 0.7], [0.8, 0.4]] * 20
+
+
+@pytest.mark.parametrize("title", ["", "# made today\n", "Design\n"])
+@pytest.mark.parametrize("rows", ["0.25,0.53\n0.12,0.9\n", "0.25,0.53\n1,0\n"])
+def test_the_header_of_pandas_is_in_doubt(saved, title, rows):
+    path, points = saved(f"{title}0,1\n{rows}"), np.loadtxt(rows.split(), delimiter=",").tolist()
+    with pytest.raises(InputError, match="give --header or --no-header"):
+        read_points(path)
+    assert read_points(path, header=True).tolist() == points
+    assert read_points(path, header=False).tolist() == [[0, 1], *points]
+
+
+def test_a_header_that_is_given_excuses_one_row_only(saved):
+    assert read_points(saved("at 20 C,at 30 C\n0.5,1\n"), header=True).tolist() == [[0.5, 1]]
+    assert read_points(saved("x,y\n0,1\n0.5,1\n"), header=True).tolist() == [[0, 1], [0.5, 1]]
+    assert read_values(saved("2024\n0.5\n"), header=True).tolist() == [0.5]
+    with pytest.raises(InputError, match="row 2: '1_000' is not a number"):
+        read_points(saved("a,b\n0.1,1_000\n0.5,1\n"), header=True)
+    with pytest.raises(InputError, match="row 1: 'x' is not a number"):
+        read_points(saved("x,y\n0.5,1\n"), header=False)
+
+
+@given(
+    names=st.sampled_from(["", "x1,x2", "a,b", "Title\na,b"]),
+    separator=st.sampled_from(",;\t "),
+    damage=st.sampled_from(["about 1", "1_000", "O.5", "0.5 m", "NA", "#N/A", "?", "½", "<0.1"]),
+    other=st.sampled_from(["0.25", "1", "NA"]),
+    first=st.booleans(),
+    place=st.integers(0, 3),
+)
+def test_no_damaged_row_is_skipped(saved, names, separator, damage, other, first, place):
+    rows = [f"{x},{y}" for x, y in POINTS]
+    rows.insert(place, f"{damage},{other}" if first else f"{other},{damage}")
+    with pytest.raises(InputError, match=r"row \d"):
+        read_points(saved("\n".join([names, *rows]).replace(",", separator)))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "x1,x2,value\n0.5,0.25,0.75\n",
+        "X;Y;F(X,Y)\n0,5;0,25;0,75\n",
+        "x1,x2,y\nm,m,K\n0.5,0.25,0.75\n",
+        "Value [K],a,b\n0.75,0.5,0.25\n",
+        "# x1,x2,value\n0.5 0.25 0.75\n",
+        '"y" "X1" "X2"\n"1" 0.75 0.5 0.25\n',
+    ],
+)
+def test_a_column_named_as_values_is_no_coordinate(saved, text):
+    assert read_points(saved(text)).tolist() == [[0.5, 0.25]]
+    assert [part.tolist() for part in read_samples(saved(text))] == [[[0.5, 0.25]], [0.75]]
+
+
+@pytest.mark.parametrize("names", ["x1,x2,x3", "# X_1 X_2 X_3", "heat,x1,x2", "x,y,id"])
+def test_a_column_named_as_a_coordinate_is_no_value(saved, names):
+    with pytest.raises(InputError, match="no column of values"):
+        read_samples(saved(f"{names}\n0.5,0.25,0.75\n"))
+
+
+@pytest.mark.parametrize(
+    "text", ["0,5;1.200\n", "0;1.200\n1;2.500\n", '0.5,"1,200"\n', "0,5\t7\n" * 9000 + "1\t1.200"]
+)
+def test_a_mark_that_may_separate_thousands(saved, text):
+    with pytest.raises(InputError, match=r"'1.200' may mark decimals or thousands"):
+        read_samples(saved(text), distinct=False)
 
 
 def test_repeats_are_refused_only_where_points_must_be_distinct(saved):
@@ -119,8 +211,8 @@ def test_a_long_file_is_not_held_as_cells(saved, monkeypatch):
 @pytest.mark.parametrize(
     ("last", "message"),
     [
-        (";0.5", "expected 2 values"),
-        ("1;0.5;0.5", "expected 2 values"),
+        (";0.5", "expected 3 column"),
+        ("1;0.5;0.5", "expected an empty cell"),
         (";0.5;2", "the point lies"),
     ],
 )

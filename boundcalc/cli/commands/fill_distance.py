@@ -3,11 +3,13 @@ from typing import Any
 import click
 
 from boundcalc.cli import options
+from boundcalc.cli.file_options import header_option
 from boundcalc.cli.output import ANSWERED, UNDECIDED, emit, say
 
 
 @options.command("fill-distance", example="boundcalc fill-distance points.csv --sorted")
 @click.argument("file", type=click.Path())
+@header_option
 @click.option("--sorted", "sort", is_flag=True, help="Of the sorted points, in the simplex.")
 @click.option("--width", default=1e-6, show_default=True, help="The bracket's relative width.")
 @click.option(
@@ -16,9 +18,15 @@ from boundcalc.cli.output import ANSWERED, UNDECIDED, emit, say
 @options.format_option
 @options.catalogue_option
 def command(
-    file: str, sort: bool, width: float, budget: float, output_format: str, catalogue: Any
+    file: str,
+    header: bool | None,
+    sort: bool,
+    width: float,
+    budget: float,
+    output_format: str,
+    catalogue: Any,
 ) -> int:
-    """Bracket the fill distance of the points in FILE, and find the farthest point.
+    """Bracket the fill distance of the points in FILE, and show the farthest point found.
 
     FILE is CSV, TSV, whitespace-separated or .npy, with one point of the unit cube a row. If the
     budget runs out, the bracket is wider but still guaranteed, and the exit status is 3.
@@ -29,7 +37,7 @@ def command(
     from boundcalc.publish.experiment_tables import fill_table
 
     with progress_bar("budget") as progress:
-        points = read_points(file)
+        points = read_points(file, header=header)
         fill = fill_distance(points, sort, width=width, budget=budget, progress=progress)
     n, d = map(str, points.shape)
     record = fill.as_dict() | {"domain": "simplex" if sort else "cube", "n": n, "d": d}
@@ -38,7 +46,7 @@ def command(
     def view() -> None:
         say(f"{record['lower']} ≤ {'h_sort' if sort else 'h'} ≤ {record['upper']}", bold=True)
         say(table.title, indent=2)
-        say(f"farthest point ({', '.join(f'{x:.7g}' for x in fill.point)})", indent=2)
+        say(f"farthest point found ({', '.join(f'{x:.7g}' for x in fill.point)})", indent=2)
         for note in table.notes:
             say(note, indent=2)
 
