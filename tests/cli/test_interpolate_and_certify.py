@@ -47,7 +47,8 @@ def test_every_printed_digit_is_right_where_float64_loses_some(run):
     truths = (0.8 * y[0] + 0.2 * y[1], math.sqrt(2 * left * (gap - left) / gap))
     out, found = run(line).out, run(line + " --format json").json
     assert "digits that rounding may have changed are left out" in out
-    for shown, truth in zip(out.splitlines()[-3].split()[1:], truths, strict=True):
+    row = next(line for line in out.splitlines() if line.startswith("0.0001"))
+    for shown, truth in zip(row.split()[1:], truths, strict=True):
         assert abs(float(shown) - truth) < 10.0 ** Decimal(shown).as_tuple().exponent
     assert abs(float(found["values"][0]) - truths[0]) < float(found["value_errors"][0]) < 1e-3
     assert abs(float(found["power"][0]) - truths[1]) < float(found["power_errors"][0]) < 1e-7
@@ -58,6 +59,62 @@ def test_ridge_regression_takes_repeated_points(run, refused):
     line = "interpolate twice.csv --kernel gaussian --point 0.5 --format json"
     assert float(run(line + " --ridge 2").json["values"][0]) == pytest.approx(1)
     assert "repeats" in refused(line)
+
+
+def test_with_noise_the_power_is_a_posterior_deviation_and_the_norm_no_bound(run):
+    """f = K(·, 1/2) has norm 1, and the docs' bound with the noise in it is the one that holds."""
+    x, z, ridge = np.linspace(0, 1, 40), np.loadtxt("points.csv", skiprows=1), 1e-4
+    noise = np.random.default_rng(0).normal(0, 0.1, 40)
+    np.savetxt("noisy.csv", np.column_stack([x, np.exp(-abs(x - 0.5)) + noise]))
+    line = f"interpolate noisy.csv --kernel matern12 --ridge {ridge} --at points.csv --format "
+    found = run(line + "json").json
+    power = np.array(found["power"], float)
+    error = abs(np.array(found["values"], float) - np.exp(-abs(z - 0.5)))
+    K, k = np.exp(-abs(x[:, None] - x)), np.exp(-abs(x[:, None] - z))
+    assert power**2 == pytest.approx(1 - (k * np.linalg.solve(K + ridge * np.eye(40), k)).sum(0))
+    assert float(found["norm"]) > 1 and (error > power).any()
+    assert (error <= power * math.sqrt(1 + noise @ noise / ridge)).all()
+    assert run(line + "csv").out.startswith("x1,value,posterior_sd,")
+    for form in ("table", "json", "markdown", "latex"):
+        out = " ".join(run(line + form).out.split())
+        assert "no error bound for noisy data" in out and "only a lower bound" in out
+
+
+def test_the_sorted_lower_end_is_not_one_for_invariant_functions(run):
+    """For invariant f of norm 1, the error functional's norm is taken in the averaged kernel."""
+    X = np.array([[0.1, 0.1], [0.9, 0.1], [0.5, 0.2], [0.5, 0.5], [0.9, 0.5], [0.9, 0.9]])
+    Z = np.array([(i, j) for i in range(201) for j in range(i + 1)]) / 200
+
+    def plain(A, B):
+        r = math.sqrt(5) * np.linalg.norm(A - B, axis=-1)
+        return (1 + r + r**2 / 3) * np.exp(-r)
+
+    def averaged(A, B):
+        return (plain(A, B) + plain(A, B[..., ::-1])) / 2
+
+    w = np.linalg.solve(plain(X[:, None], X), plain(X[:, None], Z))
+    cross = averaged(X[:, None], X) @ w - 2 * averaged(X[:, None], Z)
+    worst = math.sqrt((averaged(Z, Z) + (w * cross).sum(0)).max())
+    np.savetxt("six.csv", X)
+    found = run("certify six.csv --kernel matern52 --sorted --format json").json
+    assert worst == pytest.approx(0.1151, abs=1e-4) and worst < float(found["lower"])
+    assert any("may be below the largest found" in note for note in found["notes"])
+
+
+@pytest.mark.parametrize("line", ["fill-distance", "certify --kernel matern32"])
+def test_the_header_flags(run, refused, line):
+    Path("frame.csv").write_text("0,1\n0.25,0.53\n0.12,0.9\n")
+    line += " frame.csv --format json "
+    assert "--header or --no-header" in refused(line)
+    assert [run(line + flag).json["n"] for flag in ("--header", "--no-header")] == ["2", "3"]
+
+
+def test_among_several_files_the_header_flags_settle_doubts_only(run):
+    Path("at.csv").write_text("0\n0.5\n")
+    line = "--kernel matern12 --at at.csv --format json"
+    found = run(f"interpolate sine.csv {line} --header").json
+    assert (found["n"], found["points"]) == ("64", [["0.5"]])
+    assert run(f"interpolate pair.csv {line} --no-header").json["points"] == [["0.0"], ["0.5"]]
 
 
 def test_a_wide_bracket_is_undecided(run):

@@ -3,6 +3,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from boundcalc.cli import options
+from boundcalc.cli.file_options import header_option
 from boundcalc.cli.kernel_options import kernel_options
 from boundcalc.cli.output import ANSWERED, UNDECIDED, emit
 from boundcalc.errors import InputError
@@ -17,6 +18,7 @@ _DIGITS = 4
 
 @options.command("certify", example="boundcalc certify points.csv --kernel matern52 --sorted")
 @click.argument("file", type=click.Path())
+@header_option
 @kernel_options
 @click.option("--sorted", "sort", is_flag=True, help="For the sorted kernel.")
 @click.option("--nu", type=int, help="The smoothness that the theorems use.  [default: the best]")
@@ -27,6 +29,7 @@ _DIGITS = 4
 @options.catalogue_option
 def command(
     file: str,
+    header: bool | None,
     kernel: Any,
     sort: bool,
     nu: int | None,
@@ -37,8 +40,12 @@ def command(
     """Bound the worst-case error of interpolation on the points in FILE.
 
     It shows the paper's bound, the sharper bound, a guaranteed bound on the power function over
-    the whole cube, and the largest value found. Each is for functions of norm at most 1. If the
-    budget leaves the last two more than a factor 2 apart, both still hold and the exit status is 3.
+    the whole cube, and the largest value found. Each is for exact values of a function of norm at
+    most 1. If the budget leaves the last two more than a factor 2 apart, both still hold and the
+    exit status is 3.
+
+    With --sorted the norm is the sorted kernel's. The upper bounds then also hold for invariant
+    functions of norm at most 1 for the plain kernel, whose worst case may be below the value found.
     """
     if kernel is None:
         raise InputError("name a kernel, such as --kernel matern52")
@@ -46,7 +53,7 @@ def command(
     from boundcalc.empirical.certification.ladder import certify
     from boundcalc.empirical.pointfiles import read_points
 
-    points = read_points(file, distinct=True, sorted=sort)
+    points = read_points(file, distinct=True, sorted=sort, header=header)
     with progress_bar("certify") as progress:
         certificate = certify(
             points,
@@ -71,7 +78,7 @@ def _table(certificate: "Certificate") -> "Table":
         _theorem_row("paper's bound", certificate.paper),
         _theorem_row("sharper bound", certificate.sharp),
         ["power function", f"≤ {ends['upper']}", "guaranteed over the whole cube"],
-        ["largest found", f"≥ {ends['lower']}", f"guaranteed, at ({', '.join(point)})"],
+        ["largest found", f"≥ {ends['lower']}", f"guaranteed, near ({', '.join(point)})"],
     ]
     title = f"Worst-case error for ‖f‖ ≤ 1: {certificate.kernel}"
     return Table(["bound", "error", "from"], rows, title, certificate.notes)

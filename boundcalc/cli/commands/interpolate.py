@@ -1,10 +1,13 @@
 import math
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from boundcalc.cli import options
+from boundcalc.cli.file_options import header_option
 from boundcalc.cli.kernel_options import kernel_options, symmetry_options
 from boundcalc.cli.output import emit
 from boundcalc.errors import InputError, UndecidedError, excerpt
@@ -29,6 +32,7 @@ _DIGITS = 7
 @click.option("--values", type=click.Path(), help="A file of values, if FILE holds points only.")
 @click.option("--at", type=click.Path(), help="A file of points to evaluate at.")
 @click.option("--point", multiple=True, metavar="X1,X2,...", help="One point to evaluate at.")
+@header_option
 @kernel_options
 @symmetry_options
 @click.option("--ridge", default=0.0, help="Add this to the matrix's diagonal: ridge regression.")
@@ -41,6 +45,7 @@ def command(
     values: str | None,
     at: str | None,
     point: tuple[str, ...],
+    header: bool | None,
     kernel: Any,
     ridge: float,
     power: bool,
@@ -51,8 +56,15 @@ def command(
     """Fit the data in FILE, and evaluate the fit and its power function.
 
     FILE is CSV, TSV, whitespace-separated or .npy. Each row holds a point of the unit cube, and
-    then its value. The error at a point is at most the power function times the norm of the
-    function behind the data.
+    then its value.
+
+    If the values are exactly those of f, the error at a point is at most the power function times
+    the norm of f for this kernel. The data cannot bound that norm from above: the norm shown is
+    the fit's, and only a lower bound on it. With noise in the values, neither statement holds.
+
+    With --ridge, the power function gives way to posterior_sd, the standard deviation of a
+    Gaussian process whose noise has the ridge as its variance. It is no bound on the error of
+    noisy data. The errors in CSV and JSON are those of rounding only.
     """
     if kernel is None:
         raise InputError("name a kernel, such as --kernel matern52")
@@ -61,15 +73,16 @@ def command(
     from boundcalc.cli.progress import progress_bar
     from boundcalc.empirical.interpolation.interpolant import Interpolant
 
-    X, y = _data(file, values, kernel, distinct=not ridge)
-    Z = _queries(at, point, X.shape[1])
+    read = partial(_read, header, alone=values is None and at is None)
+    X, y = _data(read, file, values, kernel, distinct=not ridge)
+    Z = _queries(read, at, point, X.shape[1])
     with progress_bar("interpolate"):
         s = Interpolant(X, y, kernel, ridge=ridge, tolerance=tolerance)
         if power:
             found = s.predict(Z)
             answers = {
                 "value": (found.values, found.value_errors),
-                "power": (found.power, found.power_errors),
+                _power_name(s): (found.power, found.power_errors),
             }
         else:
             answers = {"value": s.values_and_errors(Z)}
@@ -83,24 +96,36 @@ def command(
     )
 
 
-def _data(file: str, values: str | None, kernel: Any, distinct: bool) -> tuple["Array", "Array"]:
+def _read(header: bool | None, reader: Callable[..., Any], *, alone: bool) -> Any:
+    """Among several files the flag settles doubts only, lest it cost a clear file its first row."""
+    from boundcalc.empirical.headers import HeaderInDoubt
+
+    if header is not None and not alone:
+        with suppress(HeaderInDoubt):
+            return reader()
+    return reader(header=header)
+
+
+def _data(
+    read: Callable[..., Any], file: str, values: str | None, kernel: Any, distinct: bool
+) -> tuple["Array", "Array"]:
     from boundcalc.empirical import pointfiles
     from boundcalc.empirical.groups import Permutations
 
     # Sorting lets the reader name the file's own rows when two points share an orbit.
     sort = getattr(kernel, "group", None) == Permutations()
     if values is None:
-        return pointfiles.read_samples(file, distinct=distinct, sorted=sort)
-    points = pointfiles.read_points(file, distinct=distinct, sorted=sort)
-    return points, pointfiles.read_values(values)
+        return read(partial(pointfiles.read_samples, file, distinct=distinct, sorted=sort))
+    points = read(partial(pointfiles.read_points, file, distinct=distinct, sorted=sort))
+    return points, read(partial(pointfiles.read_values, values))
 
 
-def _queries(at: str | None, typed: tuple[str, ...], d: int) -> "Array":
+def _queries(read: Callable[..., Any], at: str | None, typed: tuple[str, ...], d: int) -> "Array":
     import numpy as np
 
     from boundcalc.empirical.pointfiles import read_points
 
-    blocks = [] if at is None else [read_points(at)]
+    blocks = [] if at is None else [read(partial(read_points, at))]
     if blocks and blocks[0].shape[1] != d:
         raise InputError(
             f"{at}: its points have {blocks[0].shape[1]} coordinates, and the data's {d}"
@@ -121,7 +146,7 @@ def _warning(s: "Interpolant", Z: "Array") -> str:
     with suppress(UndecidedError):
         if s.raised_precision and (change := s.sensitivity(Z).max()) > 1e-6 * abs(s.y).max():
             return (
-                f"the fit is exact, but the data's 16th digits move it by about {change:.1g}; "
+                f"the data's 16th digits alone move the fit by about {change:.1g}; "
                 "a shorter length scale, a rougher kernel or --ridge would steady it"
             )
     return ""
@@ -137,6 +162,28 @@ def _sure_digits(value: float, error: float, most: int = _DIGITS) -> str:
     return f"{value:.{min(digits, most)}g}" if digits > 0 else f"{value:.2g} ± {error:.1g}"
 
 
+def _power_name(s: "Interpolant") -> str:
+    return "posterior_sd" if s.ridge else "power"
+
+
+def _notes(s: "Interpolant", answers: Answers, norm: tuple[float, float]) -> list[str]:
+    """What the figures are, so that none is taken for a bound on the error."""
+    notes = [
+        f"norm of the fit ≈ {_sure_digits(*norm, most=4)}: "
+        "only a lower bound on ‖f‖, and none if the data have noise"
+    ]
+    if "power" in answers:
+        notes.append("for exact data, error ≤ power·‖f‖; the fit's norm cannot stand in for ‖f‖")
+    if "posterior_sd" in answers:
+        notes.append(
+            "posterior_sd (power, with a ridge) is no error bound for noisy data: it is a Gaussian "
+            f"process's standard deviation, if the noise has variance {s.ridge:g}"
+        )
+    if s.kernel.assumption:
+        notes.append(f"all of this assumes that {s.kernel.assumption}")
+    return notes
+
+
 def _table(s: "Interpolant", Z: "Array", answers: Answers, norm: tuple[float, float]) -> "Table":
     from boundcalc.publish.tables import Table
 
@@ -144,7 +191,7 @@ def _table(s: "Interpolant", Z: "Array", answers: Answers, norm: tuple[float, fl
         *(map(f"{{:.{_DIGITS}g}}".format, column) for column in Z.T.tolist()),
         *(map(_sure_digits, found.tolist(), errors.tolist()) for found, errors in answers.values()),
     ]
-    notes = [f"norm ≈ {_sure_digits(*norm, most=4)}"]
+    notes = _notes(s, answers, norm)
     if any((errors > abs(found) / 2 / 10**_DIGITS).any() for found, errors in answers.values()):
         notes.append(
             "digits that rounding may have changed are left out; --tolerance asks for more"
@@ -166,7 +213,7 @@ def _csv_table(Z: "Array", answers: Answers) -> "Table":
 def _record(
     s: "Interpolant", Z: "Array", answers: Answers, norm: tuple[float, float]
 ) -> dict[str, Any]:
-    power = answers.get("power")
+    power = answers.get(_power_name(s))
     return {
         "kernel": str(s.kernel),
         "n": str(len(s.X)),
@@ -178,6 +225,7 @@ def _record(
         "value_errors": _roughly(answers["value"][1]),
         "power": power and _every_digit(power[0]),
         "power_errors": power and _roughly(power[1]),
+        "notes": [*_notes(s, answers, norm), "the errors listed are those of rounding only"],
     }
 
 

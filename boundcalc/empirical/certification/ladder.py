@@ -33,6 +33,11 @@ class Certificate:
 
     `paper` and `sharp` are the catalogue's bounds at the upper end of the fill distance, each at
     its best nu, or None for a kernel with no nu ≥ 1. `power` brackets the worst case itself.
+    The data must be exact values of f.
+
+    For a sorted kernel the norm is that kernel's own. Its unit ball holds every invariant f of
+    norm at most 1 for the plain kernel, and more: the upper bounds hold for those f, but their
+    worst case may be below `lower`.
     """
 
     kernel: Kernel
@@ -45,13 +50,17 @@ class Certificate:
 
     @property
     def lower(self) -> float:
-        """The largest value found: the worst case is at least this."""
+        """The largest value found: the worst case over `kernel`'s unit ball is at least this."""
         return self.power.lower
 
     @property
     def upper(self) -> float:
         """The guaranteed bound on the power function, which rests on no theorem's constants."""
         return self.power.upper
+
+    @property
+    def _sorts(self) -> bool:
+        return isinstance(self.kernel, Sorted) and self.d > 1
 
     @property
     def notes(self) -> list[str]:
@@ -61,7 +70,16 @@ class Certificate:
             if replaced := result.statement.replaced:
                 notes.append(f"{result.name} rests on replaced {', '.join(replaced)}")
             if result.status == "valid" and result.upper is not None and result.upper < self.lower:
-                notes.append(f"{result.name} is violated: it is below a value that was found")
+                # A theorem about invariant f is not refuted by a function from the larger ball.
+                verdict = (
+                    "fails for the sorted kernel's unit ball" if self._sorts else "is violated"
+                )
+                notes.append(f"{result.name} {verdict}: it is below a value that was found")
+        if self._sorts:
+            notes.append(
+                "‖f‖ is the sorted kernel's norm; for invariant f of norm 1 in the plain kernel's "
+                "space, the upper bounds hold, but the worst case may be below the largest found"
+            )
         if self.sharp:
             notes.append("the sharper bound is this project's own, model-written and unrefereed")
         if self.kernel.assumption:

@@ -27,6 +27,7 @@ class Prediction:
     """Values and power function at query points, each with the error that rounding may have left.
 
     An error is a certified bound where the precision was raised, and an estimate elsewhere.
+    It is not the distance from the function behind the data: see `Interpolant.power`.
     `bits` is the highest precision used: 53 means float64 throughout.
     """
 
@@ -87,7 +88,12 @@ class Interpolant:
         return self._values(self._queries(Z), 0.0)
 
     def power(self, Z: ArrayLike) -> Array:
-        """P(z), the largest |f(z) − s_f(z)| over ‖f‖ ≤ 1. With a ridge, an upper bound on that."""
+        """P(z), the largest |f(z) − s(z)| over ‖f‖ ≤ 1, if the data are exact values of f.
+
+        With a ridge R it is the posterior standard deviation of a Gaussian process whose noise has
+        variance R. That is no bound on the error of data with noise e, for which
+        |f(z) − s(z)| ≤ P(z)·√(‖f‖² + Σe²/R).
+        """
         return self.power_and_errors(Z)[0]
 
     def power_and_errors(self, Z: ArrayLike) -> tuple[Array, Array]:
@@ -115,7 +121,10 @@ class Interpolant:
 
     @property
     def norm(self) -> float:
-        """‖s‖ in the kernel's Hilbert space. An interpolant's is at most that of the function."""
+        """‖s‖ in the kernel's Hilbert space: only a lower bound on ‖f‖, and none for noisy data.
+
+        So `power` times `norm` is no bound on the error.
+        """
         return self.norm_and_error[0]
 
     @cached_property
