@@ -127,7 +127,7 @@ class Entry:
         """The direction in which a quoted value stays true: up, down or nearest."""
         if self.asymptotic:
             return "nearest"
-        return self.safe or {"upper": "up", "lower": "down"}.get(self.kind, "nearest")
+        return {"upper": "up", "lower": "down"}.get(self.kind) or self.safe or "nearest"
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from boundcalc.cli.file_options import header_option
 from boundcalc.errors import InputError
 
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ def names_a_file(text: str) -> bool:
 
 
 def chosen_spectrum(
-    text: str | None, kernel: Any, catalogue: Any, parameters: dict[str, Any]
+    text: str | None, kernel: Any, catalogue: Any, parameters: dict[str, Any], header: bool | None
 ) -> "Spectrum | None":
     """The spectrum of `--spectrum`, or of a kernel that knows its own; else None."""
     if hasattr(kernel, "eigenfunctions"):
@@ -48,7 +49,7 @@ def chosen_spectrum(
     if names_a_file(text):
         from boundcalc.empirical.spectral.listed import listed_spectrum, read_eigenvalues
 
-        return listed_spectrum(read_eigenvalues(text), catalogue)
+        return listed_spectrum(read_eigenvalues(text, header=header), catalogue)
     from boundcalc.empirical.spectral.spectra import formula_spectrum
 
     return formula_spectrum(text, catalogue)
@@ -61,9 +62,11 @@ def spectrum_options(command: Command) -> Command:
     """
 
     @functools.wraps(command)
-    def with_spectrum(*args: Any, spectrum: str | None, **keys: Any) -> Any:
+    def with_spectrum(*args: Any, spectrum: str | None, header: bool | None, **keys: Any) -> Any:
         given = keys.get("parameters", {})
-        if chosen := chosen_spectrum(spectrum, keys.get("kernel"), keys["catalogue"], given):
+        if chosen := chosen_spectrum(
+            spectrum, keys.get("kernel"), keys["catalogue"], given, header
+        ):
             keys["catalogue"] = chosen.catalogue
             if "parameters" in keys:
                 keys["parameters"] = given | {
@@ -72,4 +75,4 @@ def spectrum_options(command: Command) -> Command:
                 }
         return command(*args, **keys)
 
-    return spectrum_flag(with_spectrum)
+    return spectrum_flag(header_option(with_spectrum))

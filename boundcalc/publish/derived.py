@@ -190,7 +190,7 @@ def _target(test: Node, unfold: Unfolding) -> Chain:
     """For l2_rate <= 1e-3, the error <= the bound <= 1e-3."""
     chain, entry = chain_of(unfold(test)), unfold.catalogue.entry_of(test.args[0])
     kind = {"le": "upper", "lt": "upper", "ge": "lower", "gt": "lower"}.get(test.op)
-    bounds = entry and entry.quantity and entry.kind == kind
+    bounds = entry and entry.kind == kind
     if bounds and (left := replace(unfold, written=test.args[0]).left()):
         return Chain(left[0], ((left[1], chain.first), *chain.links))
     return chain

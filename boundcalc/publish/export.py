@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from boundcalc.errors import BoundcalcError, InputError
-from boundcalc.files import PathLike, read_text, replacing
+from boundcalc.files import PathLike, output_path, read_text, replacing
 from boundcalc.publish import generated
 from boundcalc.publish.export_file import Computation, ExportFile, read_export_file
 from boundcalc.publish.macros import Macros, macros_of
@@ -86,8 +86,6 @@ def _differences(old: str, new: str) -> list[str]:
 def _existing(output: Path) -> str | None:
     if not output.exists():
         return None
-    if not output.is_file():
-        raise InputError(f"cannot write {output}: it is not a regular file")
     try:
         return read_text(output, _MAX_OUTPUT_BYTES)
     except InputError:
@@ -130,6 +128,7 @@ def export(
         if check:
             raise InputError("--check needs the file to compare with: -o FILE")
         return _generate(plan, source)
+    output_path(output)
     target = Path(output)
     old = _existing(target)
     if old is not None and any(target.samefile(read) for read in (source, *plan.formula_files)):

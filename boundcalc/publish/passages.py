@@ -141,7 +141,11 @@ class Unfolding:
         entry = self.catalogue.entry_of(node)
         if entry is None:
             return node.with_args([self(arg) for arg in node.args])
-        has_symbol = entry.latex or (entry.kind == "constant" and entry.custom)
+        # With no quantity, a bound's symbol stands for what it bounds, and not for its value.
+        is_constant = entry.kind == "constant"
+        has_symbol = (
+            (entry.latex or entry.custom) if is_constant else entry.latex and entry.quantity
+        )
         if node.op == "name" and has_symbol and entry.name not in self._expand:
             return node
         return self.body(node)
@@ -198,13 +202,11 @@ class Unfolding:
         entry, statement = self.catalogue.entry_of(self.written), self.statement
         if entry is None:
             return None
-        if entry.kind == "constant" or not entry.quantity:
-            key, sign = entry.name, r"\asymp" if entry.asymptotic else "="
-        else:
+        key, sign = entry.name, r"\asymp" if entry.asymptotic else "="
+        if entry.kind != "constant":
             variant = "sorted" if statement.setting["domain"] == "simplex" else ""
-            key = left_side(
-                entry.quantity, "group" if "h_group" in statement.parameters else variant
-            )
+            variant = "group" if "h_group" in statement.parameters else variant
+            key = left_side(entry.quantity, variant) if entry.quantity else key
             signs = (r"\lesssim", r"\gtrsim") if statement.asymptotic else (r"\leq", r"\geq")
             sign = signs[entry.kind == "lower"]
         if self.written.op == "at":

@@ -13,6 +13,7 @@ pytestmark = pytest.mark.skipif(os.name == "nt", reason="symbolic links need a p
 USES = [
     ("design grid --n 4 --d 2 -o", ".csv"),
     ("reproduce figure1 --plot", ".pdf"),
+    ("export numbers.toml -o", ".tex"),
     ("fill-distance", ".csv"),
     ("fill-distance", ".npy"),
     ("spectrum --spectrum", ".csv"),

@@ -4,6 +4,7 @@ from typing import Any
 import click
 
 from boundcalc.cli import options
+from boundcalc.cli.file_options import header_option
 from boundcalc.cli.kernel_options import kernel_options
 from boundcalc.cli.output import ANSWERED, NEGATIVE, UNDECIDED, emit
 from boundcalc.cli.trial_options import trial_options
@@ -26,6 +27,7 @@ _STATUS = {"holds": ANSWERED, "inconclusive": UNDECIDED}
     help="See boundcalc design --help.  [default: grid, or uniform for a tail]",
 )
 @click.option("--points", type=click.Path(), metavar="FILE", help="Your own design.")
+@header_option
 @click.option("--sorted", "sort", is_flag=True, hidden=True)
 @trial_options
 @click.option("--plot", type=click.Path(), metavar="FILE", help="Plot a range: .pdf, .png or .svg.")

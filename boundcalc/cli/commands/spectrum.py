@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from boundcalc.cli import options
+from boundcalc.cli.file_options import header_option
 from boundcalc.cli.kernel_options import kernel_options
 from boundcalc.cli.output import ANSWERED, NEGATIVE, emit, say
 from boundcalc.cli.spectrum_options import names_a_file, spectrum_flag
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     "boundcalc spectrum --spectrum eigenvalues.csv --lam 1e-3 --plot decay.pdf",
 )
 @spectrum_flag
+@header_option
 @click.option("--count", type=int, help="How many of the largest eigenvalues to compute.")
 @click.option("--ranks", metavar="FIRST..LAST", help="The eigenvalues to which beta is fitted.")
 @click.option("--plot", type=click.Path(), metavar="FILE", help="Plot them: .pdf, .png or .svg.")
@@ -30,6 +32,7 @@ if TYPE_CHECKING:
 @kernel_options
 def command(
     spectrum: str | None,
+    header: bool | None,
     count: int | None,
     ranks: str | None,
     plot: str | None,
@@ -58,7 +61,9 @@ def command(
         check_plot_path(plot)
     for key in parameters:  # Or else --set count=1 would arrive as an option.
         catalogue.symbol(key)
-    source = read_eigenvalues(spectrum) if spectrum and names_a_file(spectrum) else spectrum
+    source: Any = spectrum
+    if spectrum and names_a_file(spectrum):
+        source = read_eigenvalues(spectrum, header=header)
     with progress_bar("spectrum"):
         summary = library.spectrum(
             source if kernel is None else kernel,

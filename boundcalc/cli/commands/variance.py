@@ -3,6 +3,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from boundcalc.cli import options
+from boundcalc.cli.file_options import header_option
 from boundcalc.cli.kernel_options import kernel_options
 from boundcalc.cli.output import emit
 from boundcalc.cli.trial_options import seed_option
@@ -24,6 +25,7 @@ _PARAMETERS = ("n", "gamma", "lam", "sigma", "beta", "d")
 )
 @click.option("--design", metavar="NAME", help="uniform or grid.  [default: uniform]")
 @click.option("--points", type=click.Path(), metavar="FILE", help="Your own points.")
+@header_option
 @click.option(
     "--function",
     metavar="EXPRESSION",
@@ -39,6 +41,7 @@ _PARAMETERS = ("n", "gamma", "lam", "sigma", "beta", "d")
 def command(
     design: str | None,
     points: str | None,
+    header: bool | None,
     function: str | None,
     plot: str | None,
     digits: int,
@@ -84,7 +87,7 @@ def command(
             kernel,
             sizes=read_values(parameters["n"]) if "n" in parameters else (),
             design=design or "uniform",
-            points=None if points is None else _read_points(points, kernel),
+            points=None if points is None else _read_points(points, kernel, header),
             gammas=read_values(parameters.get("gamma", "0")),
             lams=read_values(parameters.get("lam", "0")),
             target=None if function is None else formula_function(function, kernel.coordinates),
@@ -107,13 +110,15 @@ def command(
     )
 
 
-def _read_points(path: str, kernel: Any) -> Any:
+def _read_points(path: str, kernel: Any, header: bool | None) -> Any:
     from boundcalc.catalogue.reading import located
-    from boundcalc.empirical.pointfiles import read_numbers, read_points
+    from boundcalc.empirical.pointfiles import coordinates_of, read_numbers, read_points
     from boundcalc.empirical.spectral.sphere import SphereKernel
 
-    on_sphere = isinstance(kernel, SphereKernel)
-    values = read_numbers(path).values if on_sphere else read_points(path)
+    if isinstance(kernel, SphereKernel):
+        values = coordinates_of(read_numbers(path, header=header))
+    else:
+        values = read_points(path, header=header)
     with located(path):
         return kernel.points(values, kernel.coordinates)
 

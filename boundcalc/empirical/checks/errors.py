@@ -39,7 +39,9 @@ _NEARBY = ", from nearby points only"
 def _over_designs(trial: Trial, experiment: Experiment, *notes: str) -> CheckResult:
     kernel = experiment.interpolating_kernel()
     if experiment.source is not None:
-        read_points(experiment.source, distinct=True, sorted=experiment.sorted)
+        read_points(
+            experiment.source, distinct=True, sorted=experiment.sorted, header=experiment.header
+        )
     elif experiment.points is not None:
         distinct_rows(kernel, kernel.points(experiment.points))
     rows = experiment.run(trial, distinct_designs(experiment), trial_count(experiment))

@@ -52,6 +52,7 @@ class Experiment:
     seed: int = 0
     workers: Workers = field(default_factory=Workers)
     chosen: tuple[str, ...] = ()
+    header: bool | None = None
 
     @property
     def setting(self) -> dict[str, str]:

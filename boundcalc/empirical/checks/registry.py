@@ -38,6 +38,7 @@ def check(
     kernel: Kernel | None = None,
     design: str | Density | None = None,
     points: ArrayLike | PathLike | None = None,
+    header: bool | None = None,
     trials: int | None = None,
     seed: int = 0,
     jobs: int = 1,
@@ -49,8 +50,9 @@ def check(
     """Test the entry `name` against the truth, at each combination of the parameters' values.
 
     The design is a built-in one, a `Density` to draw from, or your own `points` (an array or a
-    file). The check measures h, and takes C_K and C_K0 from the kernel. `unit` sets the other
-    scale constants to 1. Whatever else is left out is chosen, and named in the result's notes.
+    file, read with `header`). The check measures h, and takes C_K and C_K0 from the kernel. `unit`
+    sets the other scale constants to 1. Whatever else is left out is chosen, and named in the
+    result's notes.
     """
     formula = (catalogue or builtin())[name]
     run = _check_of(formula)
@@ -75,12 +77,16 @@ def check(
         if design is not None:
             raise InputError("give a design or your own points, not both")
         source = os.fspath(points) if isinstance(points, str | os.PathLike) else None
-        own = cube_points(points) if source is None else read_points(source)  # type: ignore[arg-type]
+        own = cube_points(points) if source is None else read_points(source, header=header)  # type: ignore[arg-type]
         for key, size in zip(("n", "d"), own.shape, strict=True):
             if given.setdefault(key, (size,)) != (size,):
                 raise InputError(f"the points have {key} = {size}; leave {key} unset")
     workers = Workers(jobs, scheduler, progress)
-    return run(Experiment(formula, given, kernel, design, own, source, trials, seed, workers))
+    return run(
+        Experiment(
+            formula, given, kernel, design, own, source, trials, seed, workers, header=header
+        )
+    )
 
 
 def checkable(catalogue: Catalogue | None = None) -> list[str]:

@@ -22,17 +22,17 @@ MAX_EIGENVALUES = 200_000
 _ROUNDING = 1e-10
 
 
-def read_eigenvalues(path: PathLike) -> Array:
+def read_eigenvalues(path: PathLike, *, header: bool | None = None) -> Array:
     """The positive eigenvalues in a file of one column or one row, from the largest down.
 
     A column of ranks may come first.
     """
-    table = read_numbers(path)
+    table = read_numbers(path, header=header)
     ranks, values = table.values[:, 0], table.values[:, -1]
     numbered = table.values.shape[1] == 2 and len(ranks) > 1 and (np.diff(ranks) == 1).all()
     # With no header, whole numbers in the second column could be the decimals of "1,5" and "2,25".
     if not (numbered and (table.header or (values % 1 != 0).any())):
-        values = read_values(path)
+        values = read_values(path, header=header)
     with located(str(path)):
         return positive_eigenvalues(values)
 
