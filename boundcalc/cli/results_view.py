@@ -31,7 +31,7 @@ def show_result(result: Result) -> None:
         say(f"{result.entry.title} ({source_of(result)})", indent=2)
     if exact and quoted and quoted != f"= {exact}":
         say(f"exact    {exact}", indent=2)
-    if (enclosure := result.enclosure) and quoted.startswith("≈"):
+    if (enclosure := result.enclosure) and (quoted.startswith("≈") or result.is_wide):
         say(f"within   [{enclosure.rounded('down')}, {enclosure.rounded('up')}]", indent=2)
     show_conditions(result.conditions)
     for assumption in result.statement.assumes:

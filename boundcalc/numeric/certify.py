@@ -111,6 +111,7 @@ class Enclosure:
     """A real number, known to lie in a ball that is narrower than its last digit."""
 
     __slots__ = ("_numbers", "_roundings", "_tree", "ball", "digits")
+    has_digits = True  # False only of a `WideEnclosure`, which may have none to round to nearest
 
     def __init__(self, ball: Value, digits: int, tree: Node, numbers: Numbers) -> None:
         if type(ball) is arb and not _TINY < abs(ball) < _HUGE:

@@ -10,6 +10,7 @@ from boundcalc.catalogue.statement import Condition, Statement
 from boundcalc.catalogue.tree import Node, name
 from boundcalc.errors import BoundcalcError, InputError
 from boundcalc.numeric.balls import OPERATIONS, Truth, exact
+from boundcalc.numeric.brackets import Brackets, decide_within, enclose_within
 from boundcalc.numeric.certify import (
     DEFAULT_DIGITS,
     GUARD_BITS,
@@ -55,20 +56,29 @@ class Plan:
             verdicts = self.program(*values)
         ball = verdicts.pop() if self.has_value else None
         if None in verdicts:
-            verdicts = self._decided(verdicts, numbers)
+            verdicts = self._decided(verdicts, numbers, {})
         if ball is None or False in verdicts:
             return verdicts, None
         if is_accurate(ball, bits):
             return verdicts, Enclosure(ball, digits, self.statement.tree, numbers)
         return verdicts, enclose(self.statement.tree, numbers, digits)
 
-    def _decided(self, verdicts: list[Truth], numbers: Numbers) -> list[Truth]:
+    def run_within(
+        self, numbers: Numbers, brackets: Brackets, digits: int
+    ) -> tuple[list[Truth], Enclosure | None]:
+        """`run`, where some parameters are known only by brackets."""
+        verdicts = self._decided([None] * len(self._tests), numbers, brackets)
+        if not self.has_value or False in verdicts:
+            return verdicts, None
+        return verdicts, enclose_within(self.statement.tree, numbers, brackets, digits)
+
+    def _decided(self, verdicts: list[Truth], numbers: Numbers, brackets: Brackets) -> list[Truth]:
         """A condition may be undefined, so long as another one fails."""
         problem = None
         for position, test in enumerate(self._tests):
             if verdicts[position] is None:
                 try:
-                    verdicts[position] = decide(test, numbers)
+                    verdicts[position] = decide_within(test, numbers, brackets)
                 except BoundcalcError as error:
                     problem = problem or error
         if problem and False not in verdicts:
@@ -114,8 +124,15 @@ def evaluate_bound(
     """`evaluate`, for parameters that are already read and checked."""
     written = as_tree(expression)
     plan = _plan_for(written, bindings)
-    numbers = bindings.values(plan.statement.parameters) if bindings.derived else bindings.numbers
-    verdicts, enclosure = plan.run(numbers, digits, bits_for(digits))
+    numbers, bits = bindings.numbers, bits_for(digits)
+    brackets: Brackets = {}
+    if bindings.derived:
+        used = plan.statement.parameters
+        numbers, brackets = bindings.values(used), bindings.brackets(used)
+    if brackets:
+        verdicts, enclosure = plan.run_within(numbers, brackets, digits)
+    else:
+        verdicts, enclosure = plan.run(numbers, digits, bits)
     conditions = plan.checked(verdicts, numbers) if plan.statement.conditions else ()
     if False in verdicts:
         status = "invalid"
@@ -125,7 +142,7 @@ def evaluate_bound(
         status = (
             "conditional" if plan.open and any(c.holds is None for c in conditions) else "valid"
         )
-    return Result(written, plan.statement, bindings, numbers, digits, status, conditions, enclosure)
+    return Result(written, plan.statement, bindings, numbers, digits, status, conditions, enclosure, brackets)
 
 
 def evaluate(

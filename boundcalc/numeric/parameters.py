@@ -3,11 +3,12 @@
 import math
 import numbers as abstract
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
+from itertools import product
 from typing import Any, Protocol
 
 from flint import fmpq
@@ -21,7 +22,8 @@ from boundcalc.catalogue.text import to_text
 from boundcalc.catalogue.tree import Node, as_fraction, name, number, substitute, subtrees
 from boundcalc.errors import InputError, excerpt
 from boundcalc.numeric.balls import fraction, is_finite
-from boundcalc.numeric.certify import Numbers, decide, refine
+from boundcalc.numeric.brackets import Between, Brackets
+from boundcalc.numeric.certify import DEFAULT_DIGITS, Numbers, decide, refine
 
 Number = Fraction | int
 
@@ -31,13 +33,19 @@ class Derived:
     """A parameter that follows others, as a kernel's C_K follows nu and d.
 
     `compute` takes the values of `needs` in order, and `note` is shown with every result.
-    `remark` takes the same values, and adds what must be said of them alone.
+    `remark` takes the same values, and adds what must be said of them alone. With `is_bracket`,
+    `compute` returns a lower and an upper bound, and neither is ever taken for the value.
     """
 
     needs: tuple[str, ...]
-    compute: Callable[..., Number]
+    compute: Callable[..., Any]
     note: str = ""
     remark: Callable[..., str] | None = None
+    is_bracket: bool = False
+
+    def at_end(self, end: int) -> "Derived":
+        """As if the value were the bracket's lower end, 0, or its upper end, 1."""
+        return replace(self, compute=lambda *needs: self.compute(*needs)[end], is_bracket=False)
 
 
 class ParameterSource(Protocol):
@@ -127,6 +135,9 @@ class Bindings:
             notes.append(source.note)
             if source.remark and all(need in self.numbers for need in source.needs):
                 notes.append(source.remark(*(self.numbers[need] for need in source.needs)))
+        for key, between in self.brackets(statement.parameters).items():
+            if (between.upper - between.lower) * 10**DEFAULT_DIGITS > abs(between.upper):
+                notes.append(f"{key} is known only to lie in {between}")
         return notes
 
     def notes(self, statement: Statement) -> list[str]:
@@ -139,16 +150,43 @@ class Bindings:
             notes.append("asymptotic: a rate with a hidden constant, not a bound at given values")
         return list(dict.fromkeys(filter(None, notes)))
 
-    def values(self, names: frozenset[str]) -> Numbers:
-        """The numbers, with those derived parameters among `names` that they determine."""
-        found = self.numbers
+    def _computed(self, names: frozenset[str]) -> Iterator[tuple[str, Number, Number]]:
+        """Both ends of those derived parameters among `names` that the numbers determine."""
+        found = dict(self.numbers)
         for key, source in self.derived.items():
             if key in names and key not in found and all(need in found for need in source.needs):
-                value = read_value(source.compute(*(found[need] for need in source.needs)))
-                if isinstance(value, Node):
-                    raise InputError(f"{key} must be computed as a rational number")
-                found = {**found, key: value}
-        return found
+                computed = source.compute(*(found[need] for need in source.needs))
+                lower, upper = map(read_value, computed if source.is_bracket else [computed] * 2)
+                if isinstance(lower, Node) or isinstance(upper, Node) or lower > upper:
+                    kind = "two rational numbers in order" if source.is_bracket else "a rational number"
+                    raise InputError(f"{key} must be computed as {kind}")
+                found |= {key: lower} if lower == upper else {}
+                yield key, lower, upper
+
+    def values(self, names: frozenset[str]) -> Numbers:
+        """The numbers, with those derived parameters among `names` that are known exactly."""
+        known = {key: lower for key, lower, upper in self._computed(names) if lower == upper}
+        return {**self.numbers, **known} if known else self.numbers
+
+    def brackets(self, names: frozenset[str]) -> Brackets:
+        """The derived parameters among `names` of which only two ends are known."""
+        if not any(source.is_bracket for source in self.derived.values()):
+            return {}
+        return {
+            key: Between(lower, upper, lower > 0 or self.catalogue.symbols[key].is_positive)
+            for key, lower, upper in self._computed(names)
+            if lower != upper
+        }
+
+    def unsure(self, names: frozenset[str]) -> list[str]:
+        """Those among `names` that are brackets, or may be once what they follow has a value."""
+        keys = [key for key, source in self.derived.items() if key in names and source.is_bracket]
+        return sorted(keys - self.values(names).keys()) if keys else []
+
+    def corners(self, keys: Sequence[str]) -> list["Bindings"]:
+        """These bindings with each of `keys` at an end of its bracket, the upper ends first."""
+        ends = ([(key, self.derived[key].at_end(end)) for end in (1, 0)] for key in keys)
+        return [replace(self, derived={**self.derived, **dict(at)}) for at in product(*ends)]
 
 
 def _refuse_substitution(

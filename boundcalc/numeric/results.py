@@ -1,5 +1,6 @@
 """What an evaluation returns. Digits, exact forms and explanations are worked out on request."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -9,8 +10,9 @@ from boundcalc.catalogue.statement import Condition, Statement
 from boundcalc.catalogue.text import to_text
 from boundcalc.catalogue.tree import COMPARISONS, Node, call, difference, negated, number
 from boundcalc.display import Displayed
-from boundcalc.errors import BoundcalcError
-from boundcalc.numeric.certify import Enclosure, Numbers, decide, enclose, with_numbers
+from boundcalc.errors import BoundcalcError, UndecidedError
+from boundcalc.numeric.brackets import Brackets, WideEnclosure, decide_within, enclose_within
+from boundcalc.numeric.certify import Enclosure, Numbers, enclose, with_numbers
 from boundcalc.numeric.parameters import Bindings
 from boundcalc.numeric.rounding import Rounded
 from boundcalc.numeric.scaling import homogeneity, monomial
@@ -141,10 +143,23 @@ class Result(Evaluated):
     status: str
     conditions: tuple[CheckedCondition, ...]
     enclosure: Enclosure | None
+    brackets: Brackets = field(default_factory=dict)  # derived parameters that are not in `numbers`
+
+    @property
+    def rounding(self) -> str:
+        """As for any `Evaluated`; but where no digit is certain, the upper end is quoted."""
+        way = super().rounding
+        is_vague = self.brackets and self.scaled and not self.scaled[0].has_digits
+        return "up" if way == "nearest" and is_vague else way
+
+    @property
+    def is_wide(self) -> bool:
+        """Whether it rests on a parameter that is known only by a bracket, and so has no exact form."""
+        return bool(self.brackets and self.scaled and isinstance(self.scaled[0], WideEnclosure))
 
     @property
     def value(self) -> "mpmath.mpf | None":
-        return self.enclosure and self.enclosure.value
+        return self.enclosure.value if self.enclosure and self.enclosure.has_digits else None
 
     @property
     def lower(self) -> "mpmath.mpf | None":
@@ -159,7 +174,7 @@ class Result(Evaluated):
         """The exact form; None if it is too large to read, or the bound does not apply."""
         from boundcalc.numeric.exact import readable_form
 
-        if self.status == "invalid":
+        if self.status == "invalid" or self.is_wide:
             return None
         tree = with_numbers(self.statement.tree, self.numbers)
         if self.enclosure and (rational := self.enclosure.exact_rational()) is not None:
@@ -169,7 +184,7 @@ class Result(Evaluated):
     @property
     def unset(self) -> tuple[str, ...]:
         """The parameters that the value still depends on."""
-        return tuple(sorted(self.statement.tree.names - self.numbers.keys()))
+        return tuple(sorted(self.statement.tree.names - self.numbers.keys() - self.brackets.keys()))
 
     @property
     def parameters(self) -> dict[str, str]:
@@ -189,12 +204,13 @@ class Result(Evaluated):
     def _scaled(
         self, tree: Node, numbers: Numbers, digits: int
     ) -> tuple[Enclosure, Node | None] | None:
-        unset = tree.names - numbers.keys()
+        brackets = self.bindings.brackets(tree.names)
+        unset = tree.names - numbers.keys() - brackets.keys()
         if not all(self.bindings.catalogue.symbols[key].scale for key in unset):
             return None
-        if (powers := homogeneity(tree, numbers)) is None:
+        if (powers := homogeneity(tree, numbers, unset)) is None:
             return None
-        coefficient = enclose(tree, {**numbers, **dict.fromkeys(unset, 1)}, digits)
+        coefficient = enclose_within(tree, {**numbers, **dict.fromkeys(unset, 1)}, brackets, digits)
         return coefficient, monomial(powers) if powers else None
 
     def safe(self, digits: int | None = None) -> Rounded | None:
@@ -222,11 +238,16 @@ class Result(Evaluated):
         numbers = {**self.bindings.values(trivial.names), **self.numbers}
         if "j" in trivial.names - numbers.keys():
             numbers["j"] = 1  # the weakest trivial bound on an eigenvalue of unknown rank
-        unset = (trivial.names | self.statement.tree.names) - numbers.keys()
         ratio = call("div", self.statement.tree, trivial)
+        brackets = self.bindings.brackets(ratio.names)
+        unset = ratio.names - numbers.keys() - brackets.keys()
         if unset and (not (scaled := self._scaled(ratio, numbers, 3)) or scaled[1]):
             return None
-        return decide(call("ge", ratio, number(1)), {**numbers, **dict.fromkeys(unset, 1)})
+        numbers |= dict.fromkeys(unset, 1)
+        try:
+            return decide_within(call("ge", ratio, number(1)), numbers, brackets)
+        except UndecidedError:
+            return None
 
     @cached_property
     def sharper(self) -> tuple[Sharper, ...]:
@@ -236,9 +257,10 @@ class Result(Evaluated):
         found = []
         names = self.bindings.catalogue.sharper(self.name) if self.written.op == "name" else ()
         for name in names:
-            other = evaluate_bound(name, self.bindings, self.digits)
-            if other.status == "valid" and other.scaled and (better := self._against(other)):
-                found.append(better)
+            with suppress(UndecidedError):  # One that is not shown to be better is left out.
+                other = evaluate_bound(name, self.bindings, self.digits)
+                if other.status == "valid" and other.scaled and (better := self._against(other)):
+                    found.append(better)
         return tuple(found)
 
     def _against(self, other: "Result") -> Sharper | None:
@@ -248,14 +270,11 @@ class Result(Evaluated):
         trees = (self.statement.tree, other.statement.tree)
         large, small = trees if other.rounding == "up" else trees[::-1]
         if not (self.entry and self.entry.kind != "constant"):
-            settled = (large.names | small.names) <= numbers.keys()
-            return (
-                Sharper(other, None)
-                if settled and decide(call("gt", large, small), numbers)
-                else None
-            )
+            test, brackets = call("gt", large, small), {**self.brackets, **other.brackets}
+            settled = test.names <= numbers.keys() | brackets.keys()
+            return Sharper(other, None) if settled and decide_within(test, numbers, brackets) else None
         divisor = (other if other.rounding == "up" else self).scaled
-        positive = divisor is not None and divisor[0].lower > 0
+        positive = divisor is not None and divisor[0].lower >= 0 < divisor[0].upper
         gain = self._scaled(call("div", large, small), numbers, 3) if positive else None
         if gain is None or gain[1]:
             return Sharper(other, None)
@@ -274,10 +293,11 @@ class Result(Evaluated):
     def as_dict(self) -> dict[str, Any]:
         """The JSON form, with numbers as strings."""
         enclosure, entry = self.enclosure, self.entry
-        decimals = {"value": "nearest", "lower": "down", "upper": "up"}
+        decimals = {"lower": "down", "upper": "up"}
         return {
             "name": self.name,
             "exact": None if self.exact is None else str(self.exact),
+            "value": str(enclosure) if enclosure and enclosure.has_digits else None,
             **{key: enclosure and str(enclosure.rounded(way)) for key, way in decimals.items()},
             "quoted": self.quoted() or None,
             "status": self.status,

@@ -39,6 +39,11 @@ class Rounded:
         digits, power = self.scientific()
         return f"{digits}e{power}" if power else digits
 
+    def order(self) -> tuple[int, int, int]:
+        """A key that sorts numbers which were rounded to the same number of digits."""
+        side = (self.mantissa > 0) - (self.mantissa < 0)
+        return side, side * self.exponent, self.mantissa
+
     def fraction(self) -> Fraction:
         return self.mantissa * Fraction(10) ** self.exponent
 

@@ -1,5 +1,6 @@
 """Splitting off unset scale constants, so that 2000000*sqrt(5)*rho_max still has a decimal."""
 
+from collections.abc import Set
 from fractions import Fraction
 
 from boundcalc.catalogue.tree import Node, call, joined, name, number
@@ -20,9 +21,9 @@ def _product(factors: list[Powers]) -> Powers:
     return {key: power for key, power in total.items() if power}
 
 
-def homogeneity(tree: Node, numbers: Numbers) -> Powers | None:
-    """The power of each unset name, taken to be positive, that factors out; else None."""
-    unset = tree.names - numbers.keys()
+def homogeneity(tree: Node, numbers: Numbers, scales: Set[str]) -> Powers | None:
+    """The power of each of `scales`, taken to be positive, that factors out; else None."""
+    unset = tree.names & scales
     if not unset:
         return {}
     if tree.op == "name":
@@ -30,7 +31,7 @@ def homogeneity(tree: Node, numbers: Numbers) -> Powers | None:
     if tree.op == "sum":
         return None
     args = [*tree.args[1::2], tree.args[-1]] if tree.op == "cases" else list(tree.args)
-    parts = [powers for arg in args if (powers := homogeneity(arg, numbers)) is not None]
+    parts = [powers for arg in args if (powers := homogeneity(arg, numbers, scales)) is not None]
     if len(parts) < len(args):
         return None
     match tree.op:
@@ -40,7 +41,7 @@ def homogeneity(tree: Node, numbers: Numbers) -> Powers | None:
             return _product([parts[0], _scaled(parts[1], -1)])
         case "sqrt":
             return _scaled(parts[0], Fraction(1, 2))
-        case "pow" if unset.isdisjoint(args[1].names):
+        case "pow" if unset.isdisjoint(args[1].names) and args[1].names <= numbers.keys():
             exponent = enclose(args[1], numbers).rational
             return None if exponent is None else _scaled(parts[0], exponent)
         case "cases" if any(not unset.isdisjoint(test.names) for test in tree.args[:-1:2]):

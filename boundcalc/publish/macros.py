@@ -40,7 +40,7 @@ def _kernel(options: Mapping[str, Any]) -> Any:
 def _require_number(result: Result) -> None:
     if result.status == "invalid":
         raise NotApplicableError(str(result))
-    needed = result.statement.parameters - result.numbers.keys()
+    needed = result.statement.parameters - result.numbers.keys() - result.brackets.keys()
     if result.status == "conditional" or result.scaled is None:
         raise InputError(f"{result.name} and its conditions need {', '.join(sorted(needed))}")
 

@@ -8,7 +8,8 @@ from boundcalc.catalogue.catalogue import Catalogue
 from boundcalc.catalogue.latex import RELATIONS, quoted
 from boundcalc.catalogue.tree import TRUTH_OPS, Node, call, is_decimal, joined, name, number
 from boundcalc.errors import InputError
-from boundcalc.numeric.certify import decide, enclose, with_numbers
+from boundcalc.numeric.brackets import decide_within
+from boundcalc.numeric.certify import enclose, with_numbers
 from boundcalc.numeric.evaluation import evaluate_bound
 from boundcalc.numeric.folding import folded
 from boundcalc.numeric.parameters import Bindings, Number
@@ -232,9 +233,10 @@ def threshold_passage(test: Node, bindings: Bindings, digits: int) -> Passage:
         remarks=caveats(statement),
     )
     numbers = bindings.values(statement.parameters)
-    if not statement.tree.names <= numbers.keys():
+    brackets = bindings.brackets(statement.parameters)
+    if not statement.tree.names <= numbers.keys() | brackets.keys():
         return passage
-    holds, claim = decide(statement.tree, numbers), chain_of(unfold(test))
+    holds, claim = decide_within(statement.tree, numbers, brackets), chain_of(unfold(test))
     return replace(
         passage,
         opening="" if holds else "It is false that",

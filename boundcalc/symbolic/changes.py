@@ -7,7 +7,8 @@ from boundcalc.catalogue.catalogue import Catalogue, builtin
 from boundcalc.catalogue.text import to_text
 from boundcalc.catalogue.tree import call
 from boundcalc.errors import BoundcalcError
-from boundcalc.numeric.certify import Enclosure, enclose, with_numbers
+from boundcalc.numeric.brackets import enclose_within
+from boundcalc.numeric.certify import Enclosure, with_numbers
 from boundcalc.numeric.evaluation import evaluate_bound
 from boundcalc.numeric.parameters import ParameterSource, bind
 from boundcalc.numeric.results import Result
@@ -63,7 +64,9 @@ def _factor(before: Result, after: Result) -> tuple[str | None, Enclosure | None
         exact = readable_form(ratio, after.bindings.catalogue.symbols)
         if exact is not None:
             ratio = from_sympy(exact)
-        value = None if ratio.names else enclose(ratio, {}, after.digits)
+        brackets = {**before.brackets, **after.brackets}
+        is_known = ratio.names <= brackets.keys()
+        value = enclose_within(ratio, {}, brackets, after.digits) if is_known else None
     except BoundcalcError:  # The old value is 0.
         return None, None
     return None if exact is None else str(exact), value

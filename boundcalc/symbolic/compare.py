@@ -4,6 +4,7 @@ import itertools
 import math
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
@@ -15,7 +16,8 @@ from boundcalc.catalogue.text import to_text
 from boundcalc.catalogue.tree import Node, call
 from boundcalc.errors import InputError, UndecidedError
 from boundcalc.numeric.balls import exact, less
-from boundcalc.numeric.certify import GUARD_BITS, Enclosure, bits_for, decide
+from boundcalc.numeric.brackets import decide_within, enclose_within
+from boundcalc.numeric.certify import GUARD_BITS, Enclosure, bits_for
 from boundcalc.numeric.evaluation import evaluate_bound
 from boundcalc.numeric.parameters import Bindings, Number, ParameterSource, bind, read_value
 from boundcalc.numeric.ranges import is_range, read_values
@@ -200,6 +202,7 @@ class _Job:
         valued = [i for i, result in enumerate(results) if result.status != "invalid"]
         numbers = self._common_numbers([results[i] for i in valued])
         trees = [result.statement.tree for result in results]
+        brackets = {key: ends for result in results for key, ends in result.brackets.items()}
         for result in results:
             notes |= dict.fromkeys(
                 f"{result.name}: {note}" for note in bindings.notes(result.statement)
@@ -210,14 +213,19 @@ class _Job:
         def beats(i: int, j: int) -> bool:
             i, j = (j, i) if self.rises else (i, j)
             sure = less(balls[i], balls[j])
-            return decide(call("lt", trees[i], trees[j]), numbers) if sure is None else sure
+            test = call("lt", trees[i], trees[j])
+            return decide_within(test, numbers, brackets) if sure is None else sure
 
         def ratio(i: int) -> Rounded | None:
             if not {0, i} <= set(valued) or balls[i] == 0:
                 return None
+            tree = call("div", trees[0], trees[i])
+            if brackets:
+                with suppress(UndecidedError):
+                    return enclose_within(tree, numbers, brackets, self.digits).rounded()
+                return None
             with working_precision(bits_for(self.digits) + GUARD_BITS):
                 quotient = balls[0] / balls[i]
-            tree = call("div", trees[0], trees[i])
             return Enclosure(quotient, self.digits, tree, numbers).rounded()
 
         row = Row(
@@ -234,7 +242,8 @@ class _Job:
     def _common_numbers(self, results: list[Result]) -> dict[str, Number]:
         """Unset scale constants count as 1 where every bound has the same power of each."""
         numbers = {key: value for result in results for key, value in result.numbers.items()}
-        unset = {key for result in results for key in result.statement.parameters} - numbers.keys()
+        used = (result.statement.parameters - result.brackets.keys() for result in results)
+        unset = set().union(*used) - numbers.keys()
         factors = {result.scaled[1] if result.scaled else False for result in results}
         if unset and (
             False in factors

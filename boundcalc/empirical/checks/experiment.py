@@ -133,7 +133,7 @@ class Experiment:
         for key in truths.keys() & case.keys():
             ratio = as_float(case[key]) / float(truths[key])
             if ratio > 1 if key == "rho_min" else ratio < 1 - 1e-6:
-                raise InputError(f"{key} is {float(truths[key]):.7g} here; leave it unset")
+                raise InputError(f"{key} is taken as {float(truths[key]):.7g} here; leave it unset")
 
     def evaluate(self, case: Case, name: str | None = None) -> Result:
         """The entry, or another, with the kernel's constants, the density's, and ‖f‖ = 1."""
@@ -178,6 +178,8 @@ class Experiment:
         statement, quantity = self.formula.statement, self.formula.quantity
         if self.chosen:
             notes += (f"not given, so chosen: {'; '.join(map(self._choice, self.chosen))}",)
+        if self.kernel and self.kernel.assumption:
+            notes += (f"assumes that {self.kernel.assumption}",)
         if statement.replaced:
             notes += (f"rests on a replaced entry: {', '.join(statement.replaced)}",)
         title = quantity.title or quantity.name if quantity else ""

@@ -19,7 +19,8 @@ from boundcalc.empirical.checks.results import (
 )
 from boundcalc.empirical.fill import FillDistance
 from boundcalc.errors import BoundcalcError, UndecidedError
-from boundcalc.numeric.certify import Numbers, decide, enclose
+from boundcalc.numeric.brackets import decide_within, enclose_within
+from boundcalc.numeric.certify import decide, enclose
 from boundcalc.numeric.results import Result
 
 Exact = Node | Fraction | int | float
@@ -37,12 +38,13 @@ def tree_of(value: Exact) -> Node:
     return value if isinstance(value, Node) else number(Fraction(value))
 
 
-def at_most(left: Exact, right: Exact, numbers: Numbers | None = None) -> bool | None:
-    """Whether left ≤ right, or None for a tie that exact algebra cannot settle."""
+def at_most(left: Exact, right: Exact, bound: Result | None = None) -> bool | None:
+    """Whether left ≤ right at the bound's parameters, or None where that cannot be settled."""
     if math.inf in (left, right):
         return right == math.inf
     try:
-        return decide(call("le", tree_of(left), tree_of(right)), numbers or {})
+        test = call("le", tree_of(left), tree_of(right))
+        return decide_within(test, bound.numbers, bound.brackets) if bound else decide(test, {})
     except UndecidedError:
         return None
 
@@ -87,21 +89,23 @@ def judge(
     verdict, reason = verdicts.pop() if len(verdicts) == 1 else INCONCLUSIVE, ""
     if verdict == INCONCLUSIVE:
         reason = _UNSETTLED.get(observed.kind, "")
+        reason += "".join(f"; {key} is known only to lie in {b}" for key, b in shown.brackets.items())
     elif verdict == VIOLATED and shown.status == "asymptotic":
         verdict, reason = INCONCLUSIVE, "it fails at these values, but is only asymptotic"
     truth = observed.lower if observed.kind == "bracket" and not is_upper else observed.value
-    large, small = (shown.value, truth) if is_upper else (truth, shown.value)
+    value = (shown.upper if is_upper else shown.lower) if shown.is_wide else shown.value
+    large, small = (value, truth) if is_upper else (truth, value)
     slack = mpmath.mpf(large) / small if small and small > 0 else None
     row = replace(row, quoted=str(shown.safe(4)))
     return replace(
-        row, verdict=verdict, bound=shown.value, slack=slack, vacuous=shown.vacuous, reason=reason
+        row, verdict=verdict, bound=value, slack=slack, vacuous=shown.vacuous, reason=reason
     )
 
 
 def _verdict(bound: Result, is_upper: bool, seen: Observation) -> str:
     def kept_by(truth: Exact) -> bool | None:
-        tree, numbers = bound.statement.tree, bound.numbers
-        return at_most(truth, tree, numbers) if is_upper else at_most(tree, truth, numbers)
+        tree = bound.statement.tree
+        return at_most(truth, tree, bound) if is_upper else at_most(tree, truth, bound)
 
     lower, upper = seen.ends or (seen.lower, seen.upper)
     if kept_by(lower if is_upper else upper) is False:
@@ -113,7 +117,8 @@ def _verdict(bound: Result, is_upper: bool, seen: Observation) -> str:
 
 def _trend(bound: Result) -> float | None:
     try:
-        value = (bound.enclosure or enclose(bound.statement.tree, bound.numbers)).value
+        tree = bound.statement.tree
+        value = (bound.enclosure or enclose_within(tree, bound.numbers, bound.brackets)).upper
     except BoundcalcError:
         return None
     return float(mpmath.log(value)) if value > 0 else None

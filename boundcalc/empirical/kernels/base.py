@@ -1,6 +1,5 @@
 """What every kernel offers: its matrix in float64 and in balls, its domain and its smoothness."""
 
-import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -171,13 +170,16 @@ class Kernel(ABC):
         """C_K and C_K0 as functions of nu and d, for `evaluate(..., kernel=)` and its kin."""
         from boundcalc.numeric.parameters import Derived
 
-        note = f"is a certified upper bound for the {self.description}"
+        note = f"is certified for the {self.description}"
         note += f", if {self.assumption}" if self.assumption else ""
-        at_zero = partial(self.derivative_bound, 0), f"C_K0 {note}", partial(self._looseness, 0)
         return {
-            "C_K": Derived(("nu", "d"), self.derivative_bound, f"C_K {note}", self._looseness),
-            "C_K0": Derived(("d",), *at_zero),
+            "C_K": Derived(("nu", "d"), self._ends, f"C_K {note}", is_bracket=True),
+            "C_K0": Derived(("d",), partial(self._ends, 0), f"C_K0 {note}", is_bracket=True),
         }
+
+    def _ends(self, nu: int, d: int) -> tuple[Fraction, Fraction]:
+        found = self.constant(nu, d)
+        return found.lower, found.upper
 
     def derivative_bound(self, nu: int, d: int) -> Fraction:
         """A certified upper bound on C_{K,nu}: the upper end of `constant`."""
@@ -195,15 +197,6 @@ class Kernel(ABC):
 
     def _constant(self, nu: int, d: int) -> Constant:
         raise InputError(f"the constant C_K is not available for the {self.description}")
-
-    def _looseness(self, nu: int, d: int) -> str:
-        found, name = self.constant(nu, d), "C_K" if nu else "C_K0"
-        if found.is_tight:
-            return ""
-        if found.upper > 1000 * found.lower:
-            return f"{name} is not shown to be tight here, and may be far above the true constant"
-        excess = math.ceil(100 * (found.upper / found.lower - 1))
-        return f"{name} is not shown to be tight here, and may be up to {excess}% too large"
 
 
 def require_kernel(kernel: object) -> None:

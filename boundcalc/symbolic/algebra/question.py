@@ -11,13 +11,14 @@ from boundcalc.catalogue.statement import Statement, conjuncts, domain_tests
 from boundcalc.catalogue.text import to_text
 from boundcalc.catalogue.tree import Node, number, substitute
 from boundcalc.errors import InputError
-from boundcalc.numeric.certify import DEFAULT_DIGITS, Numbers, bits_for, decide, with_numbers
+from boundcalc.numeric.brackets import Between, Brackets, decide_within
+from boundcalc.numeric.certify import DEFAULT_DIGITS, Numbers, bits_for, with_numbers
 from boundcalc.numeric.evaluation import Plan
 from boundcalc.numeric.parameters import Bindings
 from boundcalc.numeric.results import CheckedCondition
 from boundcalc.precision import working_precision
 from boundcalc.symbolic.algebra.hypotheses import given
-from boundcalc.symbolic.algebra.region import Fact, Region, Unsure
+from boundcalc.symbolic.algebra.region import Fact, Region, Unsure, narrowed
 from boundcalc.symbolic.algebra.rewriting import truth
 from boundcalc.symbolic.algebra.trees import with_indices_apart
 from boundcalc.timelimit import OutOfTimeError, run_limited
@@ -48,6 +49,7 @@ class Reading:
     question: Question
     numbers: Numbers
     shown: Mapping[str, Any]  # the fields of an `Answer`
+    brackets: Brackets  # symbols of the question that have one true value, somewhere in their range
 
     @property
     def failing(self) -> CheckedCondition | None:
@@ -75,12 +77,14 @@ def read(written: Node, bindings: Bindings, assumptions: tuple[Node, ...]) -> Re
     )
     names = statement.parameters.union(*(part.tree.names for part in assumed))
     numbers = bindings.values(names)
-    for key in sorted((names & bindings.derived.keys()) - numbers.keys()):
+    brackets = bindings.brackets(names)
+    for key in sorted((names & bindings.derived.keys()) - numbers.keys() - brackets.keys()):
         needs = " and ".join(bindings.derived[key].needs)
         raise InputError(f"{key} follows {needs} with this kernel, so give values for those")
+    known = numbers.keys() | brackets.keys()
     tests = [part for one in assumed for part in conjuncts(one.tree)]
     for test in tests:
-        if test.names <= numbers.keys() and not decide(test, numbers):
+        if test.names <= known and not decide_within(test, numbers, brackets):
             raise InputError(f"the assumption {to_text(test)} is false at these parameters")
     tests += [c.obligation for c in statement.conditions if not c.is_tautology]
     tests += _joint_domains(names, bindings)
@@ -89,7 +93,7 @@ def read(written: Node, bindings: Bindings, assumptions: tuple[Node, ...]) -> Re
     question = Question(
         with_indices_apart(with_numbers(statement.tree, numbers), names),
         tuple(dict.fromkeys(hypotheses)),
-        {key: catalogue.symbols[key] for key in free},
+        {key: _within(catalogue.symbols[key], brackets.get(key)) for key in free},
     )
     parameters = {key: number(numbers[key]) for key in sorted(names & numbers.keys())}
     shown = {
@@ -101,7 +105,14 @@ def read(written: Node, bindings: Bindings, assumptions: tuple[Node, ...]) -> Re
         "assumptions": assumptions,
         "notes": tuple(bindings.notes(statement)),
     }
-    return Reading(question, numbers, shown)
+    return Reading(question, numbers, shown, brackets)
+
+
+def _within(symbol: Symbol, between: Between | None) -> Symbol:
+    """A parameter that is known by a bracket is a symbol with that range."""
+    if between is None:
+        return symbol
+    return narrowed(narrowed(symbol, -1, between.lower, False), 1, between.upper, False)
 
 
 def _joint_domains(names: frozenset[str], bindings: Bindings) -> list[Node]:

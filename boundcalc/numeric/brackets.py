@@ -1,0 +1,234 @@
+"""Parameters that are known only to lie between two numbers, as a kernel's C_K often is.
+
+What is monotone in each of them is extreme at a corner of their box. Anything else gets one ball
+for each, which is as rigorous and less tight.
+"""
+
+import itertools
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from flint import arb
+
+from boundcalc.catalogue.records import Symbol
+from boundcalc.catalogue.signs import is_evident
+from boundcalc.catalogue.text import to_text
+from boundcalc.catalogue.tree import COMPARISONS, Node, call, number
+from boundcalc.errors import InputError, UndecidedError, excerpt
+from boundcalc.numeric.balls import exact, is_finite
+from boundcalc.numeric.certify import (
+    DEFAULT_DIGITS,
+    GUARD_BITS,
+    Enclosure,
+    Numbers,
+    ball_program,
+    bits_for,
+    decide,
+    enclose,
+    with_numbers,
+)
+from boundcalc.numeric.rounding import Rounded, rational_ends, round_rational
+from boundcalc.numeric.scaling import homogeneity
+from boundcalc.precision import working_precision
+
+if TYPE_CHECKING:
+    import mpmath
+
+_SHOWN_DIGITS = 8
+_RISING = {"sqrt", "exp", "log", "floor", "ceil", "atan", "sinh", "tanh", "asinh", "erf"}
+_EITHER_WAY = 0  # monotone, in a direction that may depend on the other names
+
+
+class Between(NamedTuple):
+    """lower ≤ value ≤ upper. A positive parameter may still have the lower end 0."""
+
+    lower: Fraction | int
+    upper: Fraction | int
+    is_positive: bool = False
+
+    def __str__(self) -> str:
+        low = round_rational(exact(self.lower), _SHOWN_DIGITS, "down")
+        return f"[{low}, {round_rational(exact(self.upper), _SHOWN_DIGITS, 'up')}]"
+
+
+Brackets = Mapping[str, Between]
+
+
+def too_wide(tree: Node, brackets: Brackets) -> UndecidedError:
+    known = (f"{key} lies in {brackets[key]}" for key in sorted(tree.names & brackets.keys()))
+    return UndecidedError(f"it is known only that {' and '.join(known)}, which is not enough for {excerpt(to_text(tree))}")
+
+
+def cancels(tree: Node, key: str, numbers: Numbers) -> bool:
+    """Whether a value, or the truth of a comparison, is the same at every positive value of key."""
+    if tree.op in ("and", "or", "not"):
+        return all(cancels(arg, key, numbers) for arg in tree.args)
+    sides = tree.args if tree.op in COMPARISONS else (tree, number(1))
+    powers = [homogeneity(side, numbers, {key}) for side in sides if side is not number(0)]
+    return None not in powers and all(power == powers[0] for power in powers)
+
+
+def is_monotone(tree: Node, key: str, numbers: Numbers, symbols: Mapping[str, Symbol]) -> bool:
+    """In `key`, at each fixed value of the other names. A test then changes its truth at most once."""
+
+    def is_positive(node: Node) -> bool:
+        return is_evident(call("gt", with_numbers(node, numbers), number(0)), symbols)
+
+    def is_power(node: Node) -> bool:
+        return symbols[key].is_positive and homogeneity(node, numbers, {key}) is not None
+
+    def direction(node: Node) -> int | None:
+        if node.op == "name":
+            return 1
+        signs = _effects(node, [is_positive(arg) for arg in node.args])
+        moving = [(arg, sign) for arg, sign in zip(node.args, signs, strict=True) if key in arg.names]
+        ways = [(direction(arg), sign) for arg, sign in moving]
+        found = {None if None in way else way[0] * way[1] for way in ways}  # type: ignore[operator]
+        if None not in found and (len(ways) == 1 or found in ({1}, {-1})):
+            return found.pop()
+        if node.op == "cases" and None not in found:
+            return _EITHER_WAY
+        is_ordering = node.op in ("lt", "le", "gt", "ge")
+        return _EITHER_WAY if all(map(is_power, node.args if is_ordering else [node])) else None
+
+    return key not in tree.names or direction(tree) is not None
+
+
+def _effects(node: Node, positive: list[bool]) -> list[int | None]:
+    """How a node moves as each argument rises: 1, -1, `_EITHER_WAY`, or None if it may turn."""
+    count = len(node.args)
+    if node.op in _RISING or node.op in ("add", "min", "max", "and", "or"):
+        return [1] * count
+    match node.op:
+        case "neg" | "not" | "erfc":
+            return [-1]
+        case "lt" | "le" | "gt" | "ge":
+            return [-1, 1] if node.op[0] == "l" else [1, -1]
+        case "mul":
+            return [1 if all(positive[:i] + positive[i + 1 :]) else 0 for i in range(count)]
+        case "div":
+            return [int(positive[1]), -int(positive[0]) if positive[1] else None]
+        case "pow" if positive[0]:
+            return [int(positive[1]), _EITHER_WAY]
+        case "cases":
+            return [1 if i % 2 or i == count - 1 else None for i in range(count)]
+    return [None] * count
+
+
+def _corners(tree: Node, numbers: Numbers, brackets: Brackets) -> Iterator[Numbers] | None:
+    """The points at which the tree is extreme, the upper ends first; None if there may be others."""
+    ends = {}
+    for key in sorted(tree.names & brackets.keys()):
+        symbols = {k: Symbol(k, lower=0, lower_open=True) for k, b in brackets.items() if b.is_positive}
+        if key in symbols and cancels(tree, key, numbers):
+            ends[key] = [brackets[key].upper]
+        elif is_monotone(tree, key, numbers, {key: Symbol(key)} | symbols):
+            ends[key] = [brackets[key].upper, brackets[key].lower]
+        else:
+            return None
+    choices = itertools.product(*ends.values())
+    return ({**numbers, **dict(zip(ends, choice, strict=True))} for choice in choices)
+
+
+def _in_balls(tree: Node, numbers: Numbers, brackets: Brackets, digits: int) -> Any:
+    program = ball_program(tree)
+    with working_precision(bits_for(digits) + 4 * GUARD_BITS):
+        values = {key: arb(exact(b.lower)).union(exact(b.upper)) for key, b in brackets.items()}
+        return program(*(values[k] if k in values else exact(numbers[k]) for k in program.inputs))[0]
+
+
+def _at_corners(tree: Node, numbers: Numbers, brackets: Brackets, compute: Any) -> list[Any] | None:
+    """`compute(point)` at each corner. Raises `InputError` only if it has a value at none."""
+    if (corners := _corners(tree, numbers, brackets)) is None:
+        return None
+    found, errors = [], []
+    for corner in corners:
+        try:
+            found.append(compute(corner))
+        except InputError as error:
+            errors.append(error)
+    if errors:
+        raise too_wide(tree, brackets) if found else errors[0]
+    return found
+
+
+def decide_within(test: Node, numbers: Numbers, brackets: Brackets) -> bool:
+    """`decide`, where the answer is the same throughout the brackets."""
+    if test.names.isdisjoint(brackets):
+        return decide(test, numbers)
+    truths = _at_corners(test, numbers, brackets, lambda corner: decide(test, corner))
+    found = set(truths or [_in_balls(test, numbers, brackets, DEFAULT_DIGITS)])
+    if len(found) > 1 or None in found:
+        raise too_wide(test, brackets)
+    return found.pop()
+
+
+def enclose_within(
+    tree: Node, numbers: Numbers, brackets: Brackets, digits: int = DEFAULT_DIGITS
+) -> Enclosure:
+    """`enclose`, of every value that the tree takes within the brackets."""
+    if tree.names.isdisjoint(brackets):
+        return enclose(tree, numbers, digits)
+    ends = _at_corners(tree, numbers, brackets, lambda corner: enclose(tree, corner, digits))
+    if ends is None:
+        if not is_finite(ball := _in_balls(tree, numbers, brackets, digits)):
+            raise too_wide(tree, brackets)
+        *rationals, shift = rational_ends(ball)
+        scale = call("pow", number(10), number(shift))
+        trees = (call("mul", number(Fraction(int(x.p), int(x.q))), scale) for x in rationals)
+        ends = [enclose(end, {}, digits) for end in trees]
+    is_one_value = ends[0].rational is not None and len({end.rational for end in ends}) == 1
+    return ends[0] if len(ends) == 1 or is_one_value else WideEnclosure(ends)
+
+
+class WideEnclosure(Enclosure):
+    """A number between the least and the greatest of some others. No precision narrows it."""
+
+    __slots__ = ("_ends",)
+
+    def __init__(self, ends: list[Enclosure]) -> None:
+        self._ends, self.digits = ends, ends[0].digits
+        with working_precision(bits_for(self.digits) + GUARD_BITS):
+            self.ball = arb(ends[0].ball)
+            for end in ends[1:]:
+                self.ball = self.ball.union(end.ball)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return WideEnclosure, (self._ends,)
+
+    @property
+    def lower(self) -> "mpmath.mpf":
+        return min(end.lower for end in self._ends)
+
+    @property
+    def upper(self) -> "mpmath.mpf":
+        return max(end.upper for end in self._ends)
+
+    @property
+    def has_digits(self) -> bool:
+        return self._nearest(self.digits) is not None
+
+    def _nearest(self, digits: int) -> Rounded | None:
+        """With as many of the digits as every number in it shares."""
+        known = self.ball.rel_accuracy_bits() // 3 + 2
+        for count in range(min(digits, known), 0, -1):
+            if len(found := {end.rounded("nearest", count) for end in self._ends}) == 1:
+                return found.pop()
+        return None
+
+    def rounded(self, direction: str = "nearest", digits: int | None = None) -> Rounded:
+        if direction != "nearest":
+            ends = [end.rounded(direction, digits) for end in self._ends]
+            found: Rounded | None = (max if direction == "up" else min)(ends, key=Rounded.order)
+        elif (found := self._nearest(digits or self.digits)) is None:
+            raise UndecidedError(f"no digit is certain of a number in {self._interval}")
+        assert found is not None
+        return Rounded(found.mantissa, found.exponent)
+
+    def __str__(self) -> str:
+        return str(self.rounded()) if self.has_digits else self._interval
+
+    @property
+    def _interval(self) -> str:
+        return f"[{self.rounded('down')}, {self.rounded('up')}]"
