@@ -4,21 +4,18 @@ import itertools
 
 from boundcalc.catalogue.text import to_text
 from boundcalc.catalogue.tree import Node, difference, joined, negated
-from boundcalc.errors import InputError
+from boundcalc.errors import UndecidedError
 from boundcalc.symbolic.algebra.hypotheses import given
-from boundcalc.symbolic.algebra.points import evaluator, points, size_limit
 from boundcalc.symbolic.algebra.question import Question
 from boundcalc.symbolic.algebra.region import Fact, Region, Unsure
 from boundcalc.symbolic.algebra.rewriting import form_of, is_zero, truth
 from boundcalc.symbolic.algebra.trees import plain, positive_form
 from boundcalc.symbolic.proving.goal import Lemma, Stuck
+from boundcalc.symbolic.proving.possibility import NoPointError as NoPointError
+from boundcalc.symbolic.proving.possibility import is_excluded, is_possible
 from boundcalc.symbolic.proving.search import Search
 
 _MAX_SPLITS = 5
-
-
-class NoPointError(InputError):
-    """The hypotheses contradict each other."""
 
 
 class Argument:
@@ -52,7 +49,7 @@ class Argument:
         for case in itertools.chain(*parts):
             if (memo := ("case", case)) not in region.memory:
                 region.memory[memo] = given(region, [case, *self.alternatives])
-            if not _is_excluded(case, region):
+            if not is_excluded(case, region):
                 proof = self.of(test, region.memory[memo], (*splits, *cases))
                 steps.append(Lemma(f"where {to_text(case)}", (proof,)))
         return Lemma("by cases", tuple(steps))
@@ -78,7 +75,7 @@ class Argument:
         truth(first, region)  # raises unless it is defined, as its opposite then is
         if (memo := ("case", negated(first))) not in region.memory:
             region.memory[memo] = given(region, [negated(first)])
-        if _is_excluded(negated(first), region):
+        if is_excluded(negated(first), region):
             return self.of(first, region, splits)
         proof = self.of(joined("or", others), region.memory[memo], splits)
         return Lemma(f"where {to_text(first)} fails", (proof,))
@@ -90,19 +87,6 @@ class Argument:
 
 
 def refuse_contradiction(question: Question, region: Region) -> None:
-    """Anything is true of no point, so hypotheses that contradict each other are bad input."""
-    tests, start = question.hypotheses, Region(question.symbols, region.oracle)
-    trials = points(region, 20, size_limit(*tests)) if tests else ()
-    if any(all(evaluator(test)(point) for test in tests) for point in trials):
-        return
-    for test in tests:
-        rest = given(start, [other for other in tests if other is not test])
-        if region.is_plainly_empty or _is_excluded(test, rest):
-            raise NoPointError("no point meets the domains, the assumptions and the conditions")
-
-
-def _is_excluded(test: Node, region: Region) -> bool:
-    try:
-        return truth(test, region) is False
-    except Unsure:
-        return False
+    """Raise unless the hypotheses are shown to be possible."""
+    if not is_possible(question, region):
+        raise UndecidedError("no point was shown to meet the assumptions and the conditions")

@@ -1,5 +1,6 @@
 """Deciding a claim: a short hunt for a witness, a short search for a proof, then longer ones."""
 
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 from boundcalc.catalogue.catalogue import Catalogue, Expression, builtin
@@ -22,7 +23,7 @@ from boundcalc.symbolic.algebra.region import Unsure
 from boundcalc.symbolic.algebra.trees import plain
 from boundcalc.symbolic.proving.claims import Claim, read_claim
 from boundcalc.symbolic.proving.goal import Stuck
-from boundcalc.symbolic.proving.logic import NoPointError, refuse_contradiction
+from boundcalc.symbolic.proving.possibility import NoPointError, is_possible
 from boundcalc.symbolic.proving.prover import Prover
 from boundcalc.symbolic.proving.results import Proof, Step
 from boundcalc.symbolic.proving.search import MAX_DEPTH, Search
@@ -31,6 +32,8 @@ from boundcalc.timelimit import DEFAULT_SECONDS, run_limited
 
 # (trial points, depth of proof) in each round.
 _ROUNDS = ((30, 1), (0, 2), (0, 3), (1000, 4), (0, 5), (0, MAX_DEPTH))
+_MAY_BE_EMPTY = "no point was shown to meet the hypotheses, so the claim may be about nothing"
+_IF_ANY = "the claim follows from the hypotheses, if they can hold at all"
 
 
 class Outcome(NamedTuple):
@@ -54,7 +57,8 @@ def prove(
     """Prove a comparison, or "EXPRESSION increasing in SYMBOL", or refute it at a point.
 
     Proved means defined and true at every point of the symbols' domains that meets `assume` and
-    the conditions of the entries named. After `time_limit` seconds the verdict is undecided.
+    the conditions of the entries named, and that there is such a point. After `time_limit`
+    seconds the verdict is undecided.
     Raises `NotApplicableError` if the set parameters violate an entry's condition.
     """
     bindings = bind(catalogue or builtin(), parameters, unit=unit, kernel=kernel)
@@ -112,9 +116,11 @@ def decide_claim(whole: Question, moving: str = "", function: Question | None = 
         region = whole.region(search)
         hunt, prover = Hunt(whole, region), Prover(whole, region, search, moving, function)
         doubt = "no method here proves it, and it fails at no point that was tried"
+        has_point = cache(partial(is_possible, whole, region))
         for count, depth in _ROUNDS:
             if witness := hunt.seek(count):
                 return Outcome("refuted", _failure(whole, witness), witness)
+            notes = () if has_point() else (_MAY_BE_EMPTY,)
             if hunt.undefined:
                 doubt = f"{hunt.undefined}; an assumption can leave that point out"
                 continue
@@ -125,8 +131,10 @@ def decide_claim(whole: Question, moving: str = "", function: Question | None = 
             except (Stuck, InputError):
                 continue
             else:
-                return Outcome("proved", steps, notes=_vacuity(hunt))
-        return Outcome("undecided", (Step(doubt),), notes=_vacuity(hunt))
+                if has_point():
+                    return Outcome("proved", steps)
+                return Outcome("undecided", (Step(_IF_ANY), *steps), notes=notes)
+        return Outcome("undecided", (Step(doubt),), notes=notes)
 
 
 def _evaluated(question: Question) -> Outcome:
@@ -138,15 +146,6 @@ def _evaluated(question: Question) -> Outcome:
     if decide(question.tree, {}):
         return Outcome("proved", (Step("by certified evaluation", question.tree),))
     return Outcome("refuted", _failure(question, {}), {})
-
-
-def _vacuity(hunt: Hunt) -> tuple[str, ...]:
-    if not hunt.admitted:
-        refuse_contradiction(hunt.question, hunt.region)
-        hunt.seek(1000)
-    if hunt.admitted:
-        return ()
-    return ("no point that meets the hypotheses was found, so the claim may be about nothing",)
 
 
 def _failure(question: Question, witness: Numbers) -> tuple[Step, ...]:

@@ -26,7 +26,7 @@ _EXACT_TRIES = 3  # a point that balls leave open may be a tie, which costs exac
 
 
 class Hunt:
-    """The search for a witness. It also learns whether any point meets the hypotheses."""
+    """The search for a witness."""
 
     def __init__(self, question: Question, region: Region) -> None:
         self.question, self.region = question, region

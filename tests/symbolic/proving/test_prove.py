@@ -1,3 +1,4 @@
+import random
 from fractions import Fraction
 
 import pytest
@@ -63,6 +64,9 @@ def test_verdicts(claim, keys, verdict):
         ("n != 123456789123", []),
         ("log(log(log(n))) <= 100", ["n >= 3"]),
         ("binomial(n, k) <= 1.999^n", []),
+        ("(1 + 1/n)^n < e - 10^-600", []),
+        ("n^(1 + 10^-600) <= 2*n", []),
+        ("t*loggamma(1 + exp(-3000)) == 0", []),
         # The terms are monotone, but the sums diverge, or are empty, somewhere.
         ("sum(1/(i + lam), i, 1, oo) decreasing in lam", []),
         ("sum((lam/1e40)^i, i, 1, oo) increasing in lam", []),
@@ -94,6 +98,91 @@ def test_a_proof_may_rest_on_a_condition_which_it_lists():
     proof = bc.prove("l2_error <= 12", nu=1, d=1, unit=True)
     assert (proof.verdict, [c.condition.label for c in proof.conditions]) == ("proved", ["(7)"])
     assert bc.prove("384*h <= 12").verdict == "refuted"
+
+
+@pytest.mark.parametrize(
+    "assume",
+    [
+        "x^2 + y^2 <= 1 and x*y >= 1/2",  # two points, at x = y = +-1/sqrt(2)
+        "x + y == pi",
+        "pi < x < pi + 10^-600",
+        "x^2 == 2 and y^3 == x",
+        "n*m == 391 and n > 1 and m > 1",  # 17 and 23
+        "2^n == 1024",
+        "h == h_max",
+        "cos(x) == x",
+        "2^x == 3 and 3^y == 2",
+        "exp(x) + exp(y) == 1",
+        "sin(x) == 1",
+        "x == pi or x == e",
+        "log(log(n)) > 5",
+        "l2_rate <= 1e-3",
+    ],
+)
+def test_hypotheses_that_few_points_meet_still_give_a_proof(assume):
+    proof = bc.prove("t + 1 > 0", assume=assume, time_limit=60)
+    assert (proof.verdict, proof.notes) == ("proved", ())
+
+
+@pytest.mark.parametrize(
+    "assume",
+    [
+        "x^2 + y^2 <= 1 and x*y >= 0.6",  # 2xy <= x^2 + y^2
+        "x^2 + y^2 <= 1 and x*y >= 1/2 + 10^-600",
+        "x^2 + y^2 <= 1 and x*y >= pi/5",
+        "2*n == 2*m + 1",
+        "2^n == 1000",
+        "floor(x) == 1/2",
+        "exp(x) < x",
+        "sqrt(-1 - x^2) >= 0",
+        "1/(x - x) <= 1/(x - x)",
+    ],
+)
+def test_contradictory_hypotheses_are_refused(assume):
+    for ask in (
+        lambda: bc.prove("t + 1 > 0", assume=assume),
+        lambda: bc.simplify("t + t", assume=assume),
+        lambda: bc.asymptotic("t + 1", "t", assume=assume),
+    ):
+        with pytest.raises(bc.InputError, match="no point meets"):
+            ask()
+
+
+def test_hypotheses_that_may_be_empty_give_no_proof(run):
+    assume = "sin(x) + cos(x) > 3/2"  # the largest value is sqrt(2)
+    proof = bc.prove("t + 1 > 0", assume=assume, time_limit=60)
+    assert (bool(proof), proof.verdict) == (False, "undecided")
+    assert "It is undecided whether" in bc.latex(proof)
+    outcome = run(f'prove "t + 1 > 0" --assume "{assume}" --time-limit 60 --format json')
+    assert (outcome.status, outcome.json["verdict"]) == (3, "undecided")
+    assert "if they can hold" in outcome.json["steps"][0]
+    with pytest.raises(bc.UndecidedError, match="no point was shown"):
+        bc.simplify("t + t", assume=assume, time_limit=60)
+
+
+def test_an_entry_whose_conditions_contradict_each_other_does_not_apply():
+    mine = bc.load().replace("mine", "x*y", requires=["x^2 + y^2 <= 1", "x*y >= 0.6"])
+    with pytest.raises(bc.NotApplicableError):
+        bc.prove("mine >= 1/2", catalogue=mine)
+    assert bc.simplify("mine", catalogue=mine).status == "invalid"
+    assert bc.asymptotic("mine*n", "n", catalogue=mine).status == "invalid"
+    with pytest.raises(bc.InputError, match="need a value"):
+        bc.compare("mine", "2*mine", catalogue=mine)
+
+
+def test_a_disc_meets_a_hyperbola_exactly_when_it_reaches_its_vertex():
+    rng = random.Random(5)
+    for _ in range(6):
+        radius2, gap = (
+            rng.randint(2, 50),
+            rng.choice([-1, 1]) * Fraction(1, 10 ** rng.randint(1, 300)),
+        )
+        assume = f"x^2 + y^2 <= {radius2} and x*y >= {Fraction(radius2, 2) + gap}"
+        if gap < 0:
+            assert bc.prove("t + 1 > 0", assume=assume)
+        else:
+            with pytest.raises(bc.InputError, match="no point meets"):
+                bc.prove("t + 1 > 0", assume=assume)
 
 
 def test_a_substitution_that_narrows_a_domain_says_so():

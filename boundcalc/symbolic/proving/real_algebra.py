@@ -1,0 +1,156 @@
+"""Whether comparisons can hold together, by z3's exact arithmetic for polynomials.
+
+Quotients, roots and roundings are written as polynomial constraints. Any other term is an unknown
+within its proved range. That only adds points, so "none" stays sure, but a point is then a guess.
+"""
+
+import operator
+from contextlib import suppress
+from fractions import Fraction
+from functools import reduce
+from typing import Any, NamedTuple
+
+import z3
+
+from boundcalc.catalogue.tree import COMPARISONS, Node, as_fraction
+from boundcalc.numeric.balls import exact, fraction
+from boundcalc.symbolic.algebra.question import Question
+from boundcalc.symbolic.algebra.region import Region, Unsure
+from boundcalc.symbolic.algebra.rewriting import form_of
+from boundcalc.symbolic.algebra.trees import plain
+
+_MAX_DEGREE = 40
+_MILLISECONDS = 2000
+_GUESS_DIGITS = 30
+
+
+class Finding(NamedTuple):
+    is_possible: bool | None
+    guess: dict[str, Fraction] | None = None
+
+
+def find_point(question: Question, region: Region) -> Finding:
+    system = _System(question, region)
+    system.solver.add(*(system.holds(plain(test)) for test in question.hypotheses))
+    outcome = system.solver.check()
+    if outcome != z3.sat:
+        return Finding(False if outcome == z3.unsat else None)
+    if system.is_exact:
+        return Finding(True)
+    model = system.solver.model()
+    values = {key: model.eval(v, model_completion=True) for key, v in system.unknowns.items()}
+    near = {
+        k: v.approx(_GUESS_DIGITS) if z3.is_algebraic_value(v) else v for k, v in values.items()
+    }
+    return Finding(None, {key: value.as_fraction() for key, value in near.items()})
+
+
+class _System:
+    def __init__(self, question: Question, region: Region) -> None:
+        # A context of its own, since z3's default one must not be shared between threads.
+        self.context, self.region, self.is_exact = z3.Context(), region, True
+        self.solver = z3.Solver(ctx=self.context)
+        self.solver.set(timeout=_MILLISECONDS)
+        self.unknowns = {}
+        self._terms: dict[Node, tuple[Any, Any]] = {}
+        for key, symbol in question.symbols.items():
+            self.unknowns[key] = x = self._unknown(symbol.integer)
+            self._keep_within(x, symbol.lower, symbol.upper, symbol.lower_open, symbol.upper_open)
+
+    def holds(self, test: Node) -> Any:
+        """A comparison fails where it is undefined."""
+        if test.op not in COMPARISONS:
+            return (z3.And if test.op == "and" else z3.Or)(*map(self.holds, test.args))
+        (left, has_left), (right, has_right) = map(self._term, test.args)
+        return z3.And(has_left, has_right, getattr(operator, test.op)(left, right))
+
+    def _unknown(self, integer: bool = False) -> Any:
+        if integer:
+            return z3.ToReal(z3.FreshInt(ctx=self.context))
+        return z3.FreshReal(ctx=self.context)
+
+    def _number(self, value: Fraction | int) -> Any:
+        return z3.RealVal(f"{exact(value)}", self.context)
+
+    def _keep_within(self, x: Any, low: Any, high: Any, low_open: bool, high_open: bool) -> None:
+        if low is not None:
+            self.solver.add(x > self._number(low) if low_open else x >= self._number(low))
+        if high is not None:
+            self.solver.add(x < self._number(high) if high_open else x <= self._number(high))
+
+    def _term(self, node: Node) -> tuple[Any, Any]:
+        """A value, and the condition that there is one."""
+        if node not in self._terms:
+            needs = [z3.BoolVal(True, self.context)]
+            value = self._value(node, needs)
+            self._terms[node] = value, z3.And(*needs)
+        return self._terms[node]
+
+    def _value(self, node: Node, needs: list[Any]) -> Any:
+        def inner(arg: Node) -> Any:
+            value, is_defined = self._term(arg)
+            needs.append(is_defined)
+            return value
+
+        op, args = node.op, node.args
+        match op:
+            case "number":
+                return self._number(node.value)
+            case "name":
+                return self.unknowns[node.value]
+            case "add" | "mul":
+                return reduce(getattr(operator, op), map(inner, args))
+            case "neg":
+                return -inner(args[0])
+            case "div":
+                return inner(args[0]) * self._power(inner(args[1]), Fraction(-1), needs)
+            case "sqrt":
+                return self._power(inner(args[0]), Fraction(1, 2), needs)
+            case "pow" if (p := as_fraction(args[1])) and _is_small(p):
+                return self._power(inner(args[0]), p, needs)
+            case "abs":
+                return z3.Abs(inner(args[0]))
+            case "min" | "max":
+                ahead = operator.lt if op == "min" else operator.gt
+                return reduce(lambda a, b: z3.If(ahead(a, b), a, b), map(inner, args))
+            case "floor" | "ceil":
+                way, whole = 1 if op == "floor" else -1, self._unknown(True)
+                rest = way * (inner(args[0]) - whole)
+                self.solver.add(rest >= 0, rest < 1)
+                return whole
+        return self._enclosed(node)
+
+    def _power(self, x: Any, exponent: Fraction, needs: list[Any]) -> Any:
+        if exponent.denominator > 1:
+            needs.append(x >= 0)
+            root = self._unknown()
+            power = z3.Product([root] * exponent.denominator)
+            self.solver.add(root >= 0, z3.Or(x < 0, power == x))
+            x = root
+        if exponent < 0:
+            needs.append(x != 0)
+            inverse = self._unknown()
+            self.solver.add(z3.Or(x == 0, x * inverse == 1))
+            x = inverse
+        return z3.Product([x] * abs(exponent.numerator))
+
+    def _enclosed(self, node: Node) -> Any:
+        x, form = self._unknown(), None
+        with suppress(Unsure):
+            form = form_of(node, self.region)
+        if form is not None and form.rational is not None and not node.names:
+            return self._number(form.rational)
+        self.is_exact = False
+        if form is not None:
+            low, high, *opens = self.region.ranges(form)
+            self._keep_within(x, _rational(low), _rational(high), *opens)
+        return x
+
+
+def _is_small(exponent: Fraction) -> bool:
+    return max(abs(exponent.numerator), exponent.denominator) <= _MAX_DEGREE
+
+
+def _rational(end: Any) -> Fraction | None:
+    """An end of a range, unless it is too long to write out."""
+    return fraction(end.fmpq()) if end.is_zero() or 1e-300 < abs(end) < 1e300 else None
