@@ -6,7 +6,6 @@ from dataclasses import replace
 from boundcalc.catalogue.grammar import parse
 from boundcalc.catalogue.latex import quoted
 from boundcalc.catalogue.records import Symbol
-from boundcalc.catalogue.text import to_text
 from boundcalc.catalogue.tree import Node, as_fraction, name, number
 from boundcalc.numeric.certify import enclose
 from boundcalc.publish import numbers
@@ -86,10 +85,11 @@ def asymptotic_passage(answer: Asymptotic, expand: Iterable[str]) -> Passage:
     passage = _passage(replace(answer, conditions=still_open), unfold, [claim], answer.provisos)
     failing = [f"{condition} fails" for condition, holds in answer.eventually if holds is False]
     caveat = [f"This is the formula only, and no bound in that limit: {', '.join(failing)}."]
+    apart = ["There is no limit, since those from above and from below differ."]
     return replace(
         passage,
-        qualifier=f"as {answer.variable} -> {to_text(answer.towards)}",
-        remarks=[*caveat * bool(failing), *passage.remarks],
+        qualifier=answer.where,
+        remarks=[*caveat * bool(failing), *apart * (answer.has_limit is False), *passage.remarks],
         holds=answer.status != "invalid",
     )
 

@@ -138,6 +138,9 @@ class Prose:
             return text and decimal(text)
         if text.lstrip("-") == "oo":
             return text.replace("oo", r"\infty")
+        if text.endswith(("+", "-")) and text[-2:-1].strip():  # one side of a limit, as in 0+
+            place = self._side(text[:-1])
+            return (place if text[:-1].isalnum() else rf"\left({place}\right)") + f"^{{{text[-1]}}}"
         from boundcalc.catalogue.grammar import parse
         from boundcalc.catalogue.latex import Printer
         from boundcalc.catalogue.tree import subtrees

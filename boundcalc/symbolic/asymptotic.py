@@ -1,26 +1,23 @@
-"""The leading term of an expression as one symbol grows or tends to 0, and the rest stay fixed."""
+"""The leading term of an expression as one symbol nears a limit, and the rest stay fixed."""
 
 from contextlib import suppress
-from fractions import Fraction
+from dataclasses import replace
 from functools import partial
-from itertools import islice
 from typing import Any, NamedTuple
 
-from flint import arb, fmpq
-
 from boundcalc.catalogue.catalogue import Catalogue, Expression, as_tree, builtin
-from boundcalc.catalogue.records import Symbol
+from boundcalc.catalogue.grammar import parse_test
 from boundcalc.catalogue.text import to_text
-from boundcalc.catalogue.tree import Node, call, name, number, substitute
-from boundcalc.errors import InputError, UndecidedError, excerpt
-from boundcalc.numeric.certify import with_numbers
+from boundcalc.catalogue.tree import Node, call, name, substitute
+from boundcalc.errors import BoundcalcError, InputError, UndecidedError, excerpt
+from boundcalc.numeric.certify import decide, with_numbers
 from boundcalc.numeric.parameters import ParameterSource, bind
 from boundcalc.precision import working_precision
 from boundcalc.symbolic.algebra.expansion import Expansion, far_out, with_enough_terms
-from boundcalc.symbolic.algebra.forms import ZERO, Form, constant, times, total
+from boundcalc.symbolic.algebra.forms import ZERO, Form, times, total
 from boundcalc.symbolic.algebra.growth import Series, reciprocal
 from boundcalc.symbolic.algebra.hypotheses import given
-from boundcalc.symbolic.algebra.points import Point, evaluator, points, size_limit
+from boundcalc.symbolic.algebra.points import evaluator, points, size_limit
 from boundcalc.symbolic.algebra.presentation import shortened, shortest
 from boundcalc.symbolic.algebra.question import (
     BITS,
@@ -32,27 +29,44 @@ from boundcalc.symbolic.algebra.question import (
     read_assumptions,
     with_equalities_used,
 )
-from boundcalc.symbolic.algebra.region import End, Region, Unsure
-from boundcalc.symbolic.algebra.rewriting import form_of
-from boundcalc.symbolic.asymptotic_result import Asymptotic
-from boundcalc.symbolic.proving.logic import NoPointError, refuse_contradiction
+from boundcalc.symbolic.algebra.region import Region, Unsure
+from boundcalc.symbolic.algebra.rewriting import form_of, is_zero, truth
+from boundcalc.symbolic.asymptotic_approach import (
+    INFINITY,
+    MINUS_INFINITY,
+    NOUGHT,
+    Approach,
+    approaches,
+)
+from boundcalc.symbolic.asymptotic_check import checked
+from boundcalc.symbolic.asymptotic_result import Asymptotic, Side
+from boundcalc.symbolic.proving.logic import refuse_contradiction
+from boundcalc.symbolic.proving.possibility import NoPointError
 from boundcalc.symbolic.proving.search import Search
 from boundcalc.timelimit import DEFAULT_SECONDS, run_limited
 
-_INFINITY, _NOUGHT = Node("oo"), number(0)
-_PLACES = {**dict.fromkeys(("oo", "inf", "infinity", "+oo", "∞"), _INFINITY), "0": _NOUGHT}
-# Powers of ten at which a result is checked. A slow approach needs the second pair, and a
-# tower of exponentials the last.
-_CHECKS = ((20, 100), (300, 1000), (3, 12), (1, 3))
-_BITS_PER_DECADE = 30  # enough for several orders of the series to cancel
-_SETTLED = 1e-9
+# Where each of these has no real value.
+_UNDEFINED = {
+    "log": "x <= 0",
+    "sqrt": "x < 0",
+    "pow": "x < 0 and y != floor(y)",
+    "asin": "abs(x) > 1",
+    "acos": "abs(x) > 1",
+    "atanh": "abs(x) >= 1",
+    "acosh": "x < 1",
+    "lambertw": "x < -1/e",
+}
 
 
-class Leading(NamedTuple):
-    tree: Node
-    limit: Node | None
-    relative_error: Node | None
-    provisos: tuple[Node, ...] = ()
+class Study(NamedTuple):
+    """`whole` speaks for all the sides. `verdicts` say which conditions hold near the limit."""
+
+    whole: Side
+    has_limit: bool | None
+    sides: tuple[Side, ...]
+    verdicts: list[bool | None]
+    provisos: tuple[Node, ...]
+    notes: tuple[str, ...]
 
 
 def asymptotic(
@@ -68,16 +82,18 @@ def asymptotic(
     catalogue: Catalogue | None = None,
     **parameters: Any,
 ) -> Asymptotic:
-    """The leading term and the limit as `variable` tends `to` "oo" or 0.
+    """The leading term and the limit as `variable` tends `to` "oo", "-oo" or a number.
 
+    A number is approached from each side that the domain has; "0+" and "0-" take one side.
     By default a symbol that is merely positive, such as h, tends to 0, and any other to infinity.
     Raises `UndecidedError` where no leading term is found in `time_limit` seconds.
     """
     bindings = bind(catalogue or builtin(), parameters, unit=unit, kernel=kernel)
     key = str(variable)
-    place = _place(bindings.catalogue.symbol(key), to)
+    symbol = bindings.catalogue.symbol(key)
+    ways = approaches(symbol, to)
     reading = read(as_tree(expression), freeing(key, bindings), read_assumptions(assume))
-    shown, question = reading.shown, reading.question
+    shown, question, place = reading.shown, reading.question, ways[0].place
     refusal = Asymptotic(**shown, tree=None, status="invalid", variable=key, towards=place)
     if reading.failing:
         return refusal
@@ -86,48 +102,38 @@ def asymptotic(
     moving = [c.condition for c in shown["conditions"] if key in c.condition.obligation.names]
     tests = [with_numbers(condition.obligation, reading.numbers) for condition in moving]
     try:
-        found = run_limited(_study, question, key, place, tests, seconds=time_limit)
+        found = run_limited(_study, question, ways, tests, seconds=time_limit)
     except NoPointError:
         if shown["assumptions"]:
             raise
         return refusal
-    (leading, verdicts, check), status = found, reading.status
+    whole, verdicts, status = found.whole, found.verdicts, reading.status
     unsettled = [c for c in shown["conditions"] if not c.holds and c.condition not in moving]
     if False in verdicts:
         status = "invalid"
     elif status != "asymptotic":
-        status = "valid" if all(verdicts) and not (unsettled or leading.provisos) else "conditional"
+        status = "valid" if all(verdicts) and not (unsettled or found.provisos) else "conditional"
     caution = held_fixed(shown["statement"].parameters, bindings, [key])
+    leaves_a_side_out = len(found.sides) < len(approaches(symbol, to_text(place)))
     return Asymptotic(
-        **{**shown, "notes": (*shown["notes"], *caution)},
-        tree=leading.tree,
+        **{**shown, "notes": (*shown["notes"], *caution, *found.notes)},
+        tree=whole.tree,
         status=status,
         variable=key,
         towards=place,
-        limit_tree=leading.limit,
-        relative_error=leading.relative_error,
+        side=found.sides[0].way.sign if leaves_a_side_out else "",
+        sides=found.sides,
+        limit_tree=whole.limit,
+        has_limit=found.has_limit,
+        relative_error=whole.relative_error,
         eventually=tuple(zip(moving, verdicts, strict=True)),
-        check=check,
-        provisos=leading.provisos,
+        check=whole.check,
+        provisos=found.provisos,
     )
 
 
-def _place(symbol: Symbol, to: Any) -> Node:
-    is_small = symbol.lower == 0 and symbol.lower_open and not symbol.integer
-    usual = _NOUGHT if is_small else _INFINITY
-    place = usual if to is None else _PLACES.get(str(to).strip().lower())
-    if place is None:
-        raise InputError(f"a symbol can tend to oo or to 0, not to {excerpt(to)}")
-    if not symbol.admits(Fraction(10) ** (100 if place is _INFINITY else -100)):
-        raise InputError(f"{symbol.name} cannot tend to {to_text(place)}: it is {symbol.domain}")
-    return place
-
-
-def _study(
-    question: Question, key: str, place: Node, tests: list[Node]
-) -> tuple[Leading, list[bool | None], str]:
-    """A symbol that tends to 0 is handled as the reciprocal of one that grows."""
-    flip = {} if place is _INFINITY else {key: call("div", number(1), name(key))}
+def _study(question: Question, ways: list[Approach], tests: list[Node]) -> Study:
+    key = ways[0].key
     with working_precision(BITS):
         search = Search()
         refuse_contradiction(question, question.region(search))
@@ -135,44 +141,70 @@ def _study(
         tied, values = with_equalities_used(question, keep=key)
         tree, tests = tied.tree, [substitute(test, values) for test in tests]
         fixed = [test for test in tied.hypotheses if key not in test.names]
+        assumed = [test for test in tied.hypotheses if test not in (*fixed, *tests)]
         others = given(Region(tied.symbols, search), fixed)
-        region = far_out(key, others)
-        verdicts = [_eventually(substitute(test, flip), key, region) for test in tests]
-        for test in set(tied.hypotheses) - {*fixed, *tests} if False not in verdicts else ():
-            if _eventually(substitute(test, flip), key, region) is False:
-                raise InputError(f"{excerpt(to_text(test))} fails as {key} -> {to_text(place)}")
-        leading, others = _with_provisos(substitute(tree, flip), key, flip, others)
-        if leading.relative_error is None:
-            near = others.along(key, _near_zero(key)) if flip else far_out(key, others)
-            leading = leading._replace(
-                tree=min(leading.tree, shortened(tree, near), key=lambda t: t.size)
-            )
-        return leading, verdicts, _check(tree, leading, key, place, others)
+        ways, notes = _open_ways(tree, ways, tests, assumed, others)
+        sides: list[Side] = []
+        provisos: list[Node] = []
+        for way in ways:
+            side, others = _one_side(tree, way, others, provisos)
+            sides.append(side)
+        verdicts = [_near_limit(test, ways, others) for test in tests]
+        whole, has_limit = (
+            _both(sides[0], sides[1], others)
+            if sides[1:]
+            else (sides[0], True if sides[0].limit else None)
+        )
+        # A side that the hypotheses may leave out cannot show that there is no limit.
+        if not (has_limit or all(_near_limit(t, ways, others) for t in (*tests, *assumed))):
+            has_limit = None
+        return Study(whole, has_limit, tuple(sides), verdicts, tuple(provisos), notes)
 
 
-def _with_provisos(
-    tree: Node, key: str, flip: dict[str, Node], others: Region
-) -> tuple[Leading, Region]:
-    """A sign that is needed and not proved is stated as a proviso, if no trial point denies it."""
-    provisos: list[Node] = []
-    while True:
-        try:
-            question = partial(_leading, tree=tree, flip=flip, others=others)
-            leading = with_enough_terms(key, far_out(key, others), question)
-            return leading._replace(provisos=tuple(provisos)), others
-        except Unsure as unsure:
-            test = unsure.test
-            is_new = test and test.names and key not in test.names and test not in provisos
-            if not (test and is_new) or any(
-                evaluator(test)(p) is False for p in points(others, 100, size_limit(test))
-            ):
-                raise UndecidedError(unsure.explained("the leading term")) from None
-            provisos.append(test)
-            others = given(others, [test])
+def _open_ways(
+    tree: Node, ways: list[Approach], tests: list[Node], assumed: list[Node], others: Region
+) -> tuple[list[Approach], tuple[str, ...]]:
+    """The sides that are not proved to be ruled out, and why any other is left out."""
+
+    def failing(way: Approach, among: list[Node]) -> str:
+        failed = (test for test in among if _near_limit(test, [way], others) is False)
+        return next((f"{excerpt(to_text(test))[1:-1]} fails" for test in failed), "")
+
+    # Where a condition fails, the formula is still described, unless another side meets it.
+    unmet = {way: failing(way, tests) for way in ways}
+    closed = {
+        way: _undefined(tree, way, others) or ("" if unmet[way] else failing(way, assumed))
+        for way in ways
+    }
+    if all(closed.values()):
+        place = str(ways[0]) if len(ways) == 1 else to_text(ways[0].place)
+        raise InputError(f"{closed[ways[0]]} as {ways[0].key} -> {place}")
+    left = [way for way in ways if not closed[way]]
+    kept = [way for way in left if not unmet[way]] or left
+    reasons = {way: closed[way] or unmet[way] for way in ways if way not in kept}
+    return kept, tuple(
+        f"{why} as {way.key} -> {way}, so that side is left out" for way, why in reasons.items()
+    )
 
 
-def _near_zero(key: str) -> list[End]:
-    return [End(key, -1, ZERO, True), End(key, 1, constant(Fraction(1, 10**7)))]
+def _undefined(tree: Node, way: Approach, others: Region) -> str:
+    """A part that is proved to have no value near the limit."""
+    if way.key not in tree.names or tree.op in ("cases", "sum"):
+        return ""
+    if inner := next(filter(None, (_undefined(arg, way, others) for arg in tree.args)), ""):
+        return inner
+    if tree.op in _UNDEFINED:
+        test = substitute(parse_test(_UNDEFINED[tree.op]), dict(zip("xy", tree.args, strict=False)))
+        if _near_limit(test, [way], others):
+            return f"{excerpt(to_text(tree))[1:-1]} has no real value"
+    return ""
+
+
+def _near_limit(test: Node, ways: list[Approach], others: Region) -> bool | None:
+    """Whether a test holds near the limit on every side, or fails on some; None is undecided."""
+    key = ways[0].key
+    found = {_eventually(way.growing(test), key, far_out(key, others)) for way in ways}
+    return False if False in found else None if None in found else True
 
 
 def _eventually(test: Node, key: str, region: Region) -> bool | None:
@@ -181,69 +213,99 @@ def _eventually(test: Node, key: str, region: Region) -> bool | None:
     return None
 
 
-def _leading(expansion: Expansion, tree: Node, flip: dict[str, Node], others: Region) -> Leading:
-    key, region, series = expansion.key, expansion.region, expansion.of(tree)
+def _one_side(
+    tree: Node, way: Approach, others: Region, provisos: list[Node]
+) -> tuple[Side, Region]:
+    """A sign that is needed and not proved joins `provisos`, if trial points all bear it out."""
+    while True:
+        try:
+            question = partial(_leading, tree=tree, way=way, others=others)
+            side = with_enough_terms(way.key, far_out(way.key, others), question)
+            break
+        except Unsure as unsure:
+            test = unsure.test
+            is_new = test and test.names and way.key not in test.names and test not in provisos
+            if not (test and is_new and _is_borne_out(test, others)):
+                raise UndecidedError(_obstacle(unsure, way)) from None
+            provisos.append(test)
+            others = given(others, [test])
+    if side.relative_error is None:
+        with suppress(Unsure):
+            shorter = shortened(tree, way.near(others))
+            side = replace(side, tree=min(side.tree, shorter, key=lambda t: t.size))
+    return replace(side, check=checked(tree, side.tree, side.relative_error, way, others)), others
+
+
+def _obstacle(unsure: Unsure, way: Approach) -> str:
+    """It quotes no part in which the symbol stands for another number."""
+    if way.place is INFINITY:
+        return unsure.explained("the leading term")
+    test, node = (None if t and way.key in t.names else t for t in (unsure.test, unsure.node))
+    return f"as {way.key} -> {way}, {Unsure(test, node).explained('the leading term')}"
+
+
+def _is_borne_out(test: Node, others: Region) -> bool:
+    """It must hold somewhere, or the answer would be about nothing."""
+    seen = {evaluator(test)(point) for point in points(others, 100, size_limit(test))}
+    return True in seen and False not in seen
+
+
+def _leading(expansion: Expansion, tree: Node, way: Approach, others: Region) -> Side:
+    region, series = expansion.region, expansion.of(way.growing(tree))
     if series == Series(ZERO):
-        return Leading(_NOUGHT, _NOUGHT, None)
+        return Side(way, NOUGHT, NOUGHT, None)
     scale, coefficient = expansion.leading(series)
     region.require_nonzero(coefficient)
     rest = Series(series.main - times(scale, coefficient), series.errors)
     errors = [size * reciprocal(scale) for size in expansion.sizes(rest)]
-    small = region if not flip else others.along(key, _near_zero(key))
+    near = way.near(others)
 
     def shown(form: Form) -> Node:
-        return shortest(form_of(substitute(form.tree, flip), small), small)
+        return shortest(form_of(way.restored(form.tree), near), near)
 
     limit = None
     with suppress(Unsure):
         order = expansion.order(scale)
         if order > 0:
-            limit = _INFINITY if expansion.sign(coefficient) > 0 else call("neg", _INFINITY)
+            limit = INFINITY if expansion.sign(coefficient) > 0 else MINUS_INFINITY
         else:
-            limit = _NOUGHT if order else shown(coefficient)
-    return Leading(shown(scale * coefficient), limit, shown(total(errors)) if errors else None)
+            limit = NOUGHT if order else shown(coefficient)
+    return Side(way, shown(scale * coefficient), limit, shown(total(errors)) if errors else None)
 
 
-def _check(tree: Node, leading: Leading, key: str, place: Node, others: Region) -> str:
-    """Evaluate the ratio far out, at several values of the other symbols."""
-    if leading.tree is _NOUGHT:
-        return "it is 0 for all values near the limit"
-    names = sorted((tree.names | leading.tree.names) - {key})
-    found = islice(points(others, 200, 10), 100)
-    trials = list({tuple(p[k] for k in names): {k: p[k] for k in names} for p in found}.values())
-    # Not only the simplest point: at nu = d = 1 many a wrong formula is right.
-    chosen = trials[len(trials) // 4 :: len(trials) // 3 + 1] or islice(points(others, 1000), 1)
-    reports = [_compare(tree, leading, key, place, point) for point in chosen]
-    if not any(reports):
-        raise UndecidedError("a leading term was found, but could not be checked by evaluation")
-    return next(filter(None, reports))
+def _both(above: Side, below: Side, others: Region) -> tuple[Side, bool | None]:
+    """One formula for the two sides, and whether their limits are equal."""
 
+    def serves(tree: Node, other: Node, side: Side) -> bool:
+        with suppress(Unsure):
+            near = side.way.near(others)
+            return is_zero(form_of(tree, near) - form_of(other, near), near)
+        return False
 
-def _compare(tree: Node, leading: Leading, key: str, place: Node, point: Point) -> str:
-    """The ratio must near 1, and no more slowly than the error term says."""
-    ratio, size = (
-        evaluator(call("div", tree, leading.tree)),
-        evaluator(leading.relative_error or _NOUGHT),
+    def joined(upper: Node, lower: Node) -> Node:
+        if serves(upper, lower, below) or serves(lower, upper, above):
+            return upper if serves(upper, lower, below) else lower
+        return call("cases", call("gt", name(above.way.key), above.way.place), upper, lower)
+
+    upper, lower = (side.relative_error or NOUGHT for side in (above, below))
+    error = upper if serves(call("neg", upper), lower, below) else joined(upper, lower)
+    has_limit = _are_equal(above.limit, below.limit, others)
+    whole = Side(
+        above.way,
+        joined(above.tree, below.tree),
+        above.limit if has_limit else None,
+        None if error is NOUGHT else error,
+        "; ".join(dict.fromkeys((above.check, below.check))),
     )
-    sign = 1 if place is _INFINITY else -1
-    is_doubted = False
-    for exponents in _CHECKS:
-        if is_doubted and exponents < _CHECKS[0]:
-            break
-        far = [{**point, key: fmpq(10) ** (sign * exponent)} for exponent in exponents]
-        with working_precision(_BITS_PER_DECADE * max(exponents[1], 100)):
-            ratios, sizes = ([arb(f(p)) for p in far] for f in (ratio, size))
-        if not all(value.is_finite() and value.rad() < _SETTLED**2 for value in ratios):
-            continue
-        first, last = (abs(value - 1) for value in ratios)
-        if not (last < _SETTLED or (sizes[1] > 0 and last * sizes[0] < 3 * first * sizes[1])):
-            is_doubted = True
-            continue
-        at = [
-            f"{key} = 1e{sign * exponents[1]}",
-            *(f"{k} = {v}" for k, v in point.items() if k != key),
-        ]
-        return f"the ratio is {float(ratios[1]):.6f} at {', '.join(at)}"
-    if is_doubted:
-        raise UndecidedError("a leading term was found, but evaluation does not bear it out")
-    return ""
+    return whole, has_limit
+
+
+def _are_equal(a: Node | None, b: Node | None, others: Region) -> bool | None:
+    if a is None or b is None:
+        return None
+    if a is b or {a, b} & {INFINITY, MINUS_INFINITY}:
+        return a is b
+    test = call("eq", a, b)
+    with suppress(Unsure, BoundcalcError):
+        return truth(test, others) if test.names else decide(test, {})
+    return None

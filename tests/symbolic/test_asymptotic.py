@@ -1,3 +1,7 @@
+import importlib
+import random
+from fractions import Fraction
+
 import pytest
 import sympy
 
@@ -39,6 +43,78 @@ def test_leading_terms(text, key, leading, limit):
     assert to_text(result.limit_tree) == limit
 
 
+@pytest.mark.parametrize(
+    ("text", "to", "towards", "limit", "sides"),
+    [
+        ("abs(x)/x", "0", "0", None, ["1", "-1"]),
+        ("abs(x)/x", "0+", "0+", "1", ["1"]),
+        ("abs(x)/x", "0-", "0-", "-1", ["-1"]),
+        ("abs(x)", "0", "0", "0", ["0", "0"]),
+        ("1/x", "0", "0", None, ["oo", "-oo"]),
+        ("1/x^2", "0", "0", "oo", ["oo", "oo"]),
+        ("exp(1/x)", "0", "0", None, ["oo", "0"]),
+        ("(1 + x)^(1/x)", "0", "0", "e", ["e", "e"]),
+        ("x*log(x)", "0", "0+", "0", ["0"]),
+        ("x^x", "0", "0+", "1", ["1"]),
+        ("floor(x)", "2", "2", None, ["2", "1"]),
+        ("(x^2 - 1)/(x - 1)", "1", "1", "2", ["2", "2"]),
+        ("1/(x + 1)", "-1-", "-1-", "-oo", ["-oo"]),
+        ("sin(x)/(x - pi)", "pi", "pi", "-1", ["-1", "-1"]),
+        ("atan(x)", "-oo", "-oo", "-pi/2", ["-pi/2"]),
+        ("x*(sqrt(x^2 + 1) + x)", "-oo", "-oo", "-1/2", ["-1/2"]),
+    ],
+)
+def test_limits_from_each_side(run, text, to, towards, limit, sides):
+    outcome = run(f'asymptotic "{text}" --in x --to {to} --format json')
+    found = outcome.json
+    assert (outcome.status, found["towards"], found["limit"]) == (0, towards, limit)
+    assert [side["limit"] for side in found["sides"]] == sides
+    assert found["has_limit"] == (limit is not None)
+
+
+def test_the_leading_term_holds_on_both_sides_of_any_point():
+    rng, step = random.Random(2), Fraction(1, 10**20)
+    shapes = ["abs(U)", "sin(U)", "1/U", "U^2", "max(U, 2*U)", "(exp(U) - 1)", "(floor(U) + 3)"]
+    for _ in range(12):
+        place = Fraction(rng.randint(-9, 9), rng.randint(1, 4))
+        text = "*".join(rng.sample(shapes, 2)).replace("U", f"(x - ({place}))")
+        result = bc.asymptotic(text, "x", to=place)
+        for point in ({"x": place + step}, {"x": place - step}):
+            assert abs(value(parse(text), point) / value(result.tree, point) - 1) < 1e-15
+
+
+def test_a_side_is_left_out_only_where_that_is_proved():
+    assert str(bc.asymptotic("abs(x)/x", "x", to=0, assume="x < 0")).endswith("-1 as x -> 0-")
+    assert bc.asymptotic("abs(x)/x", "x", to=0, assume="x > y").has_limit is None
+    assert bc.asymptotic("1/(1 - gamma)", "gamma", to=1).limit == sympy.oo
+    edge = bc.asymptotic("l2_error", "h", to="1/32", nu=1, d=1, unit=True)  # h_max is 1/32
+    assert (edge.status, edge.side, edge.limit) == ("valid", "-", 12)
+
+
+def test_limits_that_nearly_agree_differ():
+    assert bc.asymptotic("cases(x > 0: 1 + 10^-600, 1)", "x", to=0).has_limit is False
+    assert bc.asymptotic("cases(x > 0: log(8)/log(2), 3)", "x", to=0).limit == 3
+
+
+def test_sides_in_latex():
+    assert r"$x \to 0^{-}$" in bc.latex(bc.asymptotic("abs(x)/x", "x", to="0-"))
+    assert r"$x \to -\infty$" in bc.latex(bc.asymptotic("atan(x)", "x", to=-sympy.oo))
+    assert "There is no limit" in bc.latex(bc.asymptotic("abs(x)/x", "x", to=0))
+
+
+@pytest.mark.parametrize(
+    ("text", "check"),
+    [
+        ("n + exp(n/10^200)", "the ratio is 1.000000 at n = 1e1000"),
+        ("log(n) + 10^4", "the ratio is 1.000004 at n = 1e1000000000"),  # 1 + 1e-5/log(10)
+        ("log(log(n)) + 100", "inconclusive"),
+        ("n^(1 + 10^-600) + n", "inconclusive"),
+    ],
+)
+def test_the_check_passes_only_with_a_ratio_near_one(text, check):
+    assert bc.asymptotic(text, "n").check.startswith(check)
+
+
 def test_sympy_views():
     d, nu = bc.symbols("d nu")
     result = bc.asymptotic("d!^(nu/d)", d)
@@ -70,6 +146,9 @@ def test_what_oscillates_has_no_leading_term(text):
 
 
 def test_evaluation_catches_a_wrong_series(monkeypatch):
+    # A worker process would not see the wrong identity.
+    module = importlib.import_module("boundcalc.symbolic.asymptotic")
+    monkeypatch.setattr(module, "run_limited", lambda work, *args, seconds: work(*args))
     monkeypatch.setitem(expansion.IDENTITIES, "sinh", "exp(x)")
     with pytest.raises(bc.UndecidedError, match="does not bear it out"):
         bc.asymptotic("sinh(n)", "n")
@@ -82,7 +161,14 @@ def test_evaluation_catches_a_wrong_series(monkeypatch):
         ("omega --in nu", "does not depend on nu"),
         ("omega --in d --d 2", "cannot also be set"),
         ("omega --in d --to 0", "cannot tend to 0"),
-        ("omega --in d --to 5", "oo or to 0"),
+        ("omega --in d --to 5", "cannot tend to 5"),
+        ("omega --in d --to -oo", "cannot tend to -oo"),
+        ("h --in h --to 0-", "cannot tend to 0-"),
+        ("gamma --in gamma --to 1+", "cannot tend to 1+"),
+        ('gamma --in gamma --to "1 + 10^-600"', "cannot tend to"),
+        ("x --in x --to y", "oo, -oo or a number"),
+        ("x --in x --to 1/0", "divides by zero"),
+        ("sqrt(x) --in x --to 0-", "no real value"),
         ('omega --in d --assume "d <= 9"', "fails as d -> oo"),
     ],
 )

@@ -21,8 +21,9 @@ _EVENTUALLY = {
 @click.option("--in", "variable", required=True, metavar="SYMBOL", help="The symbol that varies.")
 @click.option(
     "--to",
-    metavar="oo|0",
-    help="Where it tends.  [default: 0 for a positive real such as h, else oo]",
+    metavar="PLACE",
+    help="oo, -oo or a number; 0+ or 0- takes one side.  "
+    "[default: 0 for a positive real such as h, else oo]",
 )
 @assume_option
 @options.time_limit_option
@@ -44,9 +45,9 @@ def command(
     result = asymptotic(expression, variable, **keywords(keys, parameters))
     lines = []
     if result.tree:
-        error, limit = result.relative_error, result.limit_tree
+        error = result.relative_error
         lines = [
-            ("limit", to_text(limit) if limit else "depends on the other symbols"),
+            ("limit", result.limit_text),
             ("ratio", f"1 + O({to_text(error)})" if error else "exactly 1"),
             ("check", result.check),
         ]
