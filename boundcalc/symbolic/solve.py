@@ -202,9 +202,11 @@ def _formula(problem: Problem, extreme: str | None, solution: Solution) -> Solut
     if failed := [c for c in solution.conditions if c.holds is False]:
         return replace(solution, status="none", reason=str(failed[0]))
     tree, extreme = form
+    # The formula takes in the near end of the unknown's range, but not the far one.
+    far = [test for test in problem.line.limits if ("<" in test) == (extreme == "least")]
     notes = [
         f"with {', '.join(sorted(problem.unset))} unset, this is the {extreme} {problem.unknown} "
-        "provided that the conditions hold there"
+        f"provided that {' and '.join([*far, 'the conditions'])} hold there"
     ]
     if scaled := in_scale_constants(problem, tree, extreme):
         notes.insert(0, f"rounded to the safe side, {problem.unknown} = {scaled}")

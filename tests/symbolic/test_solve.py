@@ -333,6 +333,11 @@ def test_a_hyperbolic_function_outgrows_a_power(function):
     assert found.value == max(n for n in range(1, 99) if getattr(mp, function)(n) <= n**9)
 
 
+def test_a_closed_form_states_the_end_of_the_range_that_it_may_pass():
+    assert "provided that n <= 20 and" in solve("n >= t", "n", n="1..20").notes[0]
+    assert "provided that n >= 1 and" in solve("n <= x", "n").notes[0]
+
+
 def test_confidence():
     risk = mp.mpf("0.01")
     for target in ("fill_design <= 0.1", "h <= 0.1"):
