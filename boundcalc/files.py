@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from boundcalc.errors import InputError
+from boundcalc.processes import note_scratch
 
 PathLike = str | os.PathLike[str]
 
@@ -66,6 +67,7 @@ def replacing(path: PathLike) -> Iterator[Path]:
         file_errors("write", path),
         tempfile.TemporaryDirectory(dir=target.parent, prefix=".boundcalc-") as folder,
     ):
+        note_scratch(folder)
         scratch = Path(folder, Path(path).name)
         yield scratch
         if target.exists():

@@ -57,7 +57,9 @@ Brackets = Mapping[str, Between]
 
 def too_wide(tree: Node, brackets: Brackets) -> UndecidedError:
     known = (f"{key} lies in {brackets[key]}" for key in sorted(tree.names & brackets.keys()))
-    return UndecidedError(f"it is known only that {' and '.join(known)}, which is not enough for {excerpt(to_text(tree))}")
+    return UndecidedError(
+        f"it is known only that {' and '.join(known)}, which is not enough for {excerpt(to_text(tree))}"
+    )
 
 
 def cancels(tree: Node, key: str, numbers: Numbers) -> bool:
@@ -82,7 +84,9 @@ def is_monotone(tree: Node, key: str, numbers: Numbers, symbols: Mapping[str, Sy
         if node.op == "name":
             return 1
         signs = _effects(node, [is_positive(arg) for arg in node.args])
-        moving = [(arg, sign) for arg, sign in zip(node.args, signs, strict=True) if key in arg.names]
+        moving = [
+            (arg, sign) for arg, sign in zip(node.args, signs, strict=True) if key in arg.names
+        ]
         ways = [(direction(arg), sign) for arg, sign in moving]
         found = {None if None in way else way[0] * way[1] for way in ways}  # type: ignore[operator]
         if None not in found and (len(ways) == 1 or found in ({1}, {-1})):
@@ -120,7 +124,9 @@ def _corners(tree: Node, numbers: Numbers, brackets: Brackets) -> Iterator[Numbe
     """The points at which the tree is extreme, the upper ends first; None if there may be others."""
     ends = {}
     for key in sorted(tree.names & brackets.keys()):
-        symbols = {k: Symbol(k, lower=0, lower_open=True) for k, b in brackets.items() if b.is_positive}
+        symbols = {
+            k: Symbol(k, lower=0, lower_open=True) for k, b in brackets.items() if b.is_positive
+        }
         if key in symbols and cancels(tree, key, numbers):
             ends[key] = [brackets[key].upper]
         elif is_monotone(tree, key, numbers, {key: Symbol(key)} | symbols):
@@ -135,7 +141,9 @@ def _in_balls(tree: Node, numbers: Numbers, brackets: Brackets, digits: int) -> 
     program = ball_program(tree)
     with working_precision(bits_for(digits) + 4 * GUARD_BITS):
         values = {key: arb(exact(b.lower)).union(exact(b.upper)) for key, b in brackets.items()}
-        return program(*(values[k] if k in values else exact(numbers[k]) for k in program.inputs))[0]
+        return program(*(values[k] if k in values else exact(numbers[k]) for k in program.inputs))[
+            0
+        ]
 
 
 def _at_corners(tree: Node, numbers: Numbers, brackets: Brackets, compute: Any) -> list[Any] | None:

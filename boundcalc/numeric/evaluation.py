@@ -142,7 +142,9 @@ def evaluate_bound(
         status = (
             "conditional" if plan.open and any(c.holds is None for c in conditions) else "valid"
         )
-    return Result(written, plan.statement, bindings, numbers, digits, status, conditions, enclosure, brackets)
+    return Result(
+        written, plan.statement, bindings, numbers, digits, status, conditions, enclosure, brackets
+    )
 
 
 def evaluate(

@@ -158,7 +158,11 @@ class Bindings:
                 computed = source.compute(*(found[need] for need in source.needs))
                 lower, upper = map(read_value, computed if source.is_bracket else [computed] * 2)
                 if isinstance(lower, Node) or isinstance(upper, Node) or lower > upper:
-                    kind = "two rational numbers in order" if source.is_bracket else "a rational number"
+                    kind = (
+                        "two rational numbers in order"
+                        if source.is_bracket
+                        else "a rational number"
+                    )
                     raise InputError(f"{key} must be computed as {kind}")
                 found |= {key: lower} if lower == upper else {}
                 yield key, lower, upper

@@ -272,7 +272,9 @@ class Result(Evaluated):
         if not (self.entry and self.entry.kind != "constant"):
             test, brackets = call("gt", large, small), {**self.brackets, **other.brackets}
             settled = test.names <= numbers.keys() | brackets.keys()
-            return Sharper(other, None) if settled and decide_within(test, numbers, brackets) else None
+            return (
+                Sharper(other, None) if settled and decide_within(test, numbers, brackets) else None
+            )
         divisor = (other if other.rounding == "up" else self).scaled
         positive = divisor is not None and divisor[0].lower >= 0 < divisor[0].upper
         gain = self._scaled(call("div", large, small), numbers, 3) if positive else None

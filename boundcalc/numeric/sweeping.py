@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -14,8 +14,9 @@ from boundcalc.catalogue.reading import located
 from boundcalc.catalogue.statement import Statement
 from boundcalc.catalogue.text import to_text
 from boundcalc.catalogue.tree import Node, subtrees
-from boundcalc.errors import BoundcalcError, InputError
+from boundcalc.errors import InputError, UndecidedError
 from boundcalc.numeric import floats
+from boundcalc.numeric.brackets import is_monotone
 from boundcalc.numeric.certify import decide, with_numbers
 from boundcalc.numeric.evaluation import evaluate_bound
 from boundcalc.numeric.grids import Axis, read_axis, run_in_blocks
@@ -44,8 +45,15 @@ class Sweep(Evaluated):
     sign: np.ndarray = field(repr=False)
     unmasked_log10: np.ndarray = field(repr=False)  # meaningless where it is not valid
     certified_points: int  # how many were too delicate for floats
+    undecided: np.ndarray = field(repr=False)  # not valid, but not shown to fail either
+    is_wide: bool = False  # a parameter is known only by a bracket, so the values are safe ends
 
     accuracy = ACCURACY
+
+    @property
+    def rounding(self) -> str:
+        way = super().rounding
+        return "up" if self.is_wide and way == "nearest" else way
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -194,7 +202,6 @@ def sweep_over(
     if math.prod(shape) > max_points:
         raise InputError(f"this sweep may have at most {max_points:,} points")
     statement = bindings.statement(written)
-    numbers = bindings.values(statement.parameters - axes.keys())
     needs = {
         need
         for key in statement.parameters & bindings.derived.keys()
@@ -206,29 +213,72 @@ def sweep_over(
         )
         raise InputError(f"a sweep needs a value for {', '.join(unset)}{scale}")
     tests = [condition.obligation for condition in statement.conditions]
-    tests += catalogue.constraints({*numbers, *axes})
-    valid, sign, log10, doubtful = _in_floats(
-        [with_numbers(tree, numbers) for tree in (statement.tree, *tests)],
-        _derived_axes(bindings, statement, axes) | axes,
-        shape,
-    )
+    tests += catalogue.constraints({*bindings.values(statement.parameters - axes.keys()), *axes})
+    keys = _wide_parameters(bindings, statement, axes)
+    nowhere = np.zeros(shape, bool)
+    result = Sweep(written, statement, bindings, axes, *[nowhere] * 3, 0, nowhere, bool(keys))
+    valid, sign, log10, doubtful = _at_safe_ends(result, tests, keys)
     delicate = np.flatnonzero(doubtful)
     if len(delicate) > MAX_CERTIFIED_POINTS:
         raise InputError(f"over {MAX_CERTIFIED_POINTS:,} of the points need certified arithmetic")
-    result = Sweep(written, statement, bindings, axes, valid, sign, log10, len(delicate))
+    result = replace(result, valid=valid, sign=sign, unmasked_log10=log10)
     for position in delicate:
         index = np.unravel_index(position, shape)
-        valid[index], sign[index], log10[index] = _certified_point(result, index)
-    return result
+        try:
+            valid[index], sign[index], log10[index] = _certified_point(result, index)
+        except UndecidedError:
+            valid[index], result.undecided[index] = False, True
+    return replace(result, certified_points=len(delicate))
+
+
+def _wide_parameters(
+    bindings: Bindings, statement: Statement, axes: Mapping[str, Axis]
+) -> list[str]:
+    """Those that are known only by a bracket at some point of the sweep."""
+    keys = bindings.unsure(statement.parameters)
+    ends = [_derived_axes(bindings.corners(keys)[end], statement, axes) for end in (0, -1) if keys]
+    return [k for k in keys if k not in ends[0] or np.any(ends[0][k].given != ends[1][k].given)]
+
+
+def _at_safe_ends(sweep: Sweep, tests: list[Node], keys: list[str]) -> _Estimates:
+    """The worst of the corners of the brackets. Where that may not be the worst, all is in doubt."""
+    bindings, statement, axes = sweep.bindings, sweep.statement, sweep.axes
+    trees, unsure = [statement.tree, *tests], bindings.unsure(statement.parameters)
+    found = []
+    for corner in bindings.corners([key for key in unsure if key not in keys])[0].corners(keys):
+        numbers = corner.values(statement.parameters - axes.keys())
+        columns = {**_derived_axes(corner, statement, axes), **axes}
+        found.append(_in_floats([with_numbers(t, numbers) for t in trees], columns, sweep.shape))
+    worst, symbols = found[0], bindings.catalogue.symbols
+    for other in found[1:]:
+        with np.errstate(invalid="ignore"):
+            is_higher = np.where(
+                other.sign == worst.sign,
+                other.sign * (other.log10 - worst.log10) > 0,
+                other.sign > worst.sign,
+            )
+        takes = is_higher if sweep.rounding == "up" else ~is_higher
+        doubtful = worst.doubtful | other.doubtful | (worst.valid != other.valid)
+        values = (
+            np.where(takes, new, old) for new, old in zip(other[1:3], worst[1:3], strict=True)
+        )
+        worst = _Estimates(worst.valid, *values, doubtful)
+    if not all(is_monotone(t, key, bindings.numbers, symbols) for t in trees for key in keys):
+        worst.doubtful[...] = True
+    return worst
 
 
 def _certified_point(sweep: Sweep, index: Any) -> tuple[bool, int, float]:
     try:
         enclosure = sweep.at(*index).enclosure
-    except BoundcalcError:  # The expression has no value here, and `at` says why.
+    except InputError:  # The expression has no value here, and `at` says why.
         enclosure = None
     if enclosure is None:
         return False, 1, 0.0
+    if sweep.is_wide:
+        end = enclosure.rounded(sweep.rounding)
+        log10 = math.log10(abs(end.mantissa)) + end.exponent if end.mantissa else -math.inf
+        return True, end.order()[0], log10
     with working_precision(64):
         ball = arb(enclosure.ball)
         log10 = float(abs(ball).log_base(10)) if ball != 0 else -math.inf

@@ -221,9 +221,8 @@ def optimum_passage(optimum: Optimum, digits: int | None, expand: Iterable[str])
         opening = f"{verdict} {optimum.unknown} attains the {optimum.goal} of"
         return _unanswered(optimum, passage, unfold, opening, Chain(unfold(optimum.written)))
     passage = numbers.result_passage(optimum.result, digits, expand)
-    best = (
-        f"Among the admissible values, {optimum.unknown} = {optimum.text} gives the {optimum.goal}."
-    )
+    gives = optimum.goal if optimum.is_sharp else "best guarantee"
+    best = f"Among the admissible values, {optimum.unknown} = {optimum.text} gives the {gives}."
     return replace(passage, remarks=[best, *passage.remarks])
 
 

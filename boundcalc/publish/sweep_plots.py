@@ -111,7 +111,8 @@ def sweep_figure(sweeps: Sequence[Sweep]) -> "Figure":
                     ends, low, low + 0.025, where=where, color=colour, alpha=0.35, **strip
                 )
     if gaps:
-        axes.fill_between([], 0, 0, color="grey", alpha=0.35, hatch="////", label=DOES_NOT_APPLY)
+        why = DOES_NOT_APPLY + " or undecided" * any(sweep.undecided.any() for sweep in sweeps)
+        axes.fill_between([], 0, 0, color="grey", alpha=0.35, hatch="////", label=why)
         bottom, top = axes.get_ylim()
         axes.set_ylim(bottom - (top - bottom) * 0.03 * gaps, top)
     for axis, logarithmic in ((axes.xaxis, logarithmic_x), (axes.yaxis, logarithmic_y)):
@@ -119,6 +120,8 @@ def sweep_figure(sweeps: Sequence[Sweep]) -> "Figure":
             _power_ticks(axis)
     axes.set_xlabel(_label(first, along))
     caveat = " (asymptotic)" if any(sweep.statement.asymptotic for sweep in sweeps) else ""
+    if ends := {"upper" if s.rounding == "up" else "lower" for s in sweeps if s.is_wide}:
+        caveat += f" ({' or '.join(sorted(ends))} end)"
     axes.set_ylabel(
         (_label(first, first.name) if len(sweeps) == 1 else _shared_quantity(sweeps)) + caveat
     )

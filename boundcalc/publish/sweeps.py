@@ -8,7 +8,7 @@ import numpy as np
 
 from boundcalc.catalogue.text import to_text
 from boundcalc.catalogue.tree import decimal_text, is_decimal, number
-from boundcalc.errors import BoundcalcError, InputError
+from boundcalc.errors import BoundcalcError, InputError, UndecidedError
 from boundcalc.numeric.certify import bits_for
 from boundcalc.numeric.parameters import Number
 from boundcalc.numeric.ranges import read_values
@@ -22,17 +22,21 @@ if TYPE_CHECKING:
 MAX_ROWS = 1_000_000
 CERTIFIED_ROWS = 2_000  # a table this short is certified throughout
 DOES_NOT_APPLY = "does not apply"
+UNDECIDED = "undecided"
 _SIGNS = {"up": "≤ ", "down": "≥ ", "nearest": ""}
 
 
 class Cell(NamedTuple):
     value: Rounded | None  # at its safe end
     reason: str = ""  # why there is none
+    is_undecided: bool = False
 
 
 def _certified_cell(sweep: Sweep, index: tuple[int, ...], digits: int) -> Cell:
     try:
         result: Result = sweep.at(*index, digits=digits)
+        if result.enclosure and sweep.is_wide:
+            return Cell(result.enclosure.rounded(sweep.rounding))
         if result.enclosure and sweep.valid.size > CERTIFIED_ROWS and result.rounding != "nearest":
             # The ball's own safe end, since algebra at every tie would take a millisecond a row.
             return Cell(
@@ -41,7 +45,7 @@ def _certified_cell(sweep: Sweep, index: tuple[int, ...], digits: int) -> Cell:
         failing = (str(c.condition) for c in result.conditions if c.holds is False)
         return Cell(result.safe(), next((f"{condition} fails" for condition in failing), ""))
     except BoundcalcError as error:
-        return Cell(None, str(error))
+        return Cell(None, str(error), isinstance(error, UndecidedError))
 
 
 def cells(sweep: Sweep, digits: int) -> Iterator[Cell]:
@@ -70,7 +74,7 @@ def cells(sweep: Sweep, digits: int) -> Iterator[Cell]:
         np.ndindex(sweep.shape), points, strict=True
     ):
         if long and not valid:
-            yield Cell(None)
+            yield Cell(None, is_undecided=bool(sweep.undecided[index]))
         elif is_sure:
             yield Cell(Rounded(int(mantissa), int(exponent)))
         else:
@@ -104,6 +108,11 @@ def sweep_notes(sweeps: Sequence[Sweep]) -> list[str]:
         statement = sweep.statement
         said = [f"requires {c}" for c in statement.conditions if not (c.domain or c.is_tautology)]
         notes += [f"{sweep.name}: {text}" for text in (*said, *sweep.bindings.notes(statement))]
+        if sweep.is_wide:
+            end = "upper" if sweep.rounding == "up" else "lower"
+            notes.append(
+                f"{sweep.name}: a constant is known only by a bracket; this is the {end} end"
+            )
     if sweeps[0].valid.size > CERTIFIED_ROWS:
         return [*notes, f"The values are {sweeps[0].accuracy}."]
     return [*notes, "Every digit is certified. Bounds and thresholds are rounded to the safe side."]
@@ -113,11 +122,12 @@ def sweep_table(sweeps: Sequence[Sweep], digits: int = 6, *, signs: bool = True)
     """A row for each point. Without `signs`, cells are bare numbers, empty where there is none."""
     columns = _parameter_columns(sweeps[0])
     for sweep in sweeps:
-        sign, missing = (_SIGNS[sweep.rounding], DOES_NOT_APPLY) if signs else ("", "")
+        sign = _SIGNS[sweep.rounding] if signs else ""
+        missing = {False: DOES_NOT_APPLY if signs else "", True: UNDECIDED}
         columns.append(
             [
-                missing if value is None else f"{'' if value.is_exact else sign}{value}"
-                for value, _ in cells(sweep, digits)
+                missing[is_undecided] if value is None else f"{sign * (not value.is_exact)}{value}"
+                for value, _, is_undecided in cells(sweep, digits)
             ]
         )
     header = (*sweeps[0].axes, *(sweep.name for sweep in sweeps))
@@ -131,14 +141,15 @@ def sweep_record(sweeps: Sequence[Sweep], digits: int = 6) -> dict[str, Any]:
     for sweep in sweeps:
         good = "asymptotic" if sweep.statement.asymptotic else "valid"
         logs = sweep.unmasked_log10.ravel().tolist()
-        for point, (value, reason), log10 in zip(points, cells(sweep, digits), logs, strict=True):
+        for point, cell, log10 in zip(points, cells(sweep, digits), logs, strict=True):
+            value, reason, is_undecided = cell
             rows.append(
                 {
                     "name": sweep.name,
                     **dict(zip(sweep.axes, point, strict=True)),
                     "value": value and str(value),
                     "log10": value and f"{log10:.11g}",
-                    "status": good if value else "invalid",
+                    "status": good if value else UNDECIDED if is_undecided else "invalid",
                     "reason": reason or None,
                 }
             )

@@ -40,8 +40,7 @@ from boundcalc.symbolic.asymptotic_approach import (
 )
 from boundcalc.symbolic.asymptotic_check import checked
 from boundcalc.symbolic.asymptotic_result import Asymptotic, Side
-from boundcalc.symbolic.proving.logic import refuse_contradiction
-from boundcalc.symbolic.proving.possibility import NoPointError
+from boundcalc.symbolic.proving.possibility import NoPointError, refuse_contradiction
 from boundcalc.symbolic.proving.search import Search
 from boundcalc.timelimit import DEFAULT_SECONDS, run_limited
 

@@ -54,9 +54,9 @@ class Asymptotic(Rewritten):
 
     @cached_property
     def limit(self) -> "sympy.Expr | None":
-        from boundcalc.catalogue.to_sympy import to_sympy
+        from boundcalc.numeric.exact import confirmed_sympy
 
-        return to_sympy(self.limit_tree, self.catalogue.symbols) if self.limit_tree else None
+        return confirmed_sympy(self.limit_tree, self.catalogue.symbols) if self.limit_tree else None
 
     @property
     def limit_text(self) -> str:

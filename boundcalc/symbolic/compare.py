@@ -29,6 +29,7 @@ from boundcalc.symbolic.compare_results import Cell, Comparison, Crossover, Row,
 from boundcalc.symbolic.search.extremes import STEPS_TO_DESCRIBE, find_extreme
 from boundcalc.symbolic.search.problem import Problem, free_one, needing_values
 from boundcalc.symbolic.solve import Request, answer
+from boundcalc.symbolic.solve_brackets import at_corners
 from boundcalc.symbolic.solve_results import Solution, number_text, short_text
 from boundcalc.timelimit import DEFAULT_SECONDS, run_limited
 
@@ -336,12 +337,14 @@ class _Job:
             bindings,
             replace(line, lower=low, upper=high, lower_open=False, upper_open=False),
         )
-        search = problem.search((deadline - time.monotonic()) / 3)
-        search.resume(4 * STEPS_TO_DESCRIBE)
-        return replace(
-            crossover,
-            at=find_extreme(search, problem.admissible(problem.statement.tree), "least").value,
-        )
+        places = set()
+        with suppress(UndecidedError):
+            for corner in at_corners(problem):
+                search = corner.search((deadline - time.monotonic()) / 3)
+                search.resume(4 * STEPS_TO_DESCRIBE)
+                test = corner.admissible(corner.statement.tree)
+                places.add(find_extreme(search, test, "least").value)
+        return replace(crossover, at=places.pop()) if len(places) == 1 else crossover
 
 
 def _value_cell(result: Result) -> Cell:

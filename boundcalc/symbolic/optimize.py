@@ -7,17 +7,19 @@ from flint import arb
 
 from boundcalc.catalogue.catalogue import Catalogue, Expression, as_tree, builtin
 from boundcalc.catalogue.tree import call
-from boundcalc.errors import InputError
+from boundcalc.errors import InputError, UndecidedError
 from boundcalc.numeric.balls import fraction
-from boundcalc.numeric.certify import DEFAULT_DIGITS
+from boundcalc.numeric.certify import DEFAULT_DIGITS, decide, with_numbers
 from boundcalc.numeric.evaluation import evaluate_bound
 from boundcalc.numeric.parameters import Number, ParameterSource
 from boundcalc.numeric.rounding import round_ball
+from boundcalc.numeric.scaling import homogeneity
 from boundcalc.symbolic.search.descent import Descent
 from boundcalc.symbolic.search.extremes import inadmissible_text, why_inadmissible
 from boundcalc.symbolic.search.line import Piece, merged
 from boundcalc.symbolic.search.problem import Problem, free_one, only_unset
 from boundcalc.symbolic.search.regions import Search
+from boundcalc.symbolic.solve_brackets import at_corners
 from boundcalc.symbolic.solve_results import Optimum, short_text, undecided_text
 from boundcalc.timelimit import DEFAULT_SECONDS, OutOfTimeError
 
@@ -51,7 +53,7 @@ def optimize(
     over = over or only_unset(written, catalogue, parameters)
     problem = Problem(written, *free_one(catalogue, over, parameters, digits, unit, kernel), kernel)
     try:
-        found = problem.limited(_search, goal, seconds=time_limit)
+        found = _best_guarantee(problem, goal, time_limit)
     except OutOfTimeError as error:
         everything = problem.runs([Piece(problem.line.lower, problem.line.upper, None)], None)
         found = {"status": "undecided", "undecided": everything, "reason": str(error)}
@@ -68,6 +70,44 @@ def optimize(
         notes=(*problem.notes, *result.notes),
         **found,
     )
+
+
+def _best_guarantee(problem: Problem, goal: str, seconds: float) -> dict[str, Any]:
+    """Where there are brackets, the optimum at a corner that is the worst one there."""
+    corners = [problem] if problem.unset else at_corners(problem, is_test=False)
+    if corners == [problem]:
+        return problem.limited(_search, goal, seconds=seconds)
+    for corner in corners:
+        found = corner.limited(_search, goal, seconds=seconds / len(corners))
+        if (x := found.get("value")) is None:
+            if found["status"] != "unattained":
+                return found
+        elif all(_is_no_worse(other, x, corner, x, goal) for other in corners):
+            return found | {"is_sharp": _is_true_optimum(problem, corners, found, goal)}
+    unsure = " and ".join(problem.bindings.unsure(problem.statement.parameters))
+    raise UndecidedError(f"the optimum depends on where in its bracket {unsure} lies")
+
+
+def _is_no_worse(first: Problem, x: Number, second: Problem, y: Number, goal: str) -> bool:
+    values = (
+        with_numbers(p.statement.tree, p.numbers_at(at)) for p, at in ((first, x), (second, y))
+    )
+    return decide(call("le" if goal == "minimum" else "ge", *values), {})
+
+
+def _is_true_optimum(
+    problem: Problem, corners: list[Problem], found: dict[str, Any], goal: str
+) -> bool:
+    """A fixed positive factor moves no optimum. Otherwise each other value must lose at every corner."""
+    tree, symbols, best = problem.statement.tree, problem.catalogue.symbols, found["value"]
+    keys = problem.bindings.unsure(problem.statement.parameters)
+    if not problem.following:
+        is_factor = homogeneity(tree, problem.numbers, set(keys)) is not None
+        return is_factor and all(symbols[key].is_positive for key in keys)
+    if any(None in (run.first, run.last) for run in found["admissible"]):
+        return False
+    others = (x for run in found["admissible"] for x in range(run.first, run.last + 1) if x != best)
+    return all(_is_no_worse(a, best, b, x, goal) for x in others for a in corners for b in corners)
 
 
 def _search(problem: Problem, search: Search, goal: str) -> dict[str, Any]:

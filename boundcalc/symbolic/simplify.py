@@ -33,7 +33,8 @@ from boundcalc.symbolic.algebra.question import (
 from boundcalc.symbolic.algebra.region import Region, Unsure
 from boundcalc.symbolic.algebra.rewriting import form_of, truth
 from boundcalc.symbolic.proving.goal import Stuck
-from boundcalc.symbolic.proving.logic import Argument, NoPointError, refuse_contradiction
+from boundcalc.symbolic.proving.logic import Argument
+from boundcalc.symbolic.proving.possibility import NoPointError, refuse_contradiction
 from boundcalc.symbolic.proving.search import Search
 from boundcalc.symbolic.simplify_result import Simplified
 from boundcalc.timelimit import DEFAULT_SECONDS, run_limited
@@ -101,9 +102,9 @@ def _simplify(
 
 
 def _simplified(question: Question, search: Search) -> tuple[Node, tuple[Node, ...]]:
+    refuse_contradiction(question, question.region(search))
     question, _ = with_equalities_used(question)
     region = question.region(search)
-    refuse_contradiction(question, region)
     tree = rewrite(question.tree, lambda node: _closed_form(node, question, region, search))
     return _where_defined(tree, region)
 

@@ -25,9 +25,10 @@ from boundcalc.symbolic.search.extremes import (
 from boundcalc.symbolic.search.line import Line, Piece
 from boundcalc.symbolic.search.problem import Problem, free_one, needing_values, only_unset
 from boundcalc.symbolic.search.regions import Search
+from boundcalc.symbolic.solve_brackets import at_corners, common_runs
 from boundcalc.symbolic.solve_closed_form import agrees, closed_form, in_scale_constants
 from boundcalc.symbolic.solve_random import tail_target
-from boundcalc.symbolic.solve_results import Solution, describe, undecided_text
+from boundcalc.symbolic.solve_results import Solution, describe, short_text, undecided_text
 from boundcalc.timelimit import DEFAULT_SECONDS, OutOfTimeError
 
 _SHARPER_SECONDS = 2.0
@@ -103,6 +104,43 @@ def answer(target: Node, request: Request, seconds: float) -> Solution:
     if target.op == "eq" and not request.line.integer:
         raise InputError("an equation has no safe side: write <= or >= for a real unknown")
     problem = Problem(target, request.bindings, request.line, request.kernel)
+    corners = [problem] if problem.unset else at_corners(problem)
+    solutions = [_solved(corner, request, seconds / len(corners)) for corner in corners]
+    return solutions[0] if corners == [problem] else _for_all(problem, corners, solutions)
+
+
+def _for_all(problem: Problem, corners: list[Problem], solutions: list[Solution]) -> Solution:
+    """The solution of that corner whose value serves at every other."""
+    target = Condition(problem.statement.tree, problem.written)
+    holds = common_runs([solution.holds for solution in solutions])
+    valued = (s for s in solutions if s.value is not None)
+    best = next((s for s in valued if not any(c.failing(s.value, target) for c in corners)), None)
+    notes = (*problem.notes, *_wrong_side(problem.written, problem.catalogue))
+    true = replace(best or solutions[0], parameters=problem.parameters, notes=notes, holds=holds)
+    if best is None or best.value is None:
+        if len({(s.status, s.reason) for s in solutions}) > 1 or true.value is not None:
+            unsure = " and ".join(problem.bindings.unsure(problem.statement.parameters))
+            whole = problem.runs([Piece(problem.line.lower, problem.line.upper, None)], None)
+            reason = f"the answer depends on where in its bracket {unsure} lies"
+            empty = {"value": None, "result": None, "neighbour": None, "tree": None}
+            true = replace(true, status="undecided", reason=reason, undecided=whole, **empty)
+            true = replace(true, failing=(), binding=())
+        return _without_value(problem, true)
+    result = evaluate_bound(_bound_of(problem.written, problem.catalogue), problem.at(best.value))
+    true = replace(true, result=result, notes=_notes(result, true))
+    if all(s.value == best.value and s.extreme == best.extreme for s in solutions):
+        return true
+    other = next(s for s in solutions if (s.value, s.extreme) != (best.value, best.extreme))
+    if len(solutions) == 2 and other.value is not None and other.extreme == best.extreme:
+        note = (
+            f"at the other end of the bracket, {best.unknown} = {short_text(other.value)} would do"
+        )
+        true = replace(true, notes=(*true.notes, note))
+    return replace(true, is_sharp=False, neighbour=None, failing=(), tree=None)
+
+
+def _solved(problem: Problem, request: Request, seconds: float) -> Solution:
+    target = problem.written
     notes = [*problem.notes, *_wrong_side(target, problem.catalogue)]
     blank = Solution(
         unknown=problem.unknown,

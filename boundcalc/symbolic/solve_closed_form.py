@@ -19,7 +19,8 @@ from boundcalc.catalogue.tree import (
     substitute,
 )
 from boundcalc.errors import BoundcalcError
-from boundcalc.numeric.certify import decide, enclose
+from boundcalc.numeric.brackets import enclose_within
+from boundcalc.numeric.certify import decide
 from boundcalc.numeric.parameters import Number
 from boundcalc.numeric.scaling import homogeneity, monomial
 from boundcalc.symbolic.algebra.trees import positive_form
@@ -285,11 +286,12 @@ def in_scale_constants(problem: Problem, tree: Node, extreme: str) -> str:
         parts = [in_scale_constants(problem, arg, extreme) for arg in tree.args]
         return f"{tree.op}({', '.join(parts)})" if all(parts) else ""
     expanded, symbols = problem.bindings.statement(tree).tree, problem.catalogue.symbols
-    unset = expanded.names - problem.numbers.keys()
+    unset = expanded.names - problem.numbers.keys() - problem.brackets.keys()
     if not all(symbols[key].scale for key in unset):
         return ""
-    if (powers := homogeneity(expanded, problem.numbers)) is None:
+    if (powers := homogeneity(expanded, problem.numbers, unset)) is None:
         return ""
-    coefficient = enclose(expanded, {**problem.numbers, **dict.fromkeys(unset, 1)})
+    numbers = {**problem.numbers, **dict.fromkeys(unset, 1)}
+    coefficient = enclose_within(expanded, numbers, problem.brackets)
     safe = coefficient.rounded("up" if extreme == "least" else "down")
     return f"{safe}*{to_text(monomial(powers))}" if powers else str(safe)

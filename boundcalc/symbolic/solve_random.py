@@ -1,5 +1,6 @@
 """Turning a target and a confidence into a target for a tail bound on random designs."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -15,6 +16,7 @@ from boundcalc.numeric.parameters import Bindings, Number, out_of_domain, read_v
 from boundcalc.symbolic.search.extremes import Extreme, find_extreme
 from boundcalc.symbolic.search.problem import Problem, line_of
 from boundcalc.symbolic.search.regions import Search
+from boundcalc.symbolic.solve_brackets import at_corners
 from boundcalc.symbolic.solve_results import number_text
 
 _THRESHOLD_DIGITS = 10
@@ -98,10 +100,14 @@ def _largest(written: Node, key: str, bindings: Bindings, seconds: float) -> Ext
         line = replace(line, upper=bindings.numbers[key])
     problem = Problem(written, replace(bindings, numbers={"n": 1, **numbers}), line)
     tests = [problem.statement.tree] if written.op in TRUTH_OPS else []
-    found = problem.limited(_greatest, *tests, seconds=seconds)
-    if found.status == "undecided":
+    corners = at_corners(problem, is_test=bool(tests))
+    found = [
+        corner.limited(_greatest, *tests, seconds=seconds / len(corners)) for corner in corners
+    ]
+    if any(extreme.status == "undecided" for extreme in found):
         raise UndecidedError(f"the largest {key} for {excerpt(to_text(written))} was not found")
-    return found
+    # The hardest corner: one whose solutions do not start at the bottom, or else that ends first.
+    return min(found, key=lambda e: (bool(e.pieces[0].truth), e.pieces[0].high or math.inf))
 
 
 def _through_symbol(

@@ -87,6 +87,8 @@ class Answer(Displayed):
     parameters: dict[str, str] = field(default_factory=dict)
     reason: str = ""  # why there is no value
     notes: tuple[str, ...] = ()
+    # False where a parameter is known only by a bracket, and its true value may allow a better one.
+    is_sharp: bool = True
 
     @property
     def text(self) -> str | None:
@@ -103,6 +105,7 @@ class Answer(Displayed):
             "unknown": self.unknown,
             "status": self.status,
             "value": self.text,
+            "sharp": self.is_sharp,
             "bound": self.result.quoted() if self.result else None,
             "binding": list(self.binding),
             "conditions": [condition.as_dict() for condition in self.conditions],
@@ -158,7 +161,8 @@ class Solution(Answer):
 
     def __str__(self) -> str:
         if self.status in ("solved", "formula"):
-            return f"{self.unknown} = {self.text or self.closed_form}"
+            suffices = "" if self.is_sharp else " suffices"
+            return f"{self.unknown} = {self.text or self.closed_form}{suffices}"
         if self.status == "unbounded":
             return f"no {self.extreme} {self.unknown}: {self.reason}"
         return f"{'no solution' if self.status == 'none' else 'undecided'}: {self.reason}"
@@ -188,7 +192,7 @@ class Optimum(Answer):
 
     def __str__(self) -> str:
         if self.status == "solved":
-            return f"{self.unknown} = {self.text}"
+            return f"{self.unknown} = {self.text}{'' if self.is_sharp else ' gives the best guarantee'}"
         return f"{'undecided' if self.status == 'undecided' else 'no optimum'}: {self.reason}"
 
 

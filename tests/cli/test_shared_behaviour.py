@@ -136,12 +136,10 @@ def test_ctrl_c_is_heard_while_workers_start():
 STUCK_WRITING = """
 import signal, time
 from boundcalc.files import replacing
-from boundcalc.processes import note_scratch
 
 def write(arguments):
     with replacing(arguments[0]) as scratch:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
-        note_scratch(scratch.parent)
         scratch.write_text("half")
         time.sleep(1000)
 """

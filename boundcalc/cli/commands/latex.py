@@ -33,6 +33,7 @@ from boundcalc.errors import InputError
 @click.option("--solve-for", metavar="NAME", help="Solve the comparison for this parameter.")
 @click.option("--optimize-over", metavar="NAME", help="Find the best value of this parameter.")
 @click.option("--asymptotic-in", metavar="NAME", help="The leading term in this parameter.")
+@click.option("--to", metavar="PLACE", help="Where that parameter tends.  [default: oo]")
 @click.option("--assume", multiple=True, metavar="TEST", help="For a proof or a rewriting.")
 @click.option("--digits", type=int, help="Significant digits.  [default: 3; all of a solution]")
 @click.option("--width", type=float, default=32.0, help="Of a line, in em.  [default: 32]")
@@ -52,6 +53,7 @@ def command(
     no_where: bool,
     spell: tuple[str, ...],
     steps: bool,
+    to: str | None,
     assume: tuple[str, ...],
     digits: int | None,
     width: float,
@@ -81,6 +83,10 @@ def command(
         raise InputError(f"{' and '.join(map(options.flag, asked))} cannot be combined")
     if assume and not asked:
         raise InputError("--assume goes with --prove, --simplify or --asymptotic-in")
+    if to and "asymptotic_in" not in asked:
+        raise InputError("--to goes with --asymptotic-in")
+    if bibtex and asked:
+        raise InputError(f"--bibtex and {options.flag(min(asked))} cannot be combined")
     if bibtex:
         named = [formulas.read_formula(expression)] if expression else []
         _print(bibliography.bibtex(*named, catalogue=catalogue), "bibtex", output_format)
@@ -91,6 +97,7 @@ def command(
 
         ((key, variable),) = asked.items()
         values = {"unit": unit, "kernel": kernel, "catalogue": catalogue, "time_limit": time_limit}
+        values |= {"to": to} if to else {}
         answer = ask(key.partition("_")[0], [expression], variable, parameters, assume, **values)
         said = formulas.content(answer, **shaping)
     else:

@@ -36,7 +36,10 @@ def command(expression: str, output_format: str, parameters: dict[str, str], **k
     from boundcalc.symbolic.optimize import optimize
 
     best = optimize(expression, **keywords(keys, parameters))
-    meaning = f"the {best.goal} of {to_text(best.written)} over every admissible {best.unknown}"
+    end = "" if best.is_sharp else f"the {'upper' if best.goal == 'minimum' else 'lower'} end of "
+    meaning = (
+        f"the {best.goal} of {end}{to_text(best.written)} over every admissible {best.unknown}"
+    )
     if type(best.value) is not int:
         meaning += f" of {keys['digits']} digits"
     return show_answer(

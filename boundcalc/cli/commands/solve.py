@@ -43,7 +43,10 @@ def command(target: str, output_format: str, parameters: dict[str, str], **keys:
 
     solution = solve(target, **keywords(keys, parameters))
     which = "an edge of the" if solution.extreme == "edge" else f"the {solution.extreme}"
-    meaning = f"{which} {solution.unknown} that meets {to_text(solution.target)} and the conditions"
+    meets = "meets" if solution.is_sharp else "is sure to meet"
+    meaning = (
+        f"{which} {solution.unknown} that {meets} {to_text(solution.target)} and the conditions"
+    )
     return show_answer(
         solution,
         meaning if solution.status == "solved" else "",

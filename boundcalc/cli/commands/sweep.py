@@ -4,7 +4,7 @@ import click
 
 from boundcalc.cli import options
 from boundcalc.cli.kernel_options import kernel_options
-from boundcalc.cli.output import ANSWERED, NEGATIVE, emit
+from boundcalc.cli.output import ANSWERED, NEGATIVE, UNDECIDED, emit
 from boundcalc.cli.spectrum_options import spectrum_options
 
 
@@ -64,4 +64,6 @@ def command(
             lambda: sweep_record(sweeps, digits),
             lambda: sweep_table(sweeps, digits, signs=output_format != "csv"),
         )
+    if any(sweep.undecided.any() for sweep in sweeps):
+        return UNDECIDED
     return ANSWERED if any(sweep.valid.any() for sweep in sweeps) else NEGATIVE

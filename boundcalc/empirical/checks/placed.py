@@ -117,8 +117,8 @@ class Placed:
             assumed = experiment.evaluate({"n": len(self.points)} | case, promise.name)
             if assumed.enclosure is None:
                 return NOT_APPLICABLE, f"{promise.name}, which the bound assumes, has no value here"
-            tree, numbers = assumed.statement.tree, assumed.numbers
-            lower, upper = (at_most(end, tree, numbers) for end in ends_of(self.fill))
+            tree = assumed.statement.tree
+            lower, upper = (at_most(end, tree, assumed) for end in ends_of(self.fill))
             if not upper:
                 return (
                     NOT_APPLICABLE if lower is False else INCONCLUSIVE,

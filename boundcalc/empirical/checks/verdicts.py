@@ -89,7 +89,9 @@ def judge(
     verdict, reason = verdicts.pop() if len(verdicts) == 1 else INCONCLUSIVE, ""
     if verdict == INCONCLUSIVE:
         reason = _UNSETTLED.get(observed.kind, "")
-        reason += "".join(f"; {key} is known only to lie in {b}" for key, b in shown.brackets.items())
+        reason += "".join(
+            f"; {key} is known only to lie in {b}" for key, b in shown.brackets.items()
+        )
     elif verdict == VIOLATED and shown.status == "asymptotic":
         verdict, reason = INCONCLUSIVE, "it fails at these values, but is only asymptotic"
     truth = observed.lower if observed.kind == "bracket" and not is_upper else observed.value

@@ -137,7 +137,10 @@ class Interpolant:
         if self._rounded:
             weights = self._rounded.weights
             fitted = self.kernel.apply(self.X, self.X, weights) if self.ridge else self._scaled
-            square, doubt = float(weights @ fitted), self._rounded.noise * float(weights @ weights)
+            square, doubt = (
+                float(weights @ fitted),
+                float((self._rounded.noise * weights) @ weights),
+            )
             tolerance = self.tolerance or (_AIM if self._cheap(0, False) else _POWER_TOLERANCE)
             if doubt < tolerance * square:
                 return math.sqrt(square), doubt / math.sqrt(square)

@@ -1,5 +1,6 @@
 """The spectrum of each kernel with a known expansion, as catalogue entries."""
 
+import sys
 from collections.abc import Callable
 from fractions import Fraction
 from functools import partial
@@ -22,10 +23,10 @@ from boundcalc.empirical.spectral.spectra import Spectrum
 from boundcalc.empirical.spectral.sphere import DotProduct, SphereSobolev
 from boundcalc.empirical.spectral.zonal import harmonic_dimension
 from boundcalc.errors import InputError, excerpt
-from boundcalc.numeric.parameters import read_value
+from boundcalc.numeric.parameters import Derived, read_value
 
 MAX_RANK = 1_000_000
-_RANK_DIGITS = 12
+_RANK_ERROR = Fraction(1, 10**12)
 
 # The sum, over all eigenvalues, of an expression in mu.
 Total = Callable[[Node], Node]
@@ -152,11 +153,15 @@ def _with_sums(spectrum: Spectrum, total: Total, largest: str) -> Spectrum:
 
 
 def _with_ranked_eigenvalues(spectrum: Spectrum, kernel: SpectralKernel) -> Spectrum:
-    def eigenvalue(i: int) -> Fraction:
+    def eigenvalue(i: int) -> tuple[Fraction, Fraction]:
+        """A float's error in a power is below its logarithm in ulps, which is at most 745."""
         if i > MAX_RANK:
             raise InputError(f"this kernel's eigenvalues are ranked up to i = {MAX_RANK:,}")
         values = kernel.eigenvalues(i)
-        return Fraction(f"{values[-1]:.{_RANK_DIGITS}g}" if len(values) == i else 0)
+        if len(values) < i:
+            return Fraction(0), Fraction(0)
+        value = Fraction(float(values[-1]))
+        error = value * _RANK_ERROR + Fraction(sys.float_info.min)
+        return max(value - error, Fraction(0)), value + error
 
-    note = f"mu_computed is rounded to {_RANK_DIGITS} digits"
-    return spectrum.with_computed_eigenvalues(eigenvalue, note)
+    return spectrum.with_computed_eigenvalues(Derived(("i",), eigenvalue, is_bracket=True))

@@ -9,17 +9,17 @@ from numpy.typing import ArrayLike
 
 from boundcalc.catalogue.catalogue import Catalogue, builtin
 from boundcalc.catalogue.reading import located
-from boundcalc.catalogue.records import Symbol
+from boundcalc.catalogue.records import Requirement, Symbol
 from boundcalc.empirical.kernels.base import Array
 from boundcalc.empirical.pointfiles import read_numbers, read_values
-from boundcalc.empirical.spectral.spectra import Spectrum, sum_bound
+from boundcalc.empirical.spectral.spectra import Spectrum
 from boundcalc.errors import InputError
 from boundcalc.files import PathLike
-from boundcalc.numeric.balls import exact
-from boundcalc.numeric.parameters import Derived, Number
+from boundcalc.numeric.parameters import Derived
 
 MAX_EIGENVALUES = 200_000
-_ROUNDING = 1e-10
+# A list comes from an eigensolver, and K(x, x) = 1 must still allow M_alpha = 1.
+_POSSIBLE_UP_TO_ROUNDING = Requirement("M_alpha >= (1 - 1e-10)*M_min")
 
 
 def read_eigenvalues(path: PathLike, *, header: bool | None = None) -> Array:
@@ -66,18 +66,13 @@ def listed_spectrum(eigenvalues: ArrayLike, catalogue: Catalogue | None = None) 
     def eigenvalue(i: int) -> Fraction:
         return Fraction(decimals[i - 1] if i <= len(decimals) else 0)
 
-    @lru_cache(maxsize=16)
-    def power_sum(alpha: Number) -> Fraction:
-        """Lowered by an eigensolver's rounding, so that K(x, x) = 1 may have M_alpha = 1."""
-        return sum_bound(lambda: moment(arb(exact(alpha)), 0, arb(1)) * (1 - _ROUNDING), "down")
-
-    summed = Symbol("M_summed", "Σ μ^α, from below", r"\sum_{i}\mu_{i}^{\alpha}")
-    note = f"{summed.name} is the sum over the list, less {_ROUNDING:g} of it for rounding"
+    summed = Symbol("M_summed", "Σ μ^α", r"\sum_{i}\mu_{i}^{\alpha}")
     return (
         Spectrum(f"list of {len(decimals):,} positive eigenvalues", catalogue or builtin())
-        .with_computed_eigenvalues(eigenvalue, "")
+        .with_computed_eigenvalues(Derived(("i",), eigenvalue))
         .with_entry("operator_norm", decimals[0])
         .with_computed_sums(moment)
-        .with_computed(summed, Derived(("alpha_embed",), power_sum, note))
-        .with_entry("M_min", f"sqrt({summed.name})", safe="down", title="M_min, from below")
+        .with_sum(summed, ("alpha_embed",), lambda alpha: moment(alpha, 0, arb(1)))
+        .with_entry("M_min", f"sqrt({summed.name})")
+        .with_embedding_test(_POSSIBLE_UP_TO_ROUNDING)
     )

@@ -1,14 +1,15 @@
 """A spectrum as catalogue entries: mu, operator_norm, effective_dimension, V2 and M_alpha.
 
 Where the eigenvalues are a formula, so are the entries. A list, and the torus, supply their sums
-as parameters instead, as a kernel supplies C_K: decimal bounds on the safe side.
+as parameters instead, as a kernel supplies C_K: each by a narrow bracket.
 """
 
 import dataclasses
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
+from itertools import chain
 from typing import Any
 
 from flint import arb
@@ -62,54 +63,49 @@ class Spectrum:
 
     def with_embedding(self, expr: str) -> "Spectrum":
         """Give M_alpha its true value. That often equals M_min, a tie that digits cannot settle."""
-        entries = {
-            key: dataclasses.replace(
-                entry, requires=tuple(r for r in entry.requires if r != _POSSIBLE_EMBEDDING)
-            )
-            for key, entry in self.catalogue.entries.items()
-        }
-        return self._with_contents(entries=entries).with_entry("M_alpha", expr)
+        return self.with_embedding_test().with_entry("M_alpha", expr)
+
+    def with_embedding_test(self, *tests: Requirement) -> "Spectrum":
+        """These conditions in the place of M_alpha >= M_min."""
+
+        def changed(entry: Entry) -> Entry:
+            kept = (tests if r == _POSSIBLE_EMBEDDING else (r,) for r in entry.requires)
+            return dataclasses.replace(entry, requires=tuple(chain(*kept)))
+
+        entries = {key: changed(entry) for key, entry in self.catalogue.entries.items()}
+        return self._with_contents(entries=entries)
 
     def with_computed(self, symbol: Symbol, source: Derived) -> "Spectrum":
         """Add a parameter that follows others."""
         extended = self._with_contents(symbols={**self.catalogue.symbols, symbol.name: symbol})
         return dataclasses.replace(extended, parameters={**self.parameters, symbol.name: source})
 
-    def with_computed_eigenvalues(self, mu: Callable[[int], Number], note: str) -> "Spectrum":
+    def with_computed_eigenvalues(self, mu: Derived) -> "Spectrum":
         symbol = Symbol("mu_computed", "the i-th largest eigenvalue", r"\mu_{i}")
-        extended = self.with_computed(symbol, Derived(("i",), mu, note))
+        extended = self.with_computed(symbol, mu)
         return extended.with_entry("mu", symbol.name, title="Eigenvalue", overview=False)
 
+    def with_sum(
+        self, symbol: Symbol, needs: tuple[str, ...], total: Callable[..., arb]
+    ) -> "Spectrum":
+        """Add a sum over the eigenvalues, as a bracket. `total` takes the values of `needs`."""
+        note = f"{symbol.name} is the sum over the {self.description}, to {SUM_DIGITS} digits"
+        ends = lru_cache(maxsize=256)(partial(_sum_bracket, total))
+        positive = dataclasses.replace(symbol, lower=0, lower_open=True)
+        return self.with_computed(positive, Derived(needs, ends, note, is_bracket=True))
+
     def with_computed_sums(self, moment: Moment) -> "Spectrum":
-        @lru_cache(maxsize=256)
-        def dimension(lam: Number) -> Fraction:
-            return sum_bound(lambda: moment(arb(1), 1, arb(exact(lam))), "up")
-
-        @lru_cache(maxsize=256)
-        def variance_sum(gamma: Number, lam: Number) -> Fraction:
-            return sum_bound(lambda: moment(arb(exact(2 - gamma)), 2, arb(exact(lam))), "down")
-
-        above = Symbol(
-            "N_summed", "Σ μ/(μ + λ), from above", r"\sum_{i}\frac{\mu_{i}}{\mu_{i}+\lambda}"
-        )
-        below = Symbol(
+        dimension = Symbol("N_summed", "Σ μ/(μ + λ)", r"\sum_{i}\frac{\mu_{i}}{\mu_{i}+\lambda}")
+        variance = Symbol(
             "V_summed",
-            "Σ μ^(2 - γ)/(μ + λ)², from below",
+            "Σ μ^(2 - γ)/(μ + λ)²",
             r"\sum_{i}\frac{\mu_{i}^{2-\gamma}}{(\mu_{i}+\lambda)^{2}}",
         )
-        note = f"{{}} is the sum over the {self.description}, rounded {{}} to {SUM_DIGITS} digits"
         return (
-            self.with_computed(above, Derived(("lam",), dimension, note.format(above.name, "up")))
-            .with_computed(
-                below, Derived(("gamma", "lam"), variance_sum, note.format(below.name, "down"))
-            )
-            .with_entry(
-                "effective_dimension",
-                above.name,
-                safe="up",
-                title="Effective dimension, from above",
-            )
-            .with_entry("V2", f"1/n*{below.name}", safe="down", title="V2, from below")
+            self.with_sum(dimension, ("lam",), lambda lam: moment(arb(1), 1, lam))
+            .with_sum(variance, ("gamma", "lam"), lambda gamma, lam: moment(2 - gamma, 2, lam))
+            .with_entry("effective_dimension", dimension.name, safe="up")
+            .with_entry("V2", f"1/n*{variance.name}", safe="down")
         )
 
     def _with_contents(self, **changes: Any) -> "Spectrum":
@@ -138,11 +134,12 @@ def formula_spectrum(eigenvalue: Expression, catalogue: Catalogue | None = None)
     )
 
 
-def sum_bound(compute: Callable[[], arb], direction: str) -> Fraction:
+def _sum_bracket(total: Callable[..., arb], *values: Number) -> tuple[Fraction, Fraction]:
     bits = bits_for(SUM_DIGITS)
     for extra in (24, 128, 512):
         with working_precision(bits + extra):
-            value = compute()
+            value = total(*(arb(exact(x)) for x in values))
             if value.rel_accuracy_bits() >= bits:
-                return round_ball(value, SUM_DIGITS, direction)[direction == "up"].fraction()
+                low = round_ball(value, SUM_DIGITS, "down")[0]
+                return low.fraction(), round_ball(value, SUM_DIGITS, "up")[1].fraction()
     raise UndecidedError(f"the sum over the eigenvalues is undecided at {bits + extra} bits")

@@ -172,6 +172,7 @@ def _computed(
     notes = (
         f"of {count} eigenvalues by Nyström's method, the first {len(values)} are good to 5%",
         "the sums need every eigenvalue, so none is given; a spectrum of your own supplies them",
+        *[f"assumes that {kernel.assumption}"] * bool(kernel.assumption),
     )
     fit, why = _fit(values, ranks, parameters.get("zeta") or 0, of_operator=True)
     return SpectrumSummary(kernel.description, (), values, fit, (*why, *notes))

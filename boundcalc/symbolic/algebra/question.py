@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
 from boundcalc.catalogue.catalogue import Expression, as_tree
@@ -37,6 +37,8 @@ class Question:
     tree: Node
     hypotheses: tuple[Node, ...]
     symbols: Mapping[str, Symbol]
+    # Those symbols that have one true value, somewhere in their range, as a kernel's C_K has.
+    brackets: Brackets = field(default_factory=dict)
 
     def region(self, oracle: Callable[[Fact, Region], bool]) -> Region:
         return given(Region(self.symbols, oracle), self.hypotheses)
@@ -49,7 +51,6 @@ class Reading:
     question: Question
     numbers: Numbers
     shown: Mapping[str, Any]  # the fields of an `Answer`
-    brackets: Brackets  # symbols of the question that have one true value, somewhere in their range
 
     @property
     def failing(self) -> CheckedCondition | None:
@@ -94,6 +95,7 @@ def read(written: Node, bindings: Bindings, assumptions: tuple[Node, ...]) -> Re
         with_indices_apart(with_numbers(statement.tree, numbers), names),
         tuple(dict.fromkeys(hypotheses)),
         {key: _within(catalogue.symbols[key], brackets.get(key)) for key in free},
+        brackets,
     )
     parameters = {key: number(numbers[key]) for key in sorted(names & numbers.keys())}
     shown = {
@@ -105,7 +107,7 @@ def read(written: Node, bindings: Bindings, assumptions: tuple[Node, ...]) -> Re
         "assumptions": assumptions,
         "notes": tuple(bindings.notes(statement)),
     }
-    return Reading(question, numbers, shown, brackets)
+    return Reading(question, numbers, shown)
 
 
 def _within(symbol: Symbol, between: Between | None) -> Symbol:
@@ -184,11 +186,16 @@ def with_equalities_used(question: Question, keep: str = "") -> tuple[Question, 
     """Each hypothesis `v == expression` put in for v, and the values that were put in."""
     for test in question.hypotheses:
         for left, right in (test.args, test.args[::-1]) if test.op == "eq" else ():
-            if left.op == "name" and (key := left.value) not in (keep, *right.names):
+            if left.op == "name" and (key := left.value) not in (
+                keep,
+                *right.names,
+                *question.brackets,
+            ):
                 others = [other for other in question.hypotheses if other is not test]
                 others += domain_tests(replace(question.symbols[key], requires=()))
                 tree, *rest = (substitute(t, {key: right}) for t in (question.tree, *others))
                 symbols = {k: symbol for k, symbol in question.symbols.items() if k != key}
-                done, values = with_equalities_used(Question(tree, tuple(rest), symbols), keep)
+                rewritten = Question(tree, tuple(rest), symbols, question.brackets)
+                done, values = with_equalities_used(rewritten, keep)
                 return done, {**values, key: substitute(right, values)}
     return question, {}

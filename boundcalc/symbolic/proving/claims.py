@@ -71,7 +71,9 @@ def read_claim(claim: Expression, bindings: Bindings, assumptions: tuple[Node, .
         "statement": replace(statement, tree=compared(statement.tree)),
         "notes": (*reading.shown["notes"], *held_fixed(statement.parameters, bindings, [key])),
     }
-    both = Question(compared(question.tree), tuple(dict.fromkeys(tests)), symbols)
+    both = Question(
+        compared(question.tree), tuple(dict.fromkeys(tests)), symbols, question.brackets
+    )
     return Claim(text, Reading(both, reading.numbers, shown), key, later, question)
 
 

@@ -4,15 +4,11 @@ import itertools
 
 from boundcalc.catalogue.text import to_text
 from boundcalc.catalogue.tree import Node, difference, joined, negated
-from boundcalc.errors import UndecidedError
 from boundcalc.symbolic.algebra.hypotheses import given
-from boundcalc.symbolic.algebra.question import Question
 from boundcalc.symbolic.algebra.region import Fact, Region, Unsure
 from boundcalc.symbolic.algebra.rewriting import form_of, is_zero, truth
 from boundcalc.symbolic.algebra.trees import plain, positive_form
 from boundcalc.symbolic.proving.goal import Lemma, Stuck
-from boundcalc.symbolic.proving.possibility import NoPointError as NoPointError
-from boundcalc.symbolic.proving.possibility import is_excluded, is_possible
 from boundcalc.symbolic.proving.search import Search
 
 _MAX_SPLITS = 5
@@ -86,7 +82,8 @@ class Argument:
         return step
 
 
-def refuse_contradiction(question: Question, region: Region) -> None:
-    """Raise unless the hypotheses are shown to be possible."""
-    if not is_possible(question, region):
-        raise UndecidedError("no point was shown to meet the assumptions and the conditions")
+def is_excluded(test: Node, region: Region) -> bool:
+    try:
+        return truth(test, region) is False
+    except Unsure:
+        return False

@@ -9,8 +9,9 @@ from itertools import chain, islice
 from boundcalc.catalogue.records import Symbol
 from boundcalc.catalogue.statement import conjuncts, domain_tests
 from boundcalc.catalogue.tree import Node, call, difference, joined, rewrite, substitute, subtrees
-from boundcalc.errors import BoundcalcError, InputError
+from boundcalc.errors import BoundcalcError, InputError, UndecidedError
 from boundcalc.numeric.balls import fraction
+from boundcalc.numeric.brackets import is_monotone
 from boundcalc.numeric.certify import Numbers, decide, with_numbers
 from boundcalc.symbolic.algebra.calculus import derivative
 from boundcalc.symbolic.algebra.hypotheses import given
@@ -19,6 +20,7 @@ from boundcalc.symbolic.algebra.question import Question
 from boundcalc.symbolic.algebra.region import Region, Unsure, narrowed
 from boundcalc.symbolic.algebra.rewriting import form_of, truth
 from boundcalc.symbolic.algebra.trees import has_sum, instance, plain
+from boundcalc.symbolic.proving.logic import is_excluded
 from boundcalc.symbolic.search import regions
 from boundcalc.symbolic.search.line import Line, Piece, merged
 
@@ -38,6 +40,31 @@ class NoPointError(InputError):
 
 def is_possible(question: Question, region: Region) -> bool:
     """True if a point is proved to exist, and False if that stays open. Raises if none does."""
+    if not any(test.names & question.brackets.keys() for test in question.hypotheses):
+        return _has_point(question, region)
+    # The true constants are not known, so one point must serve at every corner of their brackets.
+    if _has_point(question, region) and (strict := _at_every_corner(question)):
+        with suppress(NoPointError):
+            return _has_point(strict, strict.region(region.oracle))
+    return False
+
+
+def refuse_contradiction(question: Question, region: Region) -> None:
+    """Raise unless the hypotheses are shown to be possible."""
+    if not is_possible(question, region):
+        raise UndecidedError("no point was shown to meet the assumptions and the conditions")
+
+
+def _at_every_corner(question: Question) -> Question | None:
+    tests = question.hypotheses
+    for key, between in question.brackets.items():
+        if not all(is_monotone(test, key, {}, question.symbols) for test in tests):
+            return None
+        tests = tuple(with_numbers(test, {key: end}) for test in tests for end in between[:2])
+    return replace(question, hypotheses=tuple(dict.fromkeys(tests)))
+
+
+def _has_point(question: Question, region: Region) -> bool:
     question = _tidied(question)
     if _has_simple_point(question, region):
         return True
@@ -45,13 +72,6 @@ def is_possible(question: Question, region: Region) -> bool:
     if False in found:
         raise NoPointError("no point meets the domains, the assumptions and the conditions")
     return all(found)
-
-
-def is_excluded(test: Node, region: Region) -> bool:
-    try:
-        return truth(test, region) is False
-    except Unsure:
-        return False
 
 
 def _tidied(question: Question) -> Question:

@@ -1,5 +1,6 @@
 """Deciding a claim: a short hunt for a witness, a short search for a proof, then longer ones."""
 
+from contextlib import suppress
 from functools import cache, partial
 from typing import Any, NamedTuple
 
@@ -9,7 +10,8 @@ from boundcalc.catalogue.text import to_text
 from boundcalc.catalogue.tree import COMPARISONS, call, negated, number, substitute, subtrees
 from boundcalc.errors import BoundcalcError, InputError, UndecidedError
 from boundcalc.numeric.balls import is_finite
-from boundcalc.numeric.certify import Numbers, decide, enclose, refine
+from boundcalc.numeric.brackets import decide_within, enclose_within, too_wide
+from boundcalc.numeric.certify import Numbers, decide, refine
 from boundcalc.numeric.evaluation import NotApplicableError
 from boundcalc.numeric.parameters import Bindings, ParameterSource, bind
 from boundcalc.precision import working_precision
@@ -111,6 +113,9 @@ def decide_claim(whole: Question, moving: str = "", function: Question | None = 
     """With no limit on time. `function` is what the claim calls monotone in `moving`."""
     if not whole.symbols:
         return _evaluated(whole)
+    if whole.symbols.keys() == whole.brackets.keys() and not whole.hypotheses:
+        with suppress(UndecidedError):  # Algebra may still see that the brackets do not matter.
+            return _evaluated(whole)
     with working_precision(BITS):
         search = Search()
         region = whole.region(search)
@@ -119,7 +124,7 @@ def decide_claim(whole: Question, moving: str = "", function: Question | None = 
         has_point = cache(partial(is_possible, whole, region))
         for count, depth in _ROUNDS:
             if witness := hunt.seek(count):
-                return Outcome("refuted", _failure(whole, witness), witness)
+                return _refutation(whole, witness)
             notes = () if has_point() else (_MAY_BE_EMPTY,)
             if hunt.undefined:
                 doubt = f"{hunt.undefined}; an assumption can leave that point out"
@@ -143,23 +148,37 @@ def _evaluated(question: Question) -> Outcome:
         # The evaluator takes a <= a as true, whether or not a has a value.
         if test.op in COMPARISONS and test.args[0] is test.args[1] and not test.names:
             refine(test.args[0], {}, 32, is_finite)
-    if decide(question.tree, {}):
+    if decide_within(question.tree, {}, question.brackets):
         return Outcome("proved", (Step("by certified evaluation", question.tree),))
     return Outcome("refuted", _failure(question, {}), {})
 
 
+def _refutation(question: Question, witness: Numbers) -> Outcome:
+    """A point refutes a claim only if it does so wherever in their brackets the constants lie."""
+    brackets = question.brackets
+    point = {key: value for key, value in witness.items() if key not in brackets}
+    for test in (*question.hypotheses, negated(question.tree)) if brackets else ():
+        if not decide_within(test, point, brackets):
+            raise too_wide(test, brackets)
+    return Outcome("refuted", _failure(question, point), point)
+
+
 def _failure(question: Question, witness: Numbers) -> tuple[Step, ...]:
     """The part of the claim that fails, with its sides to as many digits as tell them apart."""
-    test = next(part for part in conjuncts(question.tree) if not decide(part, witness))
+    brackets = question.brackets
+    test = next(t for t in conjuncts(question.tree) if not decide_within(t, witness, brackets))
     opposite = substitute(
         plain(negated(test)), {key: number(value) for key, value in witness.items()}
     )
     shown = opposite if opposite.size < 40 else None
     for digits in (6, 15, 50) if test.op in COMPARISONS else ():
         try:
-            left, right = (str(enclose(side, witness, digits)) for side in test.args)
+            left, right = (
+                str(enclose_within(side, witness, brackets, digits)) for side in test.args
+            )
         except BoundcalcError:
             break
-        if left != right or (digits == 6 and decide(call("eq", *test.args), witness)):
+        may_tie = digits == 6 and left == right and not brackets
+        if left != right or (may_tie and decide(call("eq", *test.args), witness)):
             return (Step(f"the left side is {left} and the right side is {right}", shown),)
     return (Step("by certified evaluation", shown),)

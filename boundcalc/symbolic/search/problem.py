@@ -107,6 +107,7 @@ class Problem:
 
     def __init__(self, written: Node, bindings: Bindings, line: Line, kernel: Any = None) -> None:
         self.written, self.bindings, self.unknown = written, bindings, line.name
+        self._kernel = kernel
         self.catalogue = catalogue = bindings.catalogue
         self.statement = statement = bindings.statement(written, (line.name,))
         used = statement.parameters
@@ -119,7 +120,7 @@ class Problem:
                 f"{min(self.following)} is known only at single values of {line.name}, so it "
                 "cannot follow a real unknown; compare and sweep take a list of values"
             )
-        self.numbers = bindings.values(used)
+        self.numbers, self.brackets = bindings.values(used), bindings.brackets(used)
         needed = (used - derived.keys()).union(*derived.values())
         self.unset = needed - self.numbers.keys() - {line.name}
         self.smoothness = getattr(kernel, "max_nu", None) if self.following else None
@@ -137,6 +138,9 @@ class Problem:
         known = {line.name, *self.numbers}
         tied = [c for c in ties if line.name in c.test.names and c.test.names <= known]
         self.conditions = (*statement.conditions, *tied)
+
+    def under(self, bindings: Bindings) -> "Problem":
+        return Problem(self.written, bindings, self.line, self._kernel)
 
     def fixed(self, tree: Node) -> Node:
         """A tree in the unknown alone, and in what follows it."""
