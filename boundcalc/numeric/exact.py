@@ -11,10 +11,10 @@ from boundcalc.errors import BoundcalcError
 from boundcalc.numeric.balls import is_finite
 from boundcalc.numeric.certify import subtree_values
 from boundcalc.numeric.folding import folded
+from boundcalc.numeric.normal_form.trees import with_indices_apart
 from boundcalc.numeric.rounding import binary_exponent
 from boundcalc.numeric.ties import proves_equal
 from boundcalc.precision import working_precision
-from boundcalc.symbolic.algebra.trees import with_indices_apart
 
 MAX_READABLE_LENGTH = 600
 

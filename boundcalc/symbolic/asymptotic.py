@@ -11,10 +11,12 @@ from boundcalc.catalogue.text import to_text
 from boundcalc.catalogue.tree import Node, call, name, substitute
 from boundcalc.errors import BoundcalcError, InputError, UndecidedError, excerpt
 from boundcalc.numeric.certify import decide, with_numbers
+from boundcalc.numeric.normal_form.forms import ZERO, Form, times, total
+from boundcalc.numeric.normal_form.region import Region, Unsure
+from boundcalc.numeric.normal_form.rewriting import form_of, is_zero, truth
 from boundcalc.numeric.parameters import ParameterSource, bind
 from boundcalc.precision import working_precision
 from boundcalc.symbolic.algebra.expansion import Expansion, far_out, with_enough_terms
-from boundcalc.symbolic.algebra.forms import ZERO, Form, times, total
 from boundcalc.symbolic.algebra.growth import Series, reciprocal
 from boundcalc.symbolic.algebra.hypotheses import given
 from boundcalc.symbolic.algebra.points import evaluator, points, size_limit
@@ -29,8 +31,6 @@ from boundcalc.symbolic.algebra.question import (
     read_assumptions,
     with_equalities_used,
 )
-from boundcalc.symbolic.algebra.region import Region, Unsure
-from boundcalc.symbolic.algebra.rewriting import form_of, is_zero, truth
 from boundcalc.symbolic.asymptotic_approach import (
     INFINITY,
     MINUS_INFINITY,

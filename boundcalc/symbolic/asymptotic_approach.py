@@ -10,10 +10,10 @@ from boundcalc.catalogue.tree import Node, call, difference, name, number, subst
 from boundcalc.errors import InputError, excerpt
 from boundcalc.numeric.balls import is_finite
 from boundcalc.numeric.certify import decide, refine
+from boundcalc.numeric.normal_form.forms import constant
+from boundcalc.numeric.normal_form.region import End, Region
+from boundcalc.numeric.normal_form.rewriting import form_of
 from boundcalc.symbolic.algebra.expansion import far_out
-from boundcalc.symbolic.algebra.forms import constant
-from boundcalc.symbolic.algebra.region import End, Region
-from boundcalc.symbolic.algebra.rewriting import form_of
 
 INFINITY, NOUGHT = Node("oo"), number(0)
 MINUS_INFINITY = call("neg", INFINITY)

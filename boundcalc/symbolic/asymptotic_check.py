@@ -8,10 +8,10 @@ from flint import arb, fmpq
 from boundcalc.catalogue.text import to_text
 from boundcalc.catalogue.tree import Node, call
 from boundcalc.errors import UndecidedError
+from boundcalc.numeric.normal_form.region import Region
 from boundcalc.numeric.rounding import round_ball
 from boundcalc.precision import working_precision
 from boundcalc.symbolic.algebra.points import Point, evaluator, points
-from boundcalc.symbolic.algebra.region import Region
 from boundcalc.symbolic.asymptotic_approach import NOUGHT, Approach
 
 # Pairs of powers of ten. A slow approach needs the later pairs, and a tower of exponentials can be

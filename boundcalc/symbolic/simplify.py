@@ -17,6 +17,8 @@ from boundcalc.catalogue.tree import (
 from boundcalc.errors import InputError, excerpt
 from boundcalc.numeric.balls import is_finite
 from boundcalc.numeric.certify import refine, with_numbers
+from boundcalc.numeric.normal_form.region import Region, Unsure
+from boundcalc.numeric.normal_form.rewriting import form_of, truth
 from boundcalc.numeric.parameters import Bindings, ParameterSource, bind
 from boundcalc.precision import working_precision
 from boundcalc.symbolic.algebra.hypotheses import given
@@ -30,8 +32,6 @@ from boundcalc.symbolic.algebra.question import (
     read_assumptions,
     with_equalities_used,
 )
-from boundcalc.symbolic.algebra.region import Region, Unsure
-from boundcalc.symbolic.algebra.rewriting import form_of, truth
 from boundcalc.symbolic.proving.goal import Stuck
 from boundcalc.symbolic.proving.logic import Argument
 from boundcalc.symbolic.proving.possibility import NoPointError, refuse_contradiction

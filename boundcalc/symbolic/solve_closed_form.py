@@ -21,9 +21,9 @@ from boundcalc.catalogue.tree import (
 from boundcalc.errors import BoundcalcError
 from boundcalc.numeric.brackets import enclose_within
 from boundcalc.numeric.certify import decide
+from boundcalc.numeric.normal_form.trees import positive_form
 from boundcalc.numeric.parameters import Number
 from boundcalc.numeric.scaling import homogeneity, monomial
-from boundcalc.symbolic.algebra.trees import positive_form
 from boundcalc.symbolic.search.problem import Problem
 from boundcalc.symbolic.search.reshaping import cancelled_difference, is_whole
 

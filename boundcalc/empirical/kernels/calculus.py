@@ -21,8 +21,8 @@ from boundcalc.empirical.kernels.formal import collected, differentiated
 from boundcalc.empirical.kernels.programs import on_balls
 from boundcalc.errors import BoundcalcError, UndecidedError
 from boundcalc.numeric.certify import decide
+from boundcalc.numeric.normal_form.forms import Form, times
 from boundcalc.precision import working_precision
-from boundcalc.symbolic.algebra.forms import Form, times
 
 # A profile with odd powers of r is examined up to this order.
 MAX_EXAMINED_ORDER = 12

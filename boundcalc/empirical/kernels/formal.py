@@ -9,8 +9,7 @@ from contextlib import suppress
 from functools import lru_cache
 
 from boundcalc.catalogue.tree import Node, call, number
-from boundcalc.symbolic.algebra.calculus import derivative
-from boundcalc.symbolic.algebra.forms import (
+from boundcalc.numeric.normal_form.forms import (
     MAX_BITS,
     ONE,
     ZERO,
@@ -20,8 +19,9 @@ from boundcalc.symbolic.algebra.forms import (
     total,
     variable,
 )
-from boundcalc.symbolic.algebra.region import Region, Unsure
-from boundcalc.symbolic.algebra.rewriting import form_of
+from boundcalc.numeric.normal_form.region import Region, Unsure
+from boundcalc.numeric.normal_form.rewriting import form_of
+from boundcalc.symbolic.algebra.calculus import derivative
 
 _PARITIES = {"cos": 1, "cosh": 1} | dict.fromkeys(("sin", "sinh", "tanh", "atan", "erf"), -1)
 

@@ -12,8 +12,8 @@ from flint import fmpq, fmpq_poly
 from boundcalc.catalogue.tree import Node, call, joined, number
 from boundcalc.numeric.balls import fraction
 from boundcalc.numeric.equality.signs import ball_at, sign_of
-from boundcalc.symbolic.algebra.forms import HALF, ONE, PI, ZERO, Form, constant
-from boundcalc.symbolic.algebra.trees import IDENTITIES, instance
+from boundcalc.numeric.normal_form.forms import HALF, ONE, PI, ZERO, Form, constant
+from boundcalc.numeric.normal_form.trees import IDENTITIES, instance
 
 MAX_SHIFT = 2000  # of an argument, by a recurrence
 _MAX_ORDER = 100  # of a Bessel function, a Bernoulli number or a multiple angle

@@ -22,8 +22,7 @@ from boundcalc.numeric.equality.algebraic import is_algebraic, is_algebraic_zero
 from boundcalc.numeric.equality.identities import simpler
 from boundcalc.numeric.equality.signs import ball_at, may_vanish, sign_of, suggested_rational
 from boundcalc.numeric.equality.sums import NoRule, closed_form
-from boundcalc.precision import working_precision
-from boundcalc.symbolic.algebra.forms import (
+from boundcalc.numeric.normal_form.forms import (
     HALF,
     MAX_TERMS,
     ONE,
@@ -37,11 +36,12 @@ from boundcalc.symbolic.algebra.forms import (
     product,
     total,
 )
-from boundcalc.symbolic.algebra.polynomials import factored, without_denominators
-from boundcalc.symbolic.algebra.powers import power
-from boundcalc.symbolic.algebra.region import Fact, Region, Unsure
-from boundcalc.symbolic.algebra.rewriting import form_of, operation, truth
-from boundcalc.symbolic.algebra.trees import instance, plain
+from boundcalc.numeric.normal_form.polynomials import factored, without_denominators
+from boundcalc.numeric.normal_form.powers import power
+from boundcalc.numeric.normal_form.region import Fact, Region, Unsure
+from boundcalc.numeric.normal_form.rewriting import form_of, operation, truth
+from boundcalc.numeric.normal_form.trees import instance, plain
+from boundcalc.precision import working_precision
 
 _BITS = 128
 _MAX_STEPS = 40_000

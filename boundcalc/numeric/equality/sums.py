@@ -14,8 +14,8 @@ from flint import fmpq, fmpq_poly
 from boundcalc.catalogue.tree import Node, call, joined, number
 from boundcalc.numeric.balls import exact, fraction
 from boundcalc.numeric.equality.signs import sign_of
-from boundcalc.symbolic.algebra.forms import ONE, Atom, Form, linear_in, product, variable
-from boundcalc.symbolic.algebra.trees import instance
+from boundcalc.numeric.normal_form.forms import ONE, Atom, Form, linear_in, product, variable
+from boundcalc.numeric.normal_form.trees import instance
 
 _MAX_DEGREE = 40
 _MAX_SKIPPED = 1000  # terms before the first, in a series that is known from 0

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from functools import reduce
 
 from boundcalc.catalogue.tree import Node, as_fraction, call, joined, number
-from boundcalc.symbolic.algebra.region import Unsure
-from boundcalc.symbolic.algebra.trees import instance
+from boundcalc.numeric.normal_form.region import Unsure
+from boundcalc.numeric.normal_form.trees import instance
 
 Trend = int | None  # 1 never falls, -1 never rises, 0 is constant, and None is not known
 

@@ -11,13 +11,13 @@ from flint import fmpq
 
 from boundcalc.catalogue.tree import Node, call, difference, name, number, substitute
 from boundcalc.numeric.balls import fraction
-from boundcalc.symbolic.algebra import powers
+from boundcalc.numeric.normal_form import powers
+from boundcalc.numeric.normal_form.forms import ONE, ZERO, Form, constant, times
+from boundcalc.numeric.normal_form.region import End, Region, Unsure
+from boundcalc.numeric.normal_form.rewriting import form_of
+from boundcalc.numeric.normal_form.trees import IDENTITIES, instance, plain
 from boundcalc.symbolic.algebra.calculus import derivative
-from boundcalc.symbolic.algebra.forms import ONE, ZERO, Form, constant, times
 from boundcalc.symbolic.algebra.growth import Growth, Series, TooFewTerms, reciprocal
-from boundcalc.symbolic.algebra.region import End, Region, Unsure
-from boundcalc.symbolic.algebra.rewriting import form_of
-from boundcalc.symbolic.algebra.trees import IDENTITIES, instance, plain
 
 T = TypeVar("T")
 

@@ -8,10 +8,10 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
-from boundcalc.symbolic.algebra.forms import ONE, ZERO, Atom, Form, product, times, total
-from boundcalc.symbolic.algebra.powers import logarithm
-from boundcalc.symbolic.algebra.region import Fact, Region, Unsure
-from boundcalc.symbolic.algebra.rewriting import is_zero
+from boundcalc.numeric.normal_form.forms import ONE, ZERO, Atom, Form, product, times, total
+from boundcalc.numeric.normal_form.powers import logarithm
+from boundcalc.numeric.normal_form.region import Fact, Region, Unsure
+from boundcalc.numeric.normal_form.rewriting import is_zero
 
 
 class TooFewTerms(Exception):

@@ -5,11 +5,11 @@ from contextlib import suppress
 from dataclasses import replace
 
 from boundcalc.catalogue.tree import Node, difference
-from boundcalc.symbolic.algebra.forms import Form, product, total, variable
-from boundcalc.symbolic.algebra.powers import inverse, power
-from boundcalc.symbolic.algebra.region import End, Fact, Region, Unsure
-from boundcalc.symbolic.algebra.rewriting import form_of, truth
-from boundcalc.symbolic.algebra.trees import plain
+from boundcalc.numeric.normal_form.forms import Form, product, total, variable
+from boundcalc.numeric.normal_form.powers import inverse, power
+from boundcalc.numeric.normal_form.region import End, Fact, Region, Unsure
+from boundcalc.numeric.normal_form.rewriting import form_of, truth
+from boundcalc.numeric.normal_form.trees import plain
 
 
 def given(region: Region, tests: Iterable[Node]) -> Region:

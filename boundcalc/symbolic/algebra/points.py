@@ -13,9 +13,9 @@ from flint import arb, fmpq
 from boundcalc.catalogue.records import Symbol
 from boundcalc.catalogue.tree import Node
 from boundcalc.numeric.balls import OPERATIONS, exact, is_finite
+from boundcalc.numeric.normal_form.region import End, Region
+from boundcalc.numeric.normal_form.trees import has_sum
 from boundcalc.numeric.program import Program
-from boundcalc.symbolic.algebra.region import End, Region
-from boundcalc.symbolic.algebra.trees import has_sum
 
 Point = dict[str, Any]  # of fmpq
 

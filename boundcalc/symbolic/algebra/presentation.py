@@ -8,7 +8,7 @@ from itertools import combinations_with_replacement
 
 from boundcalc.catalogue.records import Symbol
 from boundcalc.catalogue.tree import TRUTH_OPS, Node, as_fraction, call, joined, negated, number
-from boundcalc.symbolic.algebra.forms import (
+from boundcalc.numeric.normal_form.forms import (
     HALF,
     ONE,
     Atom,
@@ -19,10 +19,10 @@ from boundcalc.symbolic.algebra.forms import (
     power_tree,
     quotient_tree,
 )
+from boundcalc.numeric.normal_form.polynomials import factored, without_cosine_squares
+from boundcalc.numeric.normal_form.region import Region, Unsure
+from boundcalc.numeric.normal_form.rewriting import form_of, truth
 from boundcalc.symbolic.algebra.hypotheses import given
-from boundcalc.symbolic.algebra.polynomials import factored, without_cosine_squares
-from boundcalc.symbolic.algebra.region import Region, Unsure
-from boundcalc.symbolic.algebra.rewriting import form_of, truth
 
 
 def shortest(form: Form, region: Region) -> Node:

@@ -14,13 +14,13 @@ from boundcalc.errors import InputError
 from boundcalc.numeric.brackets import Between, Brackets, decide_within
 from boundcalc.numeric.certify import DEFAULT_DIGITS, Numbers, bits_for, with_numbers
 from boundcalc.numeric.evaluation import Plan
+from boundcalc.numeric.normal_form.region import Fact, Region, Unsure, narrowed
+from boundcalc.numeric.normal_form.rewriting import truth
+from boundcalc.numeric.normal_form.trees import with_indices_apart
 from boundcalc.numeric.parameters import Bindings
 from boundcalc.numeric.results import CheckedCondition
 from boundcalc.precision import working_precision
 from boundcalc.symbolic.algebra.hypotheses import given
-from boundcalc.symbolic.algebra.region import Fact, Region, Unsure, narrowed
-from boundcalc.symbolic.algebra.rewriting import truth
-from boundcalc.symbolic.algebra.trees import with_indices_apart
 from boundcalc.timelimit import OutOfTimeError, run_limited
 
 Assumptions: TypeAlias = "Expression | Iterable[Expression]"

@@ -7,12 +7,12 @@ from math import isqrt
 
 from boundcalc.catalogue.records import Symbol
 from boundcalc.numeric.certify import decide
-from boundcalc.symbolic.algebra import ranges
+from boundcalc.numeric.normal_form import ranges
+from boundcalc.numeric.normal_form.forms import Form, variable
+from boundcalc.numeric.normal_form.ranges import Range, Ranges
+from boundcalc.numeric.normal_form.region import Fact, Region, Unsure
+from boundcalc.numeric.normal_form.rewriting import form_of
 from boundcalc.symbolic.algebra.calculus import derivative
-from boundcalc.symbolic.algebra.forms import Form, variable
-from boundcalc.symbolic.algebra.ranges import Range, Ranges
-from boundcalc.symbolic.algebra.region import Fact, Region, Unsure
-from boundcalc.symbolic.algebra.rewriting import form_of
 from boundcalc.symbolic.proving.goal import Attempts, Goal, Lemma, Stuck
 
 Box = dict[str, tuple[Fraction, Fraction]]

@@ -4,10 +4,10 @@ import itertools
 from functools import partial
 from typing import NamedTuple
 
-from boundcalc.symbolic.algebra.forms import ONE, Atom, Form, linear_in
-from boundcalc.symbolic.algebra.polynomials import factored
-from boundcalc.symbolic.algebra.powers import inverse, logarithm
-from boundcalc.symbolic.algebra.rewriting import applied
+from boundcalc.numeric.normal_form.forms import ONE, Atom, Form, linear_in
+from boundcalc.numeric.normal_form.polynomials import factored
+from boundcalc.numeric.normal_form.powers import inverse, logarithm
+from boundcalc.numeric.normal_form.rewriting import applied
 from boundcalc.symbolic.proving.goal import Attempts, Goal, Lemma, Stuck
 
 

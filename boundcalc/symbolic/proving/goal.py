@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from boundcalc.catalogue.tree import Node, call
-from boundcalc.symbolic.algebra.forms import Form
+from boundcalc.numeric.normal_form.forms import Form
+from boundcalc.numeric.normal_form.region import End, Fact, Region
 from boundcalc.symbolic.algebra.presentation import shortest
-from boundcalc.symbolic.algebra.region import End, Fact, Region
 from boundcalc.symbolic.proving.results import Step
 
 # Functions whose derivatives are simpler than they are.

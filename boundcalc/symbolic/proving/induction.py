@@ -2,10 +2,10 @@
 
 from functools import partial
 
-from boundcalc.symbolic.algebra.forms import Form, variable
+from boundcalc.numeric.normal_form.forms import Form, variable
+from boundcalc.numeric.normal_form.region import End, Fact, Region
+from boundcalc.numeric.normal_form.rewriting import at, form_of
 from boundcalc.symbolic.algebra.hypotheses import with_fact
-from boundcalc.symbolic.algebra.region import End, Fact, Region
-from boundcalc.symbolic.algebra.rewriting import at, form_of
 from boundcalc.symbolic.proving.goal import Attempts, Goal, Lemma, Stuck
 from boundcalc.symbolic.proving.monotonicity import limit_lemma
 

@@ -4,10 +4,10 @@ import itertools
 
 from boundcalc.catalogue.text import to_text
 from boundcalc.catalogue.tree import Node, difference, joined, negated
+from boundcalc.numeric.normal_form.region import Fact, Region, Unsure
+from boundcalc.numeric.normal_form.rewriting import form_of, is_zero, truth
+from boundcalc.numeric.normal_form.trees import plain, positive_form
 from boundcalc.symbolic.algebra.hypotheses import given
-from boundcalc.symbolic.algebra.region import Fact, Region, Unsure
-from boundcalc.symbolic.algebra.rewriting import form_of, is_zero, truth
-from boundcalc.symbolic.algebra.trees import plain, positive_form
 from boundcalc.symbolic.proving.goal import Lemma, Stuck
 from boundcalc.symbolic.proving.search import Search
 

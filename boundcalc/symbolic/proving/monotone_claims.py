@@ -4,12 +4,12 @@ from contextlib import suppress
 from dataclasses import replace
 
 from boundcalc.catalogue.tree import Node, call, name, number, substitute
+from boundcalc.numeric.normal_form.region import Fact, Region, Unsure
+from boundcalc.numeric.normal_form.rewriting import form_of
+from boundcalc.numeric.normal_form.trees import has_sum
 from boundcalc.symbolic.algebra.calculus import derivative
 from boundcalc.symbolic.algebra.hypotheses import given, solved
 from boundcalc.symbolic.algebra.question import Question
-from boundcalc.symbolic.algebra.region import Fact, Region, Unsure
-from boundcalc.symbolic.algebra.rewriting import form_of
-from boundcalc.symbolic.algebra.trees import has_sum
 from boundcalc.symbolic.proving.goal import Lemma
 from boundcalc.symbolic.proving.search import Search
 from boundcalc.symbolic.proving.series import trend, with_convergent_sums

@@ -2,11 +2,11 @@
 
 from functools import partial
 
-from boundcalc.symbolic.algebra.forms import HALF, ONE, Atom, Form, total
-from boundcalc.symbolic.algebra.polynomials import factored
-from boundcalc.symbolic.algebra.powers import exponential, logarithm
-from boundcalc.symbolic.algebra.ranges import DECREASING, INCREASING
-from boundcalc.symbolic.algebra.rewriting import applied
+from boundcalc.numeric.normal_form.forms import HALF, ONE, Atom, Form, total
+from boundcalc.numeric.normal_form.polynomials import factored
+from boundcalc.numeric.normal_form.powers import exponential, logarithm
+from boundcalc.numeric.normal_form.ranges import DECREASING, INCREASING
+from boundcalc.numeric.normal_form.rewriting import applied
 from boundcalc.symbolic.proving.goal import Attempts, Goal, Lemma, Stuck
 
 # Where each of these increases: the formulas in x that must not be negative.

@@ -8,10 +8,10 @@ from typing import Any
 from flint import arb, fmpq, fmpq_mpoly_ctx, fmpq_poly
 
 from boundcalc.numeric.balls import exact
-from boundcalc.symbolic.algebra.forms import ONE, Atom, Form, linear_in, product, total
-from boundcalc.symbolic.algebra.polynomials import Polynomial, as_polynomial
-from boundcalc.symbolic.algebra.ranges import Range
-from boundcalc.symbolic.algebra.region import Region
+from boundcalc.numeric.normal_form.forms import ONE, Atom, Form, linear_in, product, total
+from boundcalc.numeric.normal_form.polynomials import Polynomial, as_polynomial
+from boundcalc.numeric.normal_form.ranges import Range
+from boundcalc.numeric.normal_form.region import Region
 from boundcalc.symbolic.proving.goal import Attempts, Goal, Lemma, Stuck
 
 _MAX_WORK = 200_000  # new coefficients times their degree

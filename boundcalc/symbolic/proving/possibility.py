@@ -13,13 +13,13 @@ from boundcalc.errors import BoundcalcError, InputError, UndecidedError
 from boundcalc.numeric.balls import fraction
 from boundcalc.numeric.brackets import is_monotone
 from boundcalc.numeric.certify import Numbers, decide, with_numbers
+from boundcalc.numeric.normal_form.region import Region, Unsure, narrowed
+from boundcalc.numeric.normal_form.rewriting import form_of, truth
+from boundcalc.numeric.normal_form.trees import has_sum, instance, plain
 from boundcalc.symbolic.algebra.calculus import derivative
 from boundcalc.symbolic.algebra.hypotheses import given
 from boundcalc.symbolic.algebra.points import Point, evaluator, points, values_of
 from boundcalc.symbolic.algebra.question import Question
-from boundcalc.symbolic.algebra.region import Region, Unsure, narrowed
-from boundcalc.symbolic.algebra.rewriting import form_of, truth
-from boundcalc.symbolic.algebra.trees import has_sum, instance, plain
 from boundcalc.symbolic.proving.logic import is_excluded
 from boundcalc.symbolic.search import regions
 from boundcalc.symbolic.search.line import Line, Piece, merged

@@ -13,6 +13,8 @@ from boundcalc.numeric.balls import is_finite
 from boundcalc.numeric.brackets import decide_within, enclose_within, too_wide
 from boundcalc.numeric.certify import Numbers, decide, refine
 from boundcalc.numeric.evaluation import NotApplicableError
+from boundcalc.numeric.normal_form.region import Unsure
+from boundcalc.numeric.normal_form.trees import plain
 from boundcalc.numeric.parameters import Bindings, ParameterSource, bind
 from boundcalc.precision import working_precision
 from boundcalc.symbolic.algebra.question import (
@@ -21,8 +23,6 @@ from boundcalc.symbolic.algebra.question import (
     Question,
     read_assumptions,
 )
-from boundcalc.symbolic.algebra.region import Unsure
-from boundcalc.symbolic.algebra.trees import plain
 from boundcalc.symbolic.proving.claims import Claim, read_claim
 from boundcalc.symbolic.proving.goal import Stuck
 from boundcalc.symbolic.proving.possibility import NoPointError, is_possible

@@ -3,8 +3,8 @@
 from contextlib import suppress
 from functools import cached_property
 
+from boundcalc.numeric.normal_form.region import Region, Unsure
 from boundcalc.symbolic.algebra.question import Question, with_equalities_used
-from boundcalc.symbolic.algebra.region import Region, Unsure
 from boundcalc.symbolic.proving.goal import Lemma, Stuck
 from boundcalc.symbolic.proving.logic import Argument
 from boundcalc.symbolic.proving.monotone_claims import by_slope, by_termwise, without_gaps

@@ -14,10 +14,10 @@ import z3
 
 from boundcalc.catalogue.tree import COMPARISONS, Node, as_fraction
 from boundcalc.numeric.balls import exact, fraction
+from boundcalc.numeric.normal_form.region import Region, Unsure
+from boundcalc.numeric.normal_form.rewriting import form_of
+from boundcalc.numeric.normal_form.trees import plain
 from boundcalc.symbolic.algebra.question import Question
-from boundcalc.symbolic.algebra.region import Region, Unsure
-from boundcalc.symbolic.algebra.rewriting import form_of
-from boundcalc.symbolic.algebra.trees import plain
 
 _MAX_DEGREE = 40
 _MILLISECONDS = 2000

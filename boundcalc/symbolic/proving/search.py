@@ -8,8 +8,8 @@ from collections.abc import Callable
 from functools import partial
 
 from boundcalc.errors import BoundcalcError
+from boundcalc.numeric.normal_form.region import Fact, Region, Unsure
 from boundcalc.symbolic.algebra.points import Point, evaluator, points, size_limit
-from boundcalc.symbolic.algebra.region import Fact, Region, Unsure
 from boundcalc.symbolic.proving import (
     boxes,
     estimates,

@@ -5,13 +5,13 @@ from dataclasses import replace
 from functools import reduce
 
 from boundcalc.catalogue.tree import Node, call, number, subtrees
+from boundcalc.numeric.normal_form.forms import variable
+from boundcalc.numeric.normal_form.region import Region, Unsure
+from boundcalc.numeric.normal_form.rewriting import applied, over_index
+from boundcalc.numeric.normal_form.trees import has_sum
 from boundcalc.symbolic.algebra.calculus import Trend, arithmetic_trend, common, times
 from boundcalc.symbolic.algebra.expansion import Expansion, far_out, with_enough_terms
-from boundcalc.symbolic.algebra.forms import variable
 from boundcalc.symbolic.algebra.hypotheses import given
-from boundcalc.symbolic.algebra.region import Region, Unsure
-from boundcalc.symbolic.algebra.rewriting import applied, over_index
-from boundcalc.symbolic.algebra.trees import has_sum
 from boundcalc.symbolic.proving.goal import Stuck
 from boundcalc.symbolic.proving.logic import Argument
 from boundcalc.symbolic.proving.search import Search

@@ -3,10 +3,10 @@
 from functools import partial
 
 from boundcalc.catalogue.text import to_text
-from boundcalc.symbolic.algebra.forms import ONE, ZERO, Form, linear_in, product
-from boundcalc.symbolic.algebra.polynomials import factored, without_cosine_squares
+from boundcalc.numeric.normal_form.forms import ONE, ZERO, Form, linear_in, product
+from boundcalc.numeric.normal_form.polynomials import factored, without_cosine_squares
+from boundcalc.numeric.normal_form.region import Fact, Region
 from boundcalc.symbolic.algebra.presentation import tidy
-from boundcalc.symbolic.algebra.region import Fact, Region
 from boundcalc.symbolic.proving.goal import TRANSCENDENTAL, Attempts, Goal, Lemma, Stuck
 
 

@@ -7,12 +7,12 @@ from functools import partial
 
 from boundcalc.catalogue.text import to_text
 from boundcalc.catalogue.tree import Node, subtrees
+from boundcalc.numeric.normal_form.forms import ONE, ZERO, Form, constant, variable
+from boundcalc.numeric.normal_form.polynomials import factored
+from boundcalc.numeric.normal_form.region import End, Fact, Region, Unsure
+from boundcalc.numeric.normal_form.rewriting import form_of
 from boundcalc.symbolic.algebra.calculus import derivative
-from boundcalc.symbolic.algebra.forms import ONE, ZERO, Form, constant, variable
 from boundcalc.symbolic.algebra.hypotheses import solved, with_fact
-from boundcalc.symbolic.algebra.polynomials import factored
-from boundcalc.symbolic.algebra.region import End, Fact, Region, Unsure
-from boundcalc.symbolic.algebra.rewriting import form_of
 from boundcalc.symbolic.proving.goal import Attempts, Goal, Lemma
 
 _FEW = 8  # integers that are taken one at a time

@@ -8,10 +8,10 @@ from boundcalc.catalogue.records import Symbol
 from boundcalc.catalogue.statement import domain_tests
 from boundcalc.catalogue.text import to_text
 from boundcalc.catalogue.tree import Node, call, joined, name, number, rewrite, substitute, subtrees
+from boundcalc.numeric.normal_form.region import Region, Unsure
+from boundcalc.numeric.normal_form.rewriting import form_of
+from boundcalc.numeric.normal_form.trees import has_sum
 from boundcalc.symbolic.algebra.question import Question
-from boundcalc.symbolic.algebra.region import Region, Unsure
-from boundcalc.symbolic.algebra.rewriting import form_of
-from boundcalc.symbolic.algebra.trees import has_sum
 
 Cases = list[tuple[str, Question]]
 

@@ -3,9 +3,9 @@
 from functools import partial
 
 from boundcalc.catalogue.text import to_text
-from boundcalc.symbolic.algebra.forms import ZERO, Form, Monomial, product, times
-from boundcalc.symbolic.algebra.powers import inverse
-from boundcalc.symbolic.algebra.region import Fact, Region
+from boundcalc.numeric.normal_form.forms import ZERO, Form, Monomial, product, times
+from boundcalc.numeric.normal_form.powers import inverse
+from boundcalc.numeric.normal_form.region import Fact, Region
 from boundcalc.symbolic.proving.goal import Attempts, Goal, Lemma
 
 

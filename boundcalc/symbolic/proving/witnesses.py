@@ -11,12 +11,12 @@ from boundcalc.catalogue.tree import Node, subtrees
 from boundcalc.errors import BoundcalcError, InputError
 from boundcalc.numeric.balls import exact, fraction, is_finite
 from boundcalc.numeric.certify import Numbers, decide
+from boundcalc.numeric.normal_form.region import Region
+from boundcalc.numeric.normal_form.trees import plain
 from boundcalc.numeric.parameters import as_number
 from boundcalc.precision import working_precision
 from boundcalc.symbolic.algebra.points import Point, evaluator, points, short, size_limit, values_of
 from boundcalc.symbolic.algebra.question import Question
-from boundcalc.symbolic.algebra.region import Region
-from boundcalc.symbolic.algebra.trees import plain
 
 _FINE_BITS = 1024
 _DESCENTS = 6

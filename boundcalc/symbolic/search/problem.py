@@ -16,12 +16,12 @@ from boundcalc.catalogue.tree import Node, call, joined, name, number, substitut
 from boundcalc.errors import InputError, excerpt
 from boundcalc.numeric.certify import Numbers, bits_for, decide, with_numbers
 from boundcalc.numeric.evaluation import Plan
+from boundcalc.numeric.normal_form.region import narrowed
+from boundcalc.numeric.normal_form.trees import with_indices_apart
 from boundcalc.numeric.parameters import Bindings, Number, ParameterSource, bind
 from boundcalc.numeric.ranges import is_range, read_values
 from boundcalc.numeric.results import CheckedCondition
 from boundcalc.symbolic.algebra.question import held_fixed
-from boundcalc.symbolic.algebra.region import narrowed
-from boundcalc.symbolic.algebra.trees import with_indices_apart
 from boundcalc.symbolic.search.line import Line, Piece
 from boundcalc.symbolic.search.regions import Search, TooHard
 from boundcalc.symbolic.search.reshaping import without_idle_rounding

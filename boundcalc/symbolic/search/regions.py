@@ -16,12 +16,12 @@ from boundcalc.catalogue.tree import Node, difference, subtrees
 from boundcalc.errors import BoundcalcError
 from boundcalc.numeric.balls import Truth, exact, is_finite
 from boundcalc.numeric.certify import Numbers, refine
+from boundcalc.numeric.normal_form.region import Region
+from boundcalc.numeric.normal_form.trees import positive_form
 from boundcalc.numeric.parameters import Number
 from boundcalc.precision import working_precision
 from boundcalc.symbolic.algebra.calculus import Trend
 from boundcalc.symbolic.algebra.question import BITS
-from boundcalc.symbolic.algebra.region import Region
-from boundcalc.symbolic.algebra.trees import positive_form
 from boundcalc.symbolic.search.bracket import Bracket, Probe
 from boundcalc.symbolic.search.curves import curve
 from boundcalc.symbolic.search.line import MAX_BITS, End, Line, Piece, magnitude

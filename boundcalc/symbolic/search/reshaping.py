@@ -19,7 +19,7 @@ from boundcalc.catalogue.tree import (
 )
 from boundcalc.catalogue.tree import name as variable
 from boundcalc.numeric.balls import exact, fraction
-from boundcalc.symbolic.algebra.forms import Atom, Form, constant, total
+from boundcalc.numeric.normal_form.forms import Atom, Form, constant, total
 
 _MAX_WRITTEN_TERMS = 50
 _MAX_DEGREE = 200

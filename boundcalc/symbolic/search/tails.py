@@ -7,8 +7,8 @@ from flint import arb, fmpq
 
 from boundcalc.catalogue.tree import Node
 from boundcalc.numeric.balls import Value, exact
+from boundcalc.numeric.normal_form.trees import IDENTITIES, instance
 from boundcalc.numeric.parameters import Number
-from boundcalc.symbolic.algebra.trees import IDENTITIES, instance
 from boundcalc.symbolic.search import spans
 from boundcalc.symbolic.search.envelopes import FLAT, LINEAR, Beyond, Exponential, Growth, flat
 from boundcalc.symbolic.search.line import TAIL_START, End, Line

@@ -7,10 +7,10 @@ import pytest
 
 from boundcalc.catalogue.catalogue import builtin
 from boundcalc.errors import InputError
+from boundcalc.numeric.normal_form.region import Unsure
 from boundcalc.numeric.parameters import bind
 from boundcalc.precision import working_precision
 from boundcalc.symbolic.algebra.question import BITS, read_assumptions
-from boundcalc.symbolic.algebra.region import Unsure
 from boundcalc.symbolic.proving import search
 from boundcalc.symbolic.proving.claims import read_claim
 from boundcalc.symbolic.proving.goal import Stuck

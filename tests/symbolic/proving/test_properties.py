@@ -9,12 +9,12 @@ from hypothesis import strategies as st
 from boundcalc.catalogue.catalogue import builtin
 from boundcalc.catalogue.grammar import parse, parse_test
 from boundcalc.catalogue.tree import call
+from boundcalc.numeric.normal_form.region import Unsure
+from boundcalc.numeric.normal_form.rewriting import form_of
 from boundcalc.precision import working_precision
 from boundcalc.symbolic.algebra.calculus import DERIVATIVES, derivative
 from boundcalc.symbolic.algebra.presentation import shortened
 from boundcalc.symbolic.algebra.question import BITS, Question
-from boundcalc.symbolic.algebra.region import Unsure
-from boundcalc.symbolic.algebra.rewriting import form_of
 from boundcalc.symbolic.proving.estimates import ESTIMATES
 from boundcalc.symbolic.proving.goal import Stuck
 from boundcalc.symbolic.proving.logic import Argument

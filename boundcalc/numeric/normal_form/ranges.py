@@ -13,7 +13,7 @@ from flint import arb, fmpq
 
 from boundcalc.catalogue.records import Symbol
 from boundcalc.numeric import balls
-from boundcalc.symbolic.algebra.forms import ONE, Atom, Form
+from boundcalc.numeric.normal_form.forms import ONE, Atom, Form
 
 OO, MINUS_OO, NOUGHT = arb.pos_inf(), arb.neg_inf(), arb(0)
 # Gamma has its one minimum on the positive axis between these two, and stays above the third.

@@ -9,7 +9,7 @@ from typing import Any
 from flint import fmpq_mpoly_ctx
 
 from boundcalc.numeric.balls import exact, fraction
-from boundcalc.symbolic.algebra.forms import (
+from boundcalc.numeric.normal_form.forms import (
     ONE,
     ZERO,
     Atom,
@@ -19,7 +19,7 @@ from boundcalc.symbolic.algebra.forms import (
     product,
     total,
 )
-from boundcalc.symbolic.algebra.ranges import Ranges
+from boundcalc.numeric.normal_form.ranges import Ranges
 
 MAX_DEGREE = 200
 

@@ -9,8 +9,8 @@ from boundcalc.catalogue.grammar import parse
 from boundcalc.catalogue.records import Symbol
 from boundcalc.catalogue.tree import Node, difference, name, substitute
 from boundcalc.numeric.balls import OPERATIONS, exact
-from boundcalc.symbolic.algebra import powers
-from boundcalc.symbolic.algebra.forms import (
+from boundcalc.numeric.normal_form import powers
+from boundcalc.numeric.normal_form.forms import (
     HALF,
     ONE,
     ZERO,
@@ -20,9 +20,9 @@ from boundcalc.symbolic.algebra.forms import (
     total,
     variable,
 )
-from boundcalc.symbolic.algebra.polynomials import factored, without_cosine_squares
-from boundcalc.symbolic.algebra.region import End, Region, Unsure
-from boundcalc.symbolic.algebra.trees import IDENTITIES, instance, plain
+from boundcalc.numeric.normal_form.polynomials import factored, without_cosine_squares
+from boundcalc.numeric.normal_form.region import End, Region, Unsure
+from boundcalc.numeric.normal_form.trees import IDENTITIES, instance, plain
 
 MAX_WRITTEN_TERMS = 100  # a sum with no more terms than this is written out
 

@@ -11,8 +11,8 @@ from boundcalc.catalogue.records import Symbol
 from boundcalc.catalogue.text import to_text
 from boundcalc.catalogue.tree import Node, call, number
 from boundcalc.errors import excerpt
-from boundcalc.symbolic.algebra.forms import ONE, Atom, Form
-from boundcalc.symbolic.algebra.ranges import Range, Ranges, of_symbol
+from boundcalc.numeric.normal_form.forms import ONE, Atom, Form
+from boundcalc.numeric.normal_form.ranges import Range, Ranges, of_symbol
 
 S = TypeVar("S", bound=Symbol)
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from flint import fmpz
 
-from boundcalc.symbolic.algebra.forms import (
+from boundcalc.numeric.normal_form.forms import (
     HALF,
     MAX_BITS,
     ONE,
@@ -19,8 +19,8 @@ from boundcalc.symbolic.algebra.forms import (
     product,
     total,
 )
-from boundcalc.symbolic.algebra.polynomials import factored
-from boundcalc.symbolic.algebra.region import Region, Unsure
+from boundcalc.numeric.normal_form.polynomials import factored
+from boundcalc.numeric.normal_form.region import Region, Unsure
 
 MAX_SHIFT = 24  # gamma(x + k) is written out as a product for k up to this
 MAX_FACTORIAL = 300
