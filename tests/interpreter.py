@@ -22,8 +22,22 @@ def _snapped(x, near):
     return near if abs(x - near) <= abs(x) * mpmath.mpf(10) ** (50 - mpmath.mp.dps) else x
 
 
+def _sum(tree, values):
+    def term(index):
+        return interpret(tree.args[0], {**values, tree.value: int(index)})
+
+    first = int(interpret(tree.args[1], values))
+    if tree.args[2].op == "oo":
+        return mpmath.nsum(term, [first, mpmath.inf], method="richardson+shanks+levin")
+    return mpmath.fsum(map(term, range(first, int(interpret(tree.args[2], values)) + 1)))
+
+
 def interpret(tree, values):
     op = tree.op
+    if op == "sum":
+        return _sum(tree, values)
+    if op in ("pi", "e"):
+        return +getattr(mpmath, op)
     if op in ("number", "name"):
         value = values[tree.value] if op == "name" else tree.value
         return mpmath.mpf(value.numerator) / value.denominator

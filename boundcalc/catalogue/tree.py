@@ -162,6 +162,15 @@ def rewrite(root: Node, rule: Callable[[Node], Node]) -> Node:
     return done[root]
 
 
+def replaced(root: Node, old: Node, new: Node) -> Node:
+    """With `new` for each `old`, except in a term whose index gives either another meaning."""
+    if root is old or root.size <= old.size:
+        return new if root is old else root
+    if root.op == "sum" and root.value in old.names | new.names:
+        return root.with_args([root.args[0], *(replaced(end, old, new) for end in root.args[1:])])
+    return root.with_args(replaced(arg, old, new) for arg in root.args)
+
+
 def substitute(root: Node, values: Mapping[str, Node]) -> Node:
     """Replace free names, all at once. A sum's index is renamed rather than capture one."""
     if root.names.isdisjoint(values):

@@ -222,16 +222,25 @@ def total(node: Node, free: Sequence[str], first: Value, last: Value, values: An
     for index in range(int(first.p), int(last.p) + 1):
         point = (fmpq(index), *values)
         (value,) = term(*point)
-        if not is_finite(value) and all(type(x) is fmpq for x in point):
+        if not _is_settled(value) and all(type(x) is fmpq for x in point):
             from boundcalc.numeric.certify import refine
 
             # It breaks a tie inside the term, or says why the term is undefined.
             numbers = dict(zip(term.inputs, map(fraction, point), strict=True))
-            value = refine(node.args[0], numbers, ctx.prec, is_finite)
+            value = refine(node.args[0], numbers, ctx.prec, _is_settled)
         result += value
         if type(result) is fmpq and not _is_small(result.height_bits()):
             result = arb(result)
     return result
+
+
+def _is_settled(term: Value) -> bool:
+    """A floor at a tie is finite, but spans two integers at any precision."""
+    if type(term) is fmpq:
+        return True
+    return term.is_finite() and (
+        ctx.prec < 1024 or term.rad() < 0.25 or term.rel_accuracy_bits() > 64
+    )
 
 
 def _terms_within(term: Node) -> int:

@@ -56,10 +56,9 @@ Brackets = Mapping[str, Between]
 
 
 def too_wide(tree: Node, brackets: Brackets) -> UndecidedError:
-    known = (f"{key} lies in {brackets[key]}" for key in sorted(tree.names & brackets.keys()))
-    return UndecidedError(
-        f"it is known only that {' and '.join(known)}, which is not enough for {excerpt(to_text(tree))}"
-    )
+    keys = sorted(tree.names & brackets.keys())
+    known = " and ".join(f"{key} lies in {brackets[key]}" for key in keys)
+    return UndecidedError(f"it is known only that {known}: too little for {excerpt(to_text(tree))}")
 
 
 def cancels(tree: Node, key: str, numbers: Numbers) -> bool:
@@ -72,7 +71,7 @@ def cancels(tree: Node, key: str, numbers: Numbers) -> bool:
 
 
 def is_monotone(tree: Node, key: str, numbers: Numbers, symbols: Mapping[str, Symbol]) -> bool:
-    """In `key`, at each fixed value of the other names. A test then changes its truth at most once."""
+    """In `key`, at each fixed value of the other names. A test then changes at most once."""
 
     def is_positive(node: Node) -> bool:
         return is_evident(call("gt", with_numbers(node, numbers), number(0)), symbols)
@@ -83,12 +82,9 @@ def is_monotone(tree: Node, key: str, numbers: Numbers, symbols: Mapping[str, Sy
     def direction(node: Node) -> int | None:
         if node.op == "name":
             return 1
-        signs = _effects(node, [is_positive(arg) for arg in node.args])
-        moving = [
-            (arg, sign) for arg, sign in zip(node.args, signs, strict=True) if key in arg.names
-        ]
-        ways = [(direction(arg), sign) for arg, sign in moving]
-        found = {None if None in way else way[0] * way[1] for way in ways}  # type: ignore[operator]
+        effects = zip(node.args, _effects(node, list(map(is_positive, node.args))), strict=True)
+        ways = [(direction(arg), effect) for arg, effect in effects if key in arg.names]
+        found = {None if a is None or b is None else a * b for a, b in ways}
         if None not in found and (len(ways) == 1 or found in ({1}, {-1})):
             return found.pop()
         if node.op == "cases" and None not in found:
@@ -121,12 +117,10 @@ def _effects(node: Node, positive: list[bool]) -> list[int | None]:
 
 
 def _corners(tree: Node, numbers: Numbers, brackets: Brackets) -> Iterator[Numbers] | None:
-    """The points at which the tree is extreme, the upper ends first; None if there may be others."""
-    ends = {}
+    """The points where the tree is extreme, upper ends first; None if there may be others."""
+    positive = [key for key, between in brackets.items() if between.is_positive]
+    symbols, ends = {key: Symbol(key, lower=0, lower_open=True) for key in positive}, {}
     for key in sorted(tree.names & brackets.keys()):
-        symbols = {
-            k: Symbol(k, lower=0, lower_open=True) for k, b in brackets.items() if b.is_positive
-        }
         if key in symbols and cancels(tree, key, numbers):
             ends[key] = [brackets[key].upper]
         elif is_monotone(tree, key, numbers, {key: Symbol(key)} | symbols):

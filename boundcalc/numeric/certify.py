@@ -111,7 +111,6 @@ class Enclosure:
     """A real number, known to lie in a ball that is narrower than its last digit."""
 
     __slots__ = ("_numbers", "_roundings", "_tree", "ball", "digits")
-    has_digits = True  # False only of a `WideEnclosure`, which may have none to round to nearest
 
     def __init__(self, ball: Value, digits: int, tree: Node, numbers: Numbers) -> None:
         if type(ball) is arb and not _TINY < abs(ball) < _HUGE:
@@ -121,6 +120,11 @@ class Enclosure:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return enclose, (self._tree, dict(self._numbers), self.digits)
+
+    @property
+    def has_digits(self) -> bool:
+        """Whether it can be rounded to nearest. Only a `WideEnclosure` may be too wide for that."""
+        return True
 
     @property
     def rational(self) -> Fraction | None:

@@ -7,7 +7,7 @@ import sympy
 from boundcalc.catalogue.records import Symbol
 from boundcalc.catalogue.to_sympy import MAX_EXACT_BITS, TooLargeError, from_sympy, to_sympy
 from boundcalc.catalogue.tree import Node, subtrees
-from boundcalc.errors import BoundcalcError
+from boundcalc.errors import BoundcalcError, InputError
 from boundcalc.numeric.balls import is_finite
 from boundcalc.numeric.certify import subtree_values
 from boundcalc.numeric.folding import folded
@@ -73,7 +73,10 @@ def exact_form(
 ) -> sympy.Expr:
     """`confirmed_sympy`, for a tree whose parameters have been set."""
     _refuse_extreme_terms(tree := folded(tree))
-    return confirmed_sympy(tree, symbols, is_wanted)
+    expr = confirmed_sympy(tree, symbols, is_wanted)
+    if any(power.args == (0, -1) for power in expr.atoms(sympy.Pow)):
+        raise InputError("the expression is undefined at these parameters: it divides by zero")
+    return expr
 
 
 def _is_readable(expr: sympy.Expr) -> bool:

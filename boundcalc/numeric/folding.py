@@ -5,7 +5,7 @@ from functools import cache
 from flint import fmpq
 
 from boundcalc.catalogue.tree import TRUTH_OPS, Node, call, joined, number
-from boundcalc.numeric.balls import fraction, is_finite
+from boundcalc.numeric.balls import Value, fraction, is_finite
 from boundcalc.numeric.certify import decide, refine, subtree_values
 from boundcalc.precision import working_precision
 
@@ -62,5 +62,5 @@ def folded(tree: Node) -> Node:
             return fold(_chosen(node))
         return node.with_args([fold(arg) for arg in node.args])
 
-    known: dict[Node, object] = {}
+    known: dict[Node, Value] = {}
     return fold(tree)

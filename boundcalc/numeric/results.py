@@ -154,7 +154,7 @@ class Result(Evaluated):
 
     @property
     def is_wide(self) -> bool:
-        """Whether it rests on a parameter that is known only by a bracket, and so has no exact form."""
+        """Whether it depends on a parameter that is known only by a bracket."""
         return bool(self.brackets and self.scaled and isinstance(self.scaled[0], WideEnclosure))
 
     @property

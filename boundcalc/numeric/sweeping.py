@@ -216,7 +216,8 @@ def sweep_over(
     tests += catalogue.constraints({*bindings.values(statement.parameters - axes.keys()), *axes})
     keys = _wide_parameters(bindings, statement, axes)
     nowhere = np.zeros(shape, bool)
-    result = Sweep(written, statement, bindings, axes, *[nowhere] * 3, 0, nowhere, bool(keys))
+    blank = nowhere, nowhere, nowhere
+    result = Sweep(written, statement, bindings, axes, *blank, 0, nowhere, bool(keys))
     valid, sign, log10, doubtful = _at_safe_ends(result, tests, keys)
     delicate = np.flatnonzero(doubtful)
     if len(delicate) > MAX_CERTIFIED_POINTS:
@@ -241,7 +242,7 @@ def _wide_parameters(
 
 
 def _at_safe_ends(sweep: Sweep, tests: list[Node], keys: list[str]) -> _Estimates:
-    """The worst of the corners of the brackets. Where that may not be the worst, all is in doubt."""
+    """The worst corner of the brackets. Where the worst may lie inside, all is in doubt."""
     bindings, statement, axes = sweep.bindings, sweep.statement, sweep.axes
     trees, unsure = [statement.tree, *tests], bindings.unsure(statement.parameters)
     found = []
@@ -259,10 +260,8 @@ def _at_safe_ends(sweep: Sweep, tests: list[Node], keys: list[str]) -> _Estimate
             )
         takes = is_higher if sweep.rounding == "up" else ~is_higher
         doubtful = worst.doubtful | other.doubtful | (worst.valid != other.valid)
-        values = (
-            np.where(takes, new, old) for new, old in zip(other[1:3], worst[1:3], strict=True)
-        )
-        worst = _Estimates(worst.valid, *values, doubtful)
+        sign = np.where(takes, other.sign, worst.sign)
+        worst = _Estimates(worst.valid, sign, np.where(takes, other.log10, worst.log10), doubtful)
     if not all(is_monotone(t, key, bindings.numbers, symbols) for t in trees for key in keys):
         worst.doubtful[...] = True
     return worst

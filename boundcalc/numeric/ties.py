@@ -12,7 +12,16 @@ from flint import arb, fmpq
 
 from boundcalc.catalogue.records import Symbol
 from boundcalc.catalogue.text import to_text
-from boundcalc.catalogue.tree import COMPARISONS, Node, as_fraction, call, number, rewrite, subtrees
+from boundcalc.catalogue.tree import (
+    COMPARISONS,
+    Node,
+    as_fraction,
+    call,
+    number,
+    replaced,
+    rewrite,
+    subtrees,
+)
 from boundcalc.errors import BoundcalcError, InputError, excerpt
 from boundcalc.numeric.balls import Value, exact, is_finite
 from boundcalc.numeric.certify import Numbers, with_numbers
@@ -27,7 +36,7 @@ _MAX_DECIMAL_EXPONENT = 3000
 
 
 def proves_equal(left: Node, right: Node, symbols: Mapping[str, Symbol] | None = None) -> bool:
-    """Whether two trees are proved to be equal, at every value of their names where both have one."""
+    """Whether two trees are proved to be equal, wherever both have a value."""
     names = sorted(left.names | right.names)
     return _proves_equal(left, right, *((symbols or {}).get(key) or Symbol(key) for key in names))
 
@@ -92,7 +101,7 @@ def break_tie(tree: Node, numbers: Numbers, values: Mapping[Node, Any]) -> Node 
         if old in subtrees(new):
             old, new = new, old
         if proves_equal(with_numbers(old, numbers), with_numbers(new, numbers)):
-            return _swapped(tree, old, new)
+            return replaced(_regrouped(tree), old, new)
     return None
 
 
@@ -102,21 +111,23 @@ def open_tie(tree: Node, values: Mapping[Node, Any], bits: int) -> str:
         with working_precision(bits):
             other = values[new] if new in values else exact(as_fraction(new) or 0)
             gap = arb(values[old] - other).abs_upper()
+            rough = gap * arb(1, 2**-20)  # An exact number would be rounded at great length.
         if 0 < gap < 1:
             return (
-                f"{excerpt(to_text(old))} is within {round_ball(gap, 1, 'up')[1]} of "
+                f"{excerpt(to_text(old))} is within {round_ball(rough, 1, 'up')[1]} of "
                 f"{excerpt(to_text(new))}, but they could not be proved equal"
             )
     return ""
 
 
-def _swapped(tree: Node, old: Node, new: Node) -> Node:
-    def swap(node: Node) -> Node:
-        if as_computed(node) == ("log1p", (old,)):
-            return call("log", call("add", number(1), new))  # `old` need not be a subtree of it
-        return new if node is old else node
+def _regrouped(tree: Node) -> Node:
+    """With log(1 + a + b) as log(1 + (a + b)), so that all that was computed is a subtree."""
 
-    return rewrite(tree, swap)
+    def grouped(node: Node) -> Node:
+        op, args = as_computed(node)
+        return call("log", call("add", number(1), *args)) if op == "log1p" else node
+
+    return rewrite(tree, grouped)
 
 
 def as_decimal(tree: Node, numbers: Numbers, ball: Value, digits: int) -> fmpq | None:

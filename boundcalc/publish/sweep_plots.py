@@ -120,8 +120,8 @@ def sweep_figure(sweeps: Sequence[Sweep]) -> "Figure":
             _power_ticks(axis)
     axes.set_xlabel(_label(first, along))
     caveat = " (asymptotic)" if any(sweep.statement.asymptotic for sweep in sweeps) else ""
-    if ends := {"upper" if s.rounding == "up" else "lower" for s in sweeps if s.is_wide}:
-        caveat += f" ({' or '.join(sorted(ends))} end)"
+    if sides := {"upper" if s.rounding == "up" else "lower" for s in sweeps if s.is_wide}:
+        caveat += f" ({' or '.join(sorted(sides))} end)"
     axes.set_ylabel(
         (_label(first, first.name) if len(sweeps) == 1 else _shared_quantity(sweeps)) + caveat
     )

@@ -98,7 +98,7 @@ def _is_no_worse(first: Problem, x: Number, second: Problem, y: Number, goal: st
 def _is_true_optimum(
     problem: Problem, corners: list[Problem], found: dict[str, Any], goal: str
 ) -> bool:
-    """A fixed positive factor moves no optimum. Otherwise each other value must lose at every corner."""
+    """A fixed positive factor moves no optimum. Else each rival must lose at every corner."""
     tree, symbols, best = problem.statement.tree, problem.catalogue.symbols, found["value"]
     keys = problem.bindings.unsure(problem.statement.parameters)
     if not problem.following:

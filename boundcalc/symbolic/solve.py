@@ -113,8 +113,12 @@ def _for_all(problem: Problem, corners: list[Problem], solutions: list[Solution]
     """The solution of that corner whose value serves at every other."""
     target = Condition(problem.statement.tree, problem.written)
     holds = common_runs([solution.holds for solution in solutions])
-    valued = (s for s in solutions if s.value is not None)
-    best = next((s for s in valued if not any(c.failing(s.value, target) for c in corners)), None)
+    serving = (
+        s
+        for s in solutions
+        if s.value is not None and not any(c.failing(s.value, target) for c in corners)
+    )
+    best = next(serving, None)
     notes = (*problem.notes, *_wrong_side(problem.written, problem.catalogue))
     true = replace(best or solutions[0], parameters=problem.parameters, notes=notes, holds=holds)
     if best is None or best.value is None:
@@ -122,9 +126,8 @@ def _for_all(problem: Problem, corners: list[Problem], solutions: list[Solution]
             unsure = " and ".join(problem.bindings.unsure(problem.statement.parameters))
             whole = problem.runs([Piece(problem.line.lower, problem.line.upper, None)], None)
             reason = f"the answer depends on where in its bracket {unsure} lies"
-            empty = {"value": None, "result": None, "neighbour": None, "tree": None}
-            true = replace(true, status="undecided", reason=reason, undecided=whole, **empty)
-            true = replace(true, failing=(), binding=())
+            blank = replace(true, value=None, result=None, neighbour=None, tree=None, failing=())
+            true = replace(blank, status="undecided", reason=reason, undecided=whole, binding=())
         return _without_value(problem, true)
     result = evaluate_bound(_bound_of(problem.written, problem.catalogue), problem.at(best.value))
     true = replace(true, result=result, notes=_notes(result, true))

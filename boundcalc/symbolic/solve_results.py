@@ -192,7 +192,8 @@ class Optimum(Answer):
 
     def __str__(self) -> str:
         if self.status == "solved":
-            return f"{self.unknown} = {self.text}{'' if self.is_sharp else ' gives the best guarantee'}"
+            guarantee = "" if self.is_sharp else " gives the best guarantee"
+            return f"{self.unknown} = {self.text}{guarantee}"
         return f"{'undecided' if self.status == 'undecided' else 'no optimum'}: {self.reason}"
 
 

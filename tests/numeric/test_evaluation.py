@@ -39,6 +39,7 @@ AT = {"nu": 2, "d": 5}
         ("floor(3 - exp(-5000))", {}, 15, "2"),
         ("sqrt(3 + 2*sqrt(2)) - sqrt(2) - 1", {}, 15, "0"),
         ("sin(1)^2 + cos(1)^2 - 1", {}, 15, "0"),
+        ("floor(exp(-10^30) - exp(-10^30 + 1)/e)", {}, 15, "0"),
         ("ceil(exp(-10^30))", {}, 15, "1"),
         ("sqrt(2)^2/8", {}, 1, "0.2"),
         ("2^d+1", AT, 15, "33"),
@@ -239,7 +240,7 @@ def test_bad_input(expression, parameters, cause):
         bc.evaluate(expression, **parameters)
 
 
-@pytest.mark.parametrize("expression", ["sin(10^10^9)", "floor(exp(-10^30) - exp(-10^30 + 1)/e)"])
+@pytest.mark.parametrize("expression", ["sin(10^10^9)", "floor(cos(exp(-10^30)))"])
 def test_what_cannot_be_settled_is_undecided(expression):
     with pytest.raises(bc.UndecidedError):
         bc.evaluate(expression)

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from boundcalc.catalogue.catalogue import Catalogue, builtin
-from boundcalc.catalogue.tree import COMPARISONS, Node, call
+from boundcalc.catalogue.tree import COMPARISONS, Node, call, number
 from boundcalc.empirical.audit.results import Evidence, Fact
 from boundcalc.empirical.checks import check
 from boundcalc.empirical.checks.results import HOLDS, decimal
 from boundcalc.empirical.checks.verdicts import Exact, tree_of
+from boundcalc.numeric.brackets import enclose_within
 from boundcalc.numeric.certify import decide, enclose, with_numbers
 from boundcalc.numeric.evaluation import evaluate
 
@@ -49,9 +50,15 @@ class Value:
 def formula_value(
     expression: str, catalogue: Catalogue | None = None, /, **parameters: Any
 ) -> Node:
-    """The value of an expression whatever its conditions; by default, as the paper prints it."""
+    """The value of an expression whatever its conditions; by default, as the paper prints it.
+
+    Where C_K is a bracket it is the upper end, so that what exceeds it exceeds the true value.
+    """
     result = evaluate(expression, catalogue=catalogue or builtin(), **parameters)
-    return with_numbers(result.statement.tree, result.numbers)
+    tree = with_numbers(result.statement.tree, result.numbers)
+    if tree.names and result.brackets:
+        return number(enclose_within(tree, {}, result.brackets).rounded("up").fraction())
+    return tree
 
 
 def compared(left: Value, sign: str, right: Value, basis: str = "certified") -> Fact:

@@ -133,7 +133,8 @@ class Experiment:
         for key in truths.keys() & case.keys():
             ratio = as_float(case[key]) / float(truths[key])
             if ratio > 1 if key == "rho_min" else ratio < 1 - 1e-6:
-                raise InputError(f"{key} is taken as {float(truths[key]):.7g} here; leave it unset")
+                verb = "may be" if key.startswith("C_K") else "is"
+                raise InputError(f"{key} {verb} {float(truths[key]):.7g} here; leave it unset")
 
     def evaluate(self, case: Case, name: str | None = None) -> Result:
         """The entry, or another, with the kernel's constants, the density's, and ‖f‖ = 1."""

@@ -18,8 +18,9 @@ from boundcalc.files import PathLike
 from boundcalc.numeric.parameters import Derived
 
 MAX_EIGENVALUES = 200_000
+_ROUNDING = 1e-10
 # A list comes from an eigensolver, and K(x, x) = 1 must still allow M_alpha = 1.
-_POSSIBLE_UP_TO_ROUNDING = Requirement("M_alpha >= (1 - 1e-10)*M_min")
+_POSSIBLE_UP_TO_ROUNDING = Requirement(f"M_alpha >= (1 - {_ROUNDING})*M_min")
 
 
 def read_eigenvalues(path: PathLike, *, header: bool | None = None) -> Array:

@@ -84,7 +84,7 @@ def is_algebraic(tree: Node) -> bool:
 
 
 def _degree(tree: Node) -> int:
-    """Each radicand adds one root, and all sines lie in the field of cos(π/2N), of degree φ(4N)/2."""
+    """Each radicand adds one root. All sines lie in the field of cos(π/2N), of degree φ(4N)/2."""
     roots: dict[Node, int] = {}
     turns = 1
     for node in subtrees(tree):

@@ -134,6 +134,12 @@ def _gamma(x: Form) -> Node | None:
     return None
 
 
+def gauss_product(x: Form, count: int) -> Node:
+    """Γ(x) for x > 0, as a product of `count` gammas."""
+    gammas = (_at("gamma(x/y)", x + k, count) for k in range(count))
+    return call("mul", _at("y^(x - 1/2)*(2*pi)^((1 - y)/2)", x, count), *gammas)
+
+
 def _digamma(x: Form) -> Node | None:
     """By the recurrence, and Gauss's formula at p/q."""
     if count := _shift(x):
@@ -171,7 +177,8 @@ def _zeta(s: Form, a: Form | None = None) -> Node | None:
     return None
 
 
-# For each kind: its values at the orders −1/2 and 1/2, and (a, b) in Z(v + 1) = a·2v/x·Z(v) + b·Z(v − 1).
+# For each kind: its values at the orders −1/2 and 1/2, and the signs a and b in
+# Z(v + 1) = a·2v/x·Z(v) + b·Z(v − 1).
 _BESSEL = {
     "besselj": ("sqrt(2/(pi*x))*cos(x)", "sqrt(2/(pi*x))*sin(x)", 1, -1),
     "bessely": ("sqrt(2/(pi*x))*sin(x)", "-sqrt(2/(pi*x))*cos(x)", 1, -1),

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import chain
 
 from boundcalc.catalogue.records import Symbol
 from boundcalc.catalogue.tree import (
@@ -15,11 +16,12 @@ from boundcalc.catalogue.tree import (
     difference,
     joined,
     number,
+    replaced,
     substitute,
 )
 from boundcalc.errors import InputError
 from boundcalc.numeric.equality.algebraic import is_algebraic, is_algebraic_zero
-from boundcalc.numeric.equality.identities import simpler
+from boundcalc.numeric.equality.identities import gauss_product, simpler
 from boundcalc.numeric.equality.signs import ball_at, may_vanish, sign_of, suggested_rational
 from boundcalc.numeric.equality.sums import NoRule, closed_form
 from boundcalc.numeric.normal_form.forms import (
@@ -233,9 +235,19 @@ class Equality:
             return False
         self._inversions += 1
         try:
-            return any(self._vanishes(self._form(tree)) for tree in _equivalents(polynomial))
+            trees = chain(_equivalents(polynomial), self._with_fewer_gammas(polynomial))
+            return any(self._vanishes(self._form(tree)) for tree in trees)
         finally:
             self._inversions -= 1
+
+    def _with_fewer_gammas(self, form: Form) -> Iterator[Node]:
+        """With one gamma as a product of the others, by Gauss's multiplication formula."""
+        gammas = [atom for atom in form.atoms if atom.op == "gamma"]
+        for atom in gammas if len(gammas) > 1 else ():
+            for count in range(2, 2 * len(gammas) + 1):
+                whole = self._form(gauss_product(atom.args[0], count))
+                if all(a in gammas and a is not atom for a in whole.atoms if a.op == "gamma"):
+                    yield replaced(form.tree, atom.tree, whole.tree)
 
     def _linear_in_waves(self, form: Form) -> Form:
         """With products of sines and cosines as sums, which makes their identities plain."""

@@ -87,7 +87,7 @@ def _differences(polynomial: fmpq_poly, start: int) -> Iterator[tuple[int, fmpq]
 
 
 def _polynomial_tail(polynomial: fmpq_poly, ratio: Form, n: int) -> Iterator[Node]:
-    """Σ_j binomial(j, k) r^j = r^k/(1 − r)^(k + 1), and Σ_{i<n} binomial(i, k) = binomial(n, k + 1)."""
+    """Σ_j C(j, k) r^j = r^k/(1 − r)^(k + 1), and Σ_{i<n} C(i, k) = C(n, k + 1)."""
     if ratio is not ONE and not sign_of((ratio - 1).tree):
         raise NoRule
     for k, difference in _differences(polynomial, 0 if ratio is ONE else n):
@@ -117,7 +117,7 @@ def _pole_tail(a: fmpq, order: Node, ratio: Form, n: int) -> Node:
 
 
 def _quadratic_tail(factor: fmpq_poly, n: int) -> Node:
-    """The tail of 1/((i + a)² + b²) for an integer a, by Σ_{j≥1} 1/(j² + b²) = π coth(πb)/2b − 1/2b²."""
+    """Of 1/((i + a)² + b²) at an integer a: Σ_{j≥1} 1/(j² + b²) = π coth(πb)/2b − 1/2b²."""
     a = factor[1] / 2
     square = factor[0] - a * a
     if factor.degree() != 2 or a.q != 1 or square <= 0 or abs(n + a) > _MAX_SKIPPED:

@@ -53,6 +53,7 @@ def test_derivatives_match_mpmath(seed):
     [
         ("exp(-r^2 - (sqrt(10^300 + sqrt(2)) - sqrt(10^300 - sqrt(2)))*r)", 0),
         ("(1 + sqrt(5)*r + 5*r^2/3)*exp(-sqrt(5)*r)", 4),
+        ("exp(-r^2 + log(gamma(1 + exp(-3000)))*r)", 0),
         ("0^(r^2)", 0),
         ("2/(exp(r) + exp(-r))", None),
         ("cos(r)*exp(-r*tanh(r))", None),

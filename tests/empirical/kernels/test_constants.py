@@ -118,9 +118,9 @@ def test_a_constant_that_is_not_tight_says_so():
     def notes(kernel, nu, d):
         return " ".join(evaluate("C_K", kernel=kernel, nu=nu, d=d).notes)
 
-    assert "tight" not in notes(Matern(5.5), 9, 8) + notes(Gaussian(), 201, 3)
-    assert "% too large" in notes(Matern(11), 21, 4)
-    assert "not shown to be tight" in notes(Sorted(InverseMultiquadric()), 201, 1)
+    assert "known only" not in notes(Matern(5.5), 8, 8) + notes(Gaussian(), 200, 3)
+    assert "known only to lie in [1463." in notes(Matern(11), 21, 4)
+    assert "known only to lie in [0, " in notes(Sorted(InverseMultiquadric()), 201, 1)
     assert "not proved" in notes(make_kernel("exp(-r^2)"), 2, 1)
 
 

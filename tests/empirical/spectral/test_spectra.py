@@ -80,13 +80,13 @@ def test_a_formula_whose_first_eigenvalue_is_not_the_largest_gives_no_norm():
 
 @settings(max_examples=20)
 @given(st.lists(st.integers(1, 10**6), min_size=1, max_size=30))
-def test_a_list_is_summed_from_the_safe_side(thousandths):
+def test_a_list_is_summed_to_a_narrow_bracket(thousandths):
     spectrum = listed_spectrum([k / 1000 for k in thousandths])
     shares = [Fraction(k, k + 10) for k in thousandths]
-    dimension = evaluate("effective_dimension", **spectrum.arguments, lam=0.01).enclosure.rational
-    assert 0 <= dimension / sum(shares) - 1 < 1e-23
-    V2 = evaluate("V2", **spectrum.arguments, lam=0.01, gamma=0, n=1).enclosure.rational
-    assert 0 <= 1 - V2 / sum(share**2 for share in shares) < 1e-23
+    for name, truth in (("effective_dimension", sum(shares)), ("V2", sum(s**2 for s in shares))):
+        found = evaluate(name, **spectrum.arguments, lam=0.01, gamma=0, n=1, digits=30).enclosure
+        low, high = (found.rounded(way).fraction() for way in ("down", "up"))
+        assert low <= truth <= high <= low * (1 + Fraction(1, 10**23))
     assert value("operator_norm", spectrum) == max(thousandths) / 1000
 
 
