@@ -5,11 +5,13 @@ Where two readings remain, the file is refused.
 """
 
 import csv
+import math
 import re
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from typing import Any
 
 import numpy as np
 from charset_normalizer import from_bytes
@@ -22,6 +24,13 @@ from boundcalc.files import PathLike, read_bytes
 MAX_BYTES = 256 * 2**20
 
 _BLOCK_ROWS = 8192
+# A table is no prose: judged as prose, valid UTF-8 loses to a code page. So nothing is sampled.
+_DECODING: dict[str, Any] = {
+    "cp_isolation": ["utf_8", "utf_16", "cp1252"],
+    "steps": 1,
+    "chunk_size": 1,
+    "threshold": math.inf,
+}
 
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
 _CONTENT = re.compile(r"""[^\s,;|"']|^""$""")  # A lone "" is how pandas writes a missing value.
@@ -54,8 +63,7 @@ def read_table(path: PathLike, *, in_cube: bool, header: bool | None = None) -> 
 
     The first block of rows sets the layout. Cells are held as text for one block at a time.
     """
-    # By default the library takes so much punctuation as a table has for a wrong decoding.
-    decoded = from_bytes(read_bytes(path, MAX_BYTES), threshold=1.0).best()
+    decoded = from_bytes(read_bytes(path, MAX_BYTES), **_DECODING).best()
     if decoded is None:
         raise InputError(f"{path}: the file is not text; save it as CSV in UTF-8")
     text = str(decoded)

@@ -7,7 +7,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from boundcalc.empirical import numberfiles
-from boundcalc.empirical.pointfiles import read_points, read_samples, read_values, write_points
+from boundcalc.empirical.pointfiles import (
+    read_numbers,
+    read_points,
+    read_samples,
+    read_values,
+    write_points,
+)
 from boundcalc.errors import InputError
 
 POINTS = [[0.5, 0.25], [0.125, 1.0], [0.0, 0.75]]
@@ -106,12 +112,20 @@ def test_refusals_name_the_row(saved, text, message):
         read_points(saved(text))
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le", "utf-8-sig"])
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-8", "utf-8-sig"])
 def test_a_spreadsheets_encodings(saved, encoding):
     text = "Entwurf für die Messung\r\nLänge;Höhe\r\n0,5;0,25\r\n0,125;1\r\n0;0,75\r\n"
     assert read_points(saved(text, encoding)).tolist() == POINTS
     text = "Länge,Höhe\r\n" + "0.9,0.7\r\n0.8,0.4\r\n" * 20
     assert read_points(saved(text, encoding)).tolist() == [[0.9, 0.7], [0.8, 0.4]] * 20
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("head", ["x1,x2", "# Ö\nx1,x2", "température,durée", "λ,μ"])
+def test_a_short_table_is_not_taken_for_another_encoding(saved, head, encoding):
+    table = read_numbers(saved(f"{head}\n−0.1,0.2\n0.3,0.4\n", encoding))
+    assert table.values.tolist() == [[-0.1, 0.2], [0.3, 0.4]]
+    assert ",".join(table.header) == head.splitlines()[-1]
 
 
 @pytest.mark.parametrize("title", ["", "# made today\n", "Design\n"])

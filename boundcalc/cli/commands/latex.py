@@ -33,7 +33,7 @@ from boundcalc.errors import InputError
 @click.option("--solve-for", metavar="NAME", help="Solve the comparison for this parameter.")
 @click.option("--optimize-over", metavar="NAME", help="Find the best value of this parameter.")
 @click.option("--asymptotic-in", metavar="NAME", help="The leading term in this parameter.")
-@click.option("--to", metavar="PLACE", help="Where that parameter tends.  [default: oo]")
+@click.option("--to", metavar="PLACE", help="Where that parameter tends, as for asymptotic.")
 @click.option("--assume", multiple=True, metavar="TEST", help="For a proof or a rewriting.")
 @click.option("--digits", type=int, help="Significant digits.  [default: 3; all of a solution]")
 @click.option("--width", type=float, default=32.0, help="Of a line, in em.  [default: 32]")
