@@ -55,7 +55,7 @@ class _Pickler(cloudpickle.Pickler):
         if kind in _LOCKS:
             return _LOCKS[kind], ()
         if kind is _CACHED:  # pickle would send only its name
-            local = item.__module__ == "__main__" or "<" in item.__qualname__
+            local = item.__module__ == "__main__" or "<" in getattr(item, "__qualname__", "<")
             if self._copies(sys.modules.get(item.__module__)) or local:
                 return _cached, (item.__wrapped__, item.cache_parameters())
         elif isinstance(item, ModuleType):

@@ -13,6 +13,7 @@ import time
 import weakref
 from collections.abc import Callable
 from contextlib import suppress
+from numbers import Real
 from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
@@ -42,7 +43,7 @@ def run_limited(work: Callable[..., T], *args: Any, seconds: float = DEFAULT_SEC
     `work`, `args` and the result are copied, as `shipping` says. The clock starts when the worker
     has them. A call from inside `work` is under the outer limit alone.
     """
-    if not 0 < seconds <= MAX_SECONDS:
+    if not (isinstance(seconds, Real) and 0 < seconds <= MAX_SECONDS):
         raise InputError(f"the time limit must be above 0 and at most {MAX_SECONDS:,} seconds")
     if _is_worker:
         return work(*args)

@@ -41,6 +41,10 @@ def as_tree(expression: Expression, *, test: bool = False) -> Node:
     from boundcalc.catalogue.to_sympy import from_sympy
 
     tree = from_sympy(expression)
+    dummies = [symbol.name for symbol in expression.free_symbols if symbol.is_Dummy]
+    for key in dummies:
+        if sum(symbol.name == key for symbol in expression.free_symbols) > 1:
+            raise InputError(f"two different symbols are called {excerpt(key)}")
     if test != (tree.op in TRUTH_OPS) or tree.op == "oo":
         raise InputError(f"{excerpt(expression)} is not {'a comparison' if test else 'a number'}")
     return tree

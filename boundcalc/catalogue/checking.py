@@ -37,6 +37,8 @@ def _check_entry(entry: Entry, catalogue: "Catalogue", names: set[str]) -> None:
     if entry.custom and entry.latex:
         checked_spelling(entry.name, entry.latex)
     _require_known("parameter in defaults", entry.defaults, catalogue.symbols)
+    for requirement in entry.requires:
+        _require_known("parameter in once_set", requirement.once_set, catalogue.symbols)
     _require_known("quantity", filter(None, [entry.quantity]), catalogue.quantities)
     _require_known("erratum", entry.errata, catalogue.errata)
     if entry.sharpens:

@@ -94,8 +94,9 @@ def _requirement(item: object) -> Requirement:
     if isinstance(item, str):
         return Requirement(item)
     with located("requires"):
-        keys = _checked(item, {"test": str, "label": str})
-    return Requirement(keys.get("test", ""), keys.get("label", ""))
+        keys = _checked(item, {"test": str, "label": str, "once_set": list | str})
+        once_set = _texts("once_set", keys.get("once_set", []))
+    return Requirement(keys.get("test", ""), keys.get("label", ""), once_set)
 
 
 def _check_name(name: str) -> None:

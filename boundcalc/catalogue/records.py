@@ -92,6 +92,7 @@ class Erratum:
 class Requirement:
     test: str
     label: str = ""
+    once_set: tuple[str, ...] = ()  # it is checked only once these parameters are all set
 
 
 @dataclass(frozen=True)

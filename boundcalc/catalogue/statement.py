@@ -115,6 +115,8 @@ class Expander:
         self._done: dict[tuple[str, frozenset[str]], Statement] = {}
         self._defaulted = frozenset(key for e in self._entries.values() for key in e.defaults)
         self._defaulted |= {key for key, symbol in self._symbols.items() if symbol.fallback}
+        requirements = (r for entry in self._entries.values() for r in entry.requires)
+        self._defaulted |= {key for requirement in requirements for key in requirement.once_set}
 
     def statement(
         self, written: Node, given: frozenset[str], bound: Mapping[str, Node]
@@ -191,7 +193,7 @@ class Expander:
         body = replace(inner, given=scope.given | frozenset(entry.defaults))
         value = self._expand(parse(entry.expr), body)
         parts = [value]
-        for requirement in entry.requires:
+        for requirement in (r for r in entry.requires if scope.given.issuperset(r.once_set)):
             for written in conjuncts(parse_test(requirement.test)):
                 test = self._expand(written, replace(body, local={key: value.tree}))
                 own = Condition(test.tree, written, key, requirement.label)

@@ -116,8 +116,11 @@ def to_sympy(
         args = [built[arg] for arg in node.args]
         if node.op == "sum":
             # Sum's own constructor multiplies out the cases in its term, at exponential cost.
+            term, first, last = args
+            if not (last is sympy.oo or (last - first + 1).is_nonnegative):
+                last = sympy.Max(last, first - 1)  # sympy would count a reversed sum as negative.
             total = sympy.Expr.__new__(
-                sympy.Sum, args[0], sympy.Tuple(symbol(node.value), *args[1:])
+                sympy.Sum, term, sympy.Tuple(symbol(node.value), first, last)
             )
             total.is_commutative = True
             return total
@@ -191,13 +194,16 @@ def from_sympy(expr: Any) -> Node:
         return call("cases", *map(from_sympy, [*parts, expr.args[-1].expr]))
     if isinstance(expr, sympy.Sum) and len(expr.limits) == 1:
         index, *limits = expr.limits[0]
+        if all(end.is_Integer for end in limits) and limits[1] < limits[0] - 1:
+            backwards = sympy.Sum(expr.function, (index, limits[1] + 1, limits[0] - 1))
+            return call("neg", from_sympy(backwards))  # as sympy counts it
         return Node("sum", tuple(map(from_sympy, [expr.function, *limits])), index.name)
     if isinstance(expr, sympy.polygamma) and expr.args[0] == 0:
         return call("digamma", from_sympy(expr.args[1]))
     if expr is sympy.EulerGamma:
         return call("neg", call("digamma", number(1)))
     if (found := _OPS.get(type(expr))) and (
-        found not in FUNCTIONS or len(expr.args) <= FUNCTIONS[found].most
+        found not in FUNCTIONS or FUNCTIONS[found].least <= len(expr.args) <= FUNCTIONS[found].most
     ):
         return call(found, *map(from_sympy, expr.args))
     raise InputError(f"{excerpt(expr)} is outside the formula language")

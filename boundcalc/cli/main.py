@@ -14,6 +14,8 @@ from boundcalc.cli import commands, supervisor
 from boundcalc.cli.output import BAD_INPUT, NEGATIVE, UNDECIDED, printable
 from boundcalc.errors import BoundcalcError, InputError, UndecidedError, unknown
 
+_BROKEN_PIPE = 141  # as a shell reports it
+
 
 class _Commands(click.Group):
     """Imports a subcommand's module only when it is needed."""
@@ -29,11 +31,14 @@ class _Commands(click.Group):
         raise unknown("command", name, self.list_commands(ctx))
 
     def invoke(self, ctx: click.Context) -> Any:
-        """Left to click, both errors would print an empty line and pass for Ctrl-C."""
+        """Left to click, these would print an empty line, or exit with another's status."""
         try:
             return super().invoke(ctx)
         except KeyboardInterrupt:
             raise click.Abort from None
+        except BrokenPipeError:  # The reader, such as head, has all that it wants.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return _BROKEN_PIPE
         except EOFError as error:
             raise InputError(f"a file or a pipe ended too early: {error}".rstrip(": ")) from None
 
@@ -90,6 +95,8 @@ def run() -> None:
 
 
 def _run(arguments: list[str]) -> int:
+    if sys.stdout is None:
+        return _fail("the standard output is closed", BAD_INPUT)
     if arguments[:1] == ["eval"]:
         # Most of its time is importing sympy, which makes many objects and no garbage. Other
         # commands may hold large arrays in cycles, and need the usual collections.

@@ -1,9 +1,11 @@
 """What the names in a header say: which columns hold coordinates, values or the rows' labels."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 INDEX = re.compile(r"|#|i|id|idx|index|no\.?|name|rank|row|unnamed: 0(?:\.\d)?")
+SUMMARY = re.compile(r"(?i)(?:grand )?(?:totals?|sum|mean|average|avg|median|std|min|max|count):?")
 _COORDINATE = re.compile(r"(?:x|coord(?:inate)?|dim(?:ension)?|feature|input)[\W_]*\d+\W*")
 _VALUE = re.compile(
     r"(?:function |observed |measured )?(?:val(?:ue)?|output|response|result|target)s?"
@@ -17,7 +19,7 @@ _LIKE_DATA = re.compile(r"(?<![\w^{])(?<!\w[\[(])\d|^(?:nan|inf|infinity|n/?a|nu
 
 def plain(cell: str) -> str:
     """The name in lower case, without a unit or arguments: "f" for "F(x, y)"."""
-    return _UNIT.sub("", cell.strip(" \t'$,;")[:200].lower())
+    return _UNIT.sub("", unicodedata.normalize("NFKC", cell.strip(" \t'$,;")[:200]).lower())
 
 
 def is_name(name: str) -> bool:
@@ -29,6 +31,14 @@ def is_name(name: str) -> bool:
 def are_familiar(names: Sequence[str]) -> bool:
     """Whether these are a header's names beyond doubt, and not the words of a title."""
     return any(name in ("x", "value") or _COORDINATE.fullmatch(name) for name in names)
+
+
+def may_be_title(words: Sequence[str]) -> bool:
+    """Whether words between spaces may be prose, as "Output data" is and "a b value" is not."""
+    if len(words) < 2 or any(map(_COORDINATE.fullmatch, words)):
+        return False
+    others = [word for word in words if not (_VALUE.fullmatch(word) or INDEX.fullmatch(word))]
+    return not others or any(len(word) > 1 and not word[-1].isdigit() for word in others)
 
 
 def value_columns(names: Sequence[str]) -> list[int]:

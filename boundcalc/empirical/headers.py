@@ -3,13 +3,22 @@
 import re
 from itertools import islice
 
-from boundcalc.empirical.columns import INDEX, are_familiar, is_name, plain
+from boundcalc.empirical.columns import (
+    INDEX,
+    are_familiar,
+    is_name,
+    may_be_title,
+    plain,
+    strangers,
+    value_columns,
+)
 from boundcalc.errors import InputError, excerpt
 from boundcalc.files import PathLike
 
 Cells = dict[int, list[str]]  # By the number of their row.
 
 _EMPTY, _WHOLE, _WORD = "an empty cell", "a row number", "a row name"
+_FLAGS = "give --header or --no-header (in Python, header=True or False)"
 _NUMBER = re.compile(r"[-−+]?[.,]?\d[-+\d.,/eE]*")
 
 
@@ -69,6 +78,14 @@ def _named(
     fitting = {row for row in above if len(names[row]) in widths}
     clean = {row for row in fitting if all(map(is_name, names[row]))}
     chosen = max(clean or above, key=lambda row: (row in clean and are_familiar(names[row]), row))
+    if spaced and chosen in clean and not header and may_be_title(words := names[chosen]):
+        if header is None and (value_columns(words) or strangers(words)):
+            raise HeaderInDoubt(
+                f"{path}, row {chosen}: {excerpt(' '.join(above[chosen]))} may be a title or the "
+                f"columns' names; {_FLAGS}"
+            )
+        clean, fitting = clean - {chosen}, fitting - {chosen}
+        names[chosen] = []
     for row, cells in above.items():
         doubts = [cell for cell in cells if not is_name(plain(cell))]
         if row < chosen and chosen in fitting:
@@ -95,9 +112,10 @@ def _named(
 def _commented(preamble: list[str], width: int) -> list[str]:
     """Familiar names in a comment, as numpy writes them, or with a separator of their own."""
     for line in reversed(preamble):
-        text = re.sub(r'^\s*[#%/]+|(?<=\w)\s?\([^()]*\)|"', "", line[:10_000])
-        for cells in re.split(r"[,;|\t]", text), text.split():
-            if len(names := [*map(plain, cells)]) == width and are_familiar(names):
+        text = re.sub(r'^\s*[#%/]+(?:\s*\w+:)?|(?<=\w)\s?\([^()]*\)|"', "", line[:10_000])
+        cells, words = ([*map(plain, part)] for part in (re.split(r"[,;|\t]", text), text.split()))
+        for names in cells, [] if may_be_title(words) else words:
+            if len(names) == width and are_familiar(names):
                 return names
     return []
 
@@ -108,17 +126,29 @@ def _starts_with_header(
     """Whether the first row of numbers is a header. pandas names columns 0, 1, 2, …"""
     (row, first), *others = islice(body.items(), 2)
     names = [cell for cell in first if cell]
-    if names != [str(k) for k in range(len(names))]:
+    is_range = names == [str(k) for k in range(len(names))]
+    if not (is_range or _stands_out(names, body, in_cube)):
         return bool(header) and not titled
     if header is not None or not others:
         return bool(header)
     # No point has a coordinate 2, and a column of labels has no name.
-    if len(names) > (2 if in_cube else 3) or len(names) < sum(map(bool, others[0][1])):
+    is_long = len(names) > (2 if in_cube else 3)
+    if is_range and (is_long or len(names) < sum(map(bool, others[0][1]))):
         return True
     raise HeaderInDoubt(
         f"{path}, row {row}: {excerpt(','.join(names))} may be data or a header, as pandas "
-        "writes one; give --header or --no-header (in Python, header=True or False)"
+        f"writes one; {_FLAGS}"
     )
+
+
+def _stands_out(first: list[str], body: Cells, in_cube: bool) -> bool:
+    """Whether the first row alone has bare integers, as pandas' 0,1,0 over joined tables has.
+
+    Designs often start at the origin, and lists of eigenvalues at 1, so those are data.
+    """
+    is_usual = {*first} == {"0"} if in_cube else len(first) == 1
+    later = (cell for cells in islice(body.values(), 1, None) for cell in cells)
+    return all(map(str.isdigit, first)) and not (is_usual or any(map(str.isdigit, later)))
 
 
 def _over_labels(names: list[str], body: Cells, quoted: bool) -> list[str]:
@@ -126,5 +156,6 @@ def _over_labels(names: list[str], body: Cells, quoted: bool) -> list[str]:
     rows = list(islice(body.values(), 3))
     labels = [row[0] for row in rows]
     counted = labels in (["1", "2"], ["1", "2", "3"], ["0", "1", "2"])
+    counted &= not all(re.fullmatch(r"\d{3}(?:\.\d*)?", row[-1]) for row in rows)  # or is 1,200.5
     labelled = quoted or counted or {*map(label_kind, labels)} == {_WORD}
     return ["", *names] if rows and labelled and len(names) == len(rows[0]) - 1 else names

@@ -16,6 +16,7 @@ from typing import Any
 import numpy as np
 from charset_normalizer import from_bytes
 
+from boundcalc.empirical.columns import SUMMARY
 from boundcalc.empirical.cube import Array
 from boundcalc.empirical.headers import Cells, label_kind, label_kinds, take_header
 from boundcalc.errors import InputError, excerpt
@@ -34,12 +35,20 @@ _DECODING: dict[str, Any] = {
 
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
 _CONTENT = re.compile(r"""[^\s,;|"']|^""$""")  # A lone "" is how pandas writes a missing value.
-# A spreadsheet's #N/A or #DIV/0! is no comment.
-_COMMENT = re.compile(r'\s*"?(?:#(?![^\sa-z,;]+[A-Z!?](?![^\s,;|"]))|%|//|[-=:|]{3}[-=:|\s]*$)')
-_NUMBERS = re.compile(r"""(?=\D*\d)(?:[-−+\d.,;|/\s"']|(?<=[\d.])[eEdD])*+""")
+_COMMENT = re.compile(
+    r"""\s*"?(?:
+        \#(?![^\sa-z,;]+[A-Z!?](?![^\s,;|"]) | \#+"?[,;\t]\s*"?-?\d)  # no #N/A or #### in a cell
+        | % | // | [-=:|]{3}[-=:|\s]*$
+        | [A-Za-z]\w*\ =\s*$  # as MATLAB announces a matrix
+    )""",
+    re.VERBOSE,
+)
+_DATE = r"\s*\d+([-./])\d+\1\d+[\s,;]*$"
+_NUMBERS = re.compile(rf"""(?!{_DATE})(?=\D*\d)(?:[-−+\d.,;|/\s"']|(?<=[\d.])[eEdD])*+""")
 _LABEL = re.compile(r'^\s*(?:"[^"]*"|[^,;|\t]+(?=[,;|\t])|\S+)')
 _ONE_NUMBER = re.compile(r"\s*[-−+]?(?:\d*+[.,])?\d++(?:[eE][-+]?\d+)?\s*")
 _THOUSANDS = re.compile(r"[-−+]?[1-9]\d{0,2}[.,]\d{3}")
+_RESPELLED = str.maketrans(",−d_", ".-e?")
 
 Lines = dict[int, str]
 Placed = tuple[int, str]  # A cell, after the number of its row.
@@ -53,12 +62,15 @@ class Table:
     values: Array
     rows: Sequence[int]
     header: tuple[str, ...] = ()
+    texts: Sequence[str] = ()  # each number in turn with all its digits, if they were asked for
 
     def row_name(self, i: int) -> str:
         return f"{self.path}, row {self.rows[i]}"
 
 
-def read_table(path: PathLike, *, in_cube: bool, header: bool | None = None) -> Table:
+def read_table(
+    path: PathLike, *, in_cube: bool, header: bool | None = None, keep_texts: bool = False
+) -> Table:
     """The file's numbers. `in_cube` says that they should be in [0, 1], which settles commas.
 
     The first block of rows sets the layout. Cells are held as text for one block at a time.
@@ -92,13 +104,17 @@ def read_table(path: PathLike, *, in_cube: bool, header: bool | None = None) -> 
     model = "the header" if names else f"row {start}"
     rows, values = array("l"), array("d")
     marks: dict[str, Placed] = {}
+    texts: list[str] = []
     while cells:
         rows.extend(cells)
-        values.fromlist(_numbers(path, _placed(path, cells, kinds, width, model), marks))
+        placed = _placed(path, cells, kinds, width, model)
+        values.fromlist(_numbers(path, placed, marks))
+        texts += (_spelled_plainly(cell) for _, cell in placed) if keep_texts else ()
+        del placed  # before the next block is split
         cells = _split(path, dict(islice(lines, _BLOCK_ROWS)), separator)
     _refuse_thousands(path, marks, doubted="" if in_cube else ",." if ";" in block[start] else ",")
     table = np.frombuffer(values).reshape(len(rows), -1)
-    return Table(path, table, rows, tuple(names[len(kinds) :]))
+    return Table(path, table, rows, tuple(names[len(kinds) :]), texts)
 
 
 def _lines(text: str) -> Iterator[tuple[int, str]]:
@@ -129,7 +145,7 @@ def _separator(sample: list[str]) -> str:
             return separator
     numbers = (line if _NUMBERS.fullmatch(line) else line.rpartition('"')[2] for line in sample)
     spaced = re.compile(r'(?:^|[^\s,;])\s+[-−+."]*\d')
-    return " " if any(spaced.search(line.rstrip()) for line in numbers) else ","
+    return " " if any(spaced.search(line.strip()) for line in numbers) else ","
 
 
 def _is_one_column(lines: Iterable[str], may_be_vertices: bool) -> bool:
@@ -170,6 +186,10 @@ def _placed(path: PathLike, cells: Cells, kinds: list[str], width: int, model: s
         for cell, kind in zip(found, kinds, strict=False):
             if label_kind(cell) != kind:
                 raise InputError(f"{path}, row {row}: expected {kind}, but found {excerpt(cell)}")
+            if SUMMARY.fullmatch(cell):
+                raise InputError(
+                    f"{path}, row {row}: {excerpt(cell)} may be no data; remove or rename the row"
+                )
     return [(row, cell) for row, found in cells.items() for cell in found[len(kinds) :]]
 
 
@@ -199,9 +219,13 @@ def _grouped(placed: Placed) -> bool:
     return bool(_THOUSANDS.fullmatch(placed[1]))
 
 
+def _spelled_plainly(cell: str) -> str:
+    return cell.strip("'").lower().translate(_RESPELLED)
+
+
 def _number(where: str, cell: str) -> float:
     """Also reads 1/3, a typeset minus sign and Fortran's 1.5D-3, but not Python's 1_000."""
-    text = cell.strip("'").lower().translate(str.maketrans(",−d_", ".-e?"))
+    text = _spelled_plainly(cell)
     numerator, slash, denominator = text.partition("/")
     try:
         return int(numerator) / int(denominator) if slash else float(text)

@@ -5,6 +5,7 @@ given and the row has two readings, the file is refused.
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -27,37 +28,45 @@ def read_points(
     `distinct` refuses a repeated point, and with `sorted` also two points of one orbit. A column
     that the header names as values is left out.
     """
-    table = read_numbers(path, in_cube=True, header=header)
-    return _points(table, coordinates_of(table), distinct, sorted)
+    return points_of(read_numbers(path, in_cube=True, header=header), distinct, sorted)
 
 
 def read_values(path: PathLike, *, header: bool | None = None) -> Array:
     """One column, or one row, of finite numbers."""
-    table = read_numbers(path, header=header)
-    rows, columns = table.values.shape
-    if columns > 1 and (rows > 1 or not all(map(str.isdigit, table.header))):
-        raise InputError(
-            f"{path}: expected one column of values, but found {columns}"
-            + "; if its commas mark decimals, put a name above the column" * (not table.header)
-        )
-    return _values(table, 0) if columns == 1 else _finite(table).ravel()
+    return values_of(read_numbers(path, header=header))
 
 
 def read_samples(
     path: PathLike, *, distinct: bool = True, sorted: bool = False, header: bool | None = None
 ) -> tuple[Array, Array]:
     """Points as `read_points` gives them, and the column named as values, or else the last."""
-    table = read_numbers(path, header=header)
+    coordinates, values = without_values(read_numbers(path, header=header))
+    return points_of(coordinates, distinct, sorted), values
+
+
+def values_of(table: Table) -> Array:
+    rows, columns = table.values.shape
+    if columns > 1 and (rows > 1 or not all(map(str.isdigit, table.header))):
+        raise InputError(
+            f"{table.path}: expected one column of values, but found {columns}"
+            + "; if its commas mark decimals, put a name above the column" * (not table.header)
+        )
+    return _values(table, 0) if columns == 1 else _finite(table).ravel()
+
+
+def without_values(table: Table) -> tuple[Table, Array]:
+    """A table of samples, as its coordinates and its values."""
+    path = table.path
     if table.values.shape[1] < 2:
         raise InputError(f"{path}: expected columns of coordinates, and then one of values")
     column, *more = value_columns(table.header) or [table.values.shape[1] - 1]
     if more:
         raise InputError(f"{path}: the header names {1 + len(more)} columns of values; keep one")
     values = _values(table, column)
-    return _points(table, coordinates_of(table, [column]), distinct, sorted), values
+    return coordinates_of(table, [column]), values
 
 
-def coordinates_of(table: Table, values: Sequence[int] = ()) -> Array:
+def coordinates_of(table: Table, values: Sequence[int] = ()) -> Table:
     """The table without its columns of `values`: by default, those that the header names so."""
     values = values or value_columns(table.header)
     if len(values) == table.values.shape[1]:
@@ -69,9 +78,20 @@ def coordinates_of(table: Table, values: Sequence[int] = ()) -> Array:
             f"{table.path}: the column {excerpt(name)} may not be a coordinate; name the "
             "coordinates x1, x2, ... and a column of values 'value', and remove any other"
         )
-    columns = [columns[k] for k in coordinate_order(names)] or columns
-    is_whole = columns == list(range(table.values.shape[1]))  # Then a copy is spared.
-    return table.values if is_whole else table.values[:, columns]
+    return _with_columns(table, [columns[k] for k in coordinate_order(names)] or columns)
+
+
+def in_order_of(table: Table, names: Sequence[str]) -> Table:
+    """The table's columns in the order of `names`, if it has just those."""
+    is_alike = names and sorted(table.header) == sorted(set(names))
+    return _with_columns(table, [*map(table.header.index, names)]) if is_alike else table
+
+
+def _with_columns(table: Table, columns: list[int]) -> Table:
+    if columns == list(range(table.values.shape[1])):  # A copy is spared.
+        return table
+    header = tuple(table.header[k] for k in columns if table.header)
+    return replace(table, values=table.values[:, columns], header=header)
 
 
 def check_points_path(path: PathLike) -> str:
@@ -101,10 +121,12 @@ def point_lines(points: Array, separator: str = ",") -> Iterator[str]:
         yield "".join(separator.join(map(repr, point)) + "\n" for point in block)
 
 
-def read_numbers(path: PathLike, *, in_cube: bool = False, header: bool | None = None) -> Table:
+def read_numbers(
+    path: PathLike, *, in_cube: bool = False, header: bool | None = None, keep_texts: bool = False
+) -> Table:
     """The table in a text or .npy file. `in_cube` says that the numbers should be in [0, 1]."""
     if Path(path).suffix.lower() != ".npy":
-        return read_table(path, in_cube=in_cube, header=header)
+        return read_table(path, in_cube=in_cube, header=header, keep_texts=keep_texts)
     with file_errors("read", path):
         try:
             stored = np.lib.format.open_memmap(path, mode="r")
@@ -136,8 +158,8 @@ def _finite(table: Table) -> Array:
     return table.values
 
 
-def _points(table: Table, coordinates: Array, distinct: bool, sorted: bool) -> Array:
-    given = cube_points(coordinates, table.row_name)
+def points_of(table: Table, distinct: bool = False, sorted: bool = False) -> Array:
+    given = cube_points(coordinates_of(table).values, table.row_name)
     points = sort_points(given) if sorted else given
     if distinct:
         _, firsts, labels = np.unique(points, axis=0, return_index=True, return_inverse=True)

@@ -14,7 +14,7 @@ from flint import arb
 from boundcalc.catalogue.records import Symbol
 from boundcalc.catalogue.signs import is_evident
 from boundcalc.catalogue.text import to_text
-from boundcalc.catalogue.tree import COMPARISONS, Node, call, number
+from boundcalc.catalogue.tree import COMPARISONS, TRUTH_OPS, Node, call, number
 from boundcalc.errors import InputError, UndecidedError, excerpt
 from boundcalc.numeric.balls import exact, is_finite
 from boundcalc.numeric.certify import (
@@ -70,29 +70,48 @@ def cancels(tree: Node, key: str, numbers: Numbers) -> bool:
     return None not in powers and all(power == powers[0] for power in powers)
 
 
-def is_monotone(tree: Node, key: str, numbers: Numbers, symbols: Mapping[str, Symbol]) -> bool:
-    """In `key`, at each fixed value of the other names. A test then changes at most once."""
+def is_monotone(
+    tree: Node, key: str, numbers: Numbers, symbols: Mapping[str, Symbol], brackets: Brackets
+) -> bool:
+    """In `key`, within any `brackets`, at fixed values of the rest. A test changes once at most."""
 
     def is_positive(node: Node) -> bool:
-        return is_evident(call("gt", with_numbers(node, numbers), number(0)), symbols)
+        signs = _with_signs(with_numbers(node, numbers), brackets)
+        return is_evident(call("gt", signs, number(0)), symbols)
 
     def is_power(node: Node) -> bool:
         return symbols[key].is_positive and homogeneity(node, numbers, {key}) is not None
+
+    def moves(node: Node) -> bool:
+        """Not so a test that always holds, as those that a default brings along do."""
+        if node.op in ("le", "eq", "ge") and node.args[0] is node.args[1]:
+            return False
+        is_sign = node.op in ("gt", "ge") and node.args[1] is number(0)
+        return key in node.names and not (is_sign and is_positive(node.args[0]))
 
     def direction(node: Node) -> int | None:
         if node.op == "name":
             return 1
         effects = zip(node.args, _effects(node, list(map(is_positive, node.args))), strict=True)
-        ways = [(direction(arg), effect) for arg, effect in effects if key in arg.names]
+        ways = [(direction(arg), effect) for arg, effect in effects if moves(arg)]
         found = {None if a is None or b is None else a * b for a, b in ways}
-        if None not in found and (len(ways) == 1 or found in ({1}, {-1})):
-            return found.pop()
+        if None not in found and (len(ways) == 1 or found in ({1}, {-1}, set())):
+            return found.pop() if found else _EITHER_WAY
         if node.op == "cases" and None not in found:
             return _EITHER_WAY
         is_ordering = node.op in ("lt", "le", "gt", "ge")
         return _EITHER_WAY if all(map(is_power, node.args if is_ordering else [node])) else None
 
-    return key not in tree.names or direction(tree) is not None
+    return not moves(tree) or direction(tree) is not None
+
+
+def _with_signs(node: Node, brackets: Brackets) -> Node:
+    """With 1 for each part that a ball shows to be positive, for `is_evident` to read."""
+    if node.op in (*TRUTH_OPS, "oo"):
+        return node
+    if node.names <= brackets.keys() and _in_balls(node, {}, brackets, DEFAULT_DIGITS) > 0:
+        return number(1)
+    return node if node.op == "sum" else node.with_args(_with_signs(a, brackets) for a in node.args)
 
 
 def _effects(node: Node, positive: list[bool]) -> list[int | None]:
@@ -123,7 +142,7 @@ def _corners(tree: Node, numbers: Numbers, brackets: Brackets) -> Iterator[Numbe
     for key in sorted(tree.names & brackets.keys()):
         if key in symbols and cancels(tree, key, numbers):
             ends[key] = [brackets[key].upper]
-        elif is_monotone(tree, key, numbers, {key: Symbol(key)} | symbols):
+        elif is_monotone(tree, key, numbers, {key: Symbol(key)} | symbols, brackets):
             ends[key] = [brackets[key].upper, brackets[key].lower]
         else:
             return None
@@ -167,7 +186,11 @@ def decide_within(test: Node, numbers: Numbers, brackets: Brackets) -> bool:
 
 
 def enclose_within(
-    tree: Node, numbers: Numbers, brackets: Brackets, digits: int = DEFAULT_DIGITS
+    tree: Node,
+    numbers: Numbers,
+    brackets: Brackets,
+    digits: int = DEFAULT_DIGITS,
+    safe: str = "nearest",
 ) -> Enclosure:
     """`enclose`, of every value that the tree takes within the brackets."""
     if tree.names.isdisjoint(brackets):
@@ -181,23 +204,37 @@ def enclose_within(
         trees = (call("mul", number(Fraction(int(x.p), int(x.q))), scale) for x in rationals)
         ends = [enclose(end, {}, digits) for end in trees]
     is_one_value = ends[0].rational is not None and len({end.rational for end in ends}) == 1
-    return ends[0] if len(ends) == 1 or is_one_value else WideEnclosure(ends)
+    return ends[0] if len(ends) == 1 or is_one_value else WideEnclosure(ends, safe)
 
 
 class WideEnclosure(Enclosure):
-    """A number between the least and the greatest of some others. No precision narrows it."""
+    """A number between the least and the greatest of some others. No precision narrows it.
 
-    __slots__ = ("_ends",)
+    `safe` is the direction in which it may be rounded: up, down or nearest.
+    """
 
-    def __init__(self, ends: list[Enclosure]) -> None:
-        self._ends, self.digits = ends, ends[0].digits
+    __slots__ = ("_ends", "_safe")
+
+    def __init__(self, ends: list[Enclosure], safe: str = "nearest") -> None:
+        self._ends, self._safe, self.digits = ends, safe, ends[0].digits
         with working_precision(bits_for(self.digits) + GUARD_BITS):
             self.ball = arb(ends[0].ball)
             for end in ends[1:]:
                 self.ball = self.ball.union(end.ball)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return WideEnclosure, (self._ends,)
+        return WideEnclosure, (self._ends, self._safe)
+
+    @property
+    def value(self) -> "mpmath.mpf":
+        """The safe end, if there is one; else the digits that are certain. Never the midpoint."""
+        if self._safe != "nearest":
+            return self.upper if self._safe == "up" else self.lower
+        certain = self.rounded()
+        tree = call(
+            "mul", number(certain.mantissa), call("pow", number(10), number(certain.exponent))
+        )
+        return enclose(tree, {}, self.digits).value
 
     @property
     def lower(self) -> "mpmath.mpf":

@@ -117,6 +117,7 @@ _OUTSIDE: dict[str, Callable[..., bool]] = {
         lambda order, x: _is_fractional(order) and (x < 0 or (x == 0 and order < 0)),
     ),
 }
+PARTIAL_FUNCTIONS = frozenset({*_OUTSIDE, "tan"})
 
 
 def _is_undefined(op: str, args: list[Value]) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 
 from boundcalc.catalogue.catalogue import Catalogue, Expression, as_tree, builtin
 from boundcalc.catalogue.statement import Condition, Statement
-from boundcalc.catalogue.tree import Node, name
+from boundcalc.catalogue.tree import Node
 from boundcalc.errors import BoundcalcError, InputError
 from boundcalc.numeric.balls import OPERATIONS, Truth, exact
 from boundcalc.numeric.brackets import Brackets, decide_within, enclose_within
@@ -23,7 +23,7 @@ from boundcalc.numeric.certify import (
 )
 from boundcalc.numeric.parameters import Bindings, ParameterSource, bind
 from boundcalc.numeric.program import Program
-from boundcalc.numeric.results import CheckedCondition, Result
+from boundcalc.numeric.results import CheckedCondition, Evaluated, Result
 from boundcalc.precision import working_precision
 
 _EXACT_TYPES = (int, Fraction)
@@ -64,13 +64,13 @@ class Plan:
         return verdicts, enclose(self.statement.tree, numbers, digits)
 
     def run_within(
-        self, numbers: Numbers, brackets: Brackets, digits: int
+        self, numbers: Numbers, brackets: Brackets, digits: int, safe: str
     ) -> tuple[list[Truth], Enclosure | None]:
         """`run`, where some parameters are known only by brackets."""
         verdicts = self._decided([None] * len(self._tests), numbers, brackets)
         if not self.has_value or False in verdicts:
             return verdicts, None
-        return verdicts, enclose_within(self.statement.tree, numbers, brackets, digits)
+        return verdicts, enclose_within(self.statement.tree, numbers, brackets, digits, safe)
 
     def _decided(self, verdicts: list[Truth], numbers: Numbers, brackets: Brackets) -> list[Truth]:
         """A condition may be undefined, so long as another one fails."""
@@ -106,15 +106,16 @@ def _is_reached(condition: Condition, numbers: Numbers) -> bool:
 def _plan(
     written: Node, catalogue: Catalogue, known: frozenset[str], others: tuple[Any, ...]
 ) -> Plan:
-    trees, derived, symbolic = others
-    bindings = Bindings(catalogue, dict.fromkeys(known, 1), dict(trees), dict(derived), symbolic)
+    trees, derived, *rest = others
+    bindings = Bindings(catalogue, dict.fromkeys(known, 1), dict(trees), dict(derived), *rest)
     statement = bindings.statement(written)
     follow = {key for key, source in derived if known.issuperset(source.needs)}
     return Plan(statement, known | follow)
 
 
 def _plan_for(written: Node, bindings: Bindings) -> Plan:
-    others = (tuple(bindings.trees.items()), tuple(bindings.derived.items()), bindings.symbolic)
+    trees, derived = tuple(bindings.trees.items()), tuple(bindings.derived.items())
+    others = (trees, derived, bindings.symbolic, bindings.ruled_out)
     return _plan(written, bindings.catalogue, frozenset(bindings.numbers), others)
 
 
@@ -130,7 +131,8 @@ def evaluate_bound(
         used = plan.statement.parameters
         numbers, brackets = bindings.values(used), bindings.brackets(used)
     if brackets:
-        verdicts, enclosure = plan.run_within(numbers, brackets, digits)
+        safe = Evaluated(written, plan.statement, bindings).rounding
+        verdicts, enclosure = plan.run_within(numbers, brackets, digits, safe)
     else:
         verdicts, enclosure = plan.run(numbers, digits, bits)
     conditions = plan.checked(verdicts, numbers) if plan.statement.conditions else ()
@@ -179,7 +181,10 @@ def overview(bindings: Bindings, digits: int = DEFAULT_DIGITS) -> list[Result]:
         direct = (as_tree(entry.expr).names & catalogue.symbols.keys()) - entry.defaults.keys()
         if any(catalogue.symbols[key].fallback not in given for key in direct - given - scale):
             continue
-        needed = bindings.statement(name(entry.name)).parameters - scale
+        statement = catalogue.statement(entry.name, given, bindings.trees)
+        if bindings.objection(statement):
+            continue
+        needed = statement.parameters - scale
         # An entry with no parameter is shown only beside its neighbours.
         if needed <= given and (needed or entry.file in files):
             files.add(entry.file)

@@ -1,16 +1,20 @@
 """Exact forms in sympy. It proposes them, and each is kept only if it is proved to be equal."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 import sympy
 
 from boundcalc.catalogue.records import Symbol
+from boundcalc.catalogue.signs import is_evident
 from boundcalc.catalogue.to_sympy import MAX_EXACT_BITS, TooLargeError, from_sympy, to_sympy
-from boundcalc.catalogue.tree import Node, subtrees
+from boundcalc.catalogue.tree import Node, call, number, subtrees
 from boundcalc.errors import BoundcalcError, InputError
 from boundcalc.numeric.balls import is_finite
 from boundcalc.numeric.certify import subtree_values
+from boundcalc.numeric.diagnosis import PARTIAL_FUNCTIONS
 from boundcalc.numeric.folding import folded
+from boundcalc.numeric.normal_form.region import Region, Unsure
+from boundcalc.numeric.normal_form.rewriting import form_of
 from boundcalc.numeric.normal_form.trees import with_indices_apart
 from boundcalc.numeric.rounding import binary_exponent
 from boundcalc.numeric.ties import proves_equal
@@ -29,7 +33,8 @@ def confirmed_sympy(
 
     def is_right(node: Node, expr: sympy.Basic) -> bool:
         try:
-            return proves_equal(node, from_sympy(expr), symbols)
+            other = from_sympy(expr)
+            return proves_equal(node, other, symbols) and _keeps_gaps(node, other, symbols)
         except BoundcalcError:
             return False
 
@@ -41,6 +46,37 @@ def confirmed_sympy(
     tree = with_indices_apart(tree, _misleading_indices(tree, symbols))
     proposal = wanted(to_sympy(tree, symbols))
     return proposal if is_right(tree, proposal) else wanted(to_sympy(tree, symbols, is_right))
+
+
+def _keeps_gaps(tree: Node, other: Node, symbols: Mapping[str, Symbol]) -> bool:
+    """Whether no name that can leave the tree undefined has lost that power, as in x/x = 1."""
+    kept = set().union(*(part.names for part in _partial_parts(other, symbols)))
+    try:
+        for part in _partial_parts(tree, symbols):
+            if not (part.names & tree.names) <= kept:
+                with working_precision(128):
+                    known = {key: symbols.get(key) or Symbol(key) for key in part.names}
+                    form_of(part, Region(known, lambda *_: False))
+    except Unsure:
+        return False
+    return True
+
+
+def _partial_parts(tree: Node, symbols: Mapping[str, Symbol]) -> Iterator[Node]:
+    """Those that are not plainly defined everywhere."""
+    for node in subtrees(tree):
+        if node.names and node.op in PARTIAL_FUNCTIONS:
+            doubted = node.args[node.op == "div"]
+            is_polynomial = (
+                node.op == "pow"
+                and node.args[1].op == "number"
+                and node.args[1].value.denominator == 1
+            )
+            is_safe = node.op in ("div", "pow", "sqrt", "log") and (
+                not doubted.names or is_evident(call("gt", doubted, number(0)), symbols)
+            )
+            if not (is_polynomial or is_safe):
+                yield node
 
 
 def _misleading_indices(tree: Node, symbols: Mapping[str, Symbol]) -> set[str]:

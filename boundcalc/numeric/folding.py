@@ -56,6 +56,8 @@ def folded(tree: Node) -> Node:
             if not abs(value) < 2**_MAX_WHOLE_BITS:
                 return node.with_args([fold(node.args[0])])
             value = refine(node, {}, 64, lambda whole: type(whole) is fmpq)
+        if type(value) is not fmpq and value.is_exact() and abs(value) == 1:
+            value = value.fmpq()  # as (-1)^k is at a huge k
         if type(value) is fmpq:
             return number(fraction(value))
         if node.op in ("min", "max", "abs"):

@@ -110,6 +110,8 @@ class Bindings:
     trees: Mapping[str, Node] = field(default_factory=dict)
     derived: Mapping[str, Derived] = field(default_factory=dict)
     symbolic: frozenset[str] = frozenset()  # given as themselves, to keep a default away
+    # Entries that are not true of the kernel, unless they have been replaced; each with the reason.
+    ruled_out: tuple[tuple[str, str], ...] = ()
 
     @property
     def given(self) -> frozenset[str]:
@@ -123,9 +125,16 @@ class Bindings:
         """The expression in parameters, with expressions put in and numbers left out."""
         written = as_tree(expression)
         statement = self.catalogue.statement(written, {*self.given, *varying}, self.trees)
+        if objection := self.objection(statement):
+            raise InputError(objection)
         for key in statement.parameters & self.derived.keys():
             _refuse_substitution(key, self.derived[key], [written, *self.trees.values()], statement)
         return statement
+
+    def objection(self, statement: Statement) -> str:
+        """Why the statement is not about the kernel; empty if it may be."""
+        kept = (entry.name for entry in statement.rests_on if not entry.replaces)
+        return next((why for key in kept for other, why in self.ruled_out if key == other), "")
 
     def derived_notes(self, statement: Statement) -> list[str]:
         """What the sources of the derived parameters in use say of them."""
@@ -246,7 +255,7 @@ def bind(
             if not (key in numbers or key in trees or key in derived or key in symbolic):
                 numbers[key] = 1
     _check_jointly(catalogue, numbers, trees)
-    return Bindings(catalogue, numbers, trees, derived, symbolic)
+    return Bindings(catalogue, numbers, trees, derived, symbolic, getattr(kernel, "ruled_out", ()))
 
 
 @lru_cache(maxsize=16)

@@ -262,7 +262,7 @@ def _at_safe_ends(sweep: Sweep, tests: list[Node], keys: list[str]) -> _Estimate
         doubtful = worst.doubtful | other.doubtful | (worst.valid != other.valid)
         sign = np.where(takes, other.sign, worst.sign)
         worst = _Estimates(worst.valid, sign, np.where(takes, other.log10, worst.log10), doubtful)
-    if not all(is_monotone(t, key, bindings.numbers, symbols) for t in trees for key in keys):
+    if not all(is_monotone(t, key, bindings.numbers, symbols, {}) for t in trees for key in keys):
         worst.doubtful[...] = True
     return worst
 

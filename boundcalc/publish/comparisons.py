@@ -52,7 +52,7 @@ def solution_facts(solution: Solution) -> list[Fact]:
     if solution.undecided and solution.status != "undecided":
         facts.append(("open", f"nothing is proved for {describe(solution.undecided, key)}"))
     if solution.status == "solved" and 0 < len(solution.closed_form or "") <= _LONGEST_CLOSED_FORM:
-        facts.append(("formula", f"{key} = {solution.closed_form}"))
+        facts.append(("formula", f"{key} {solution.sign} {solution.closed_form}"))
     facts += _hypotheses(solution)
     for other in solution.sharper:
         gain = f", better by a factor of {other.gain}" if other.gain else ""

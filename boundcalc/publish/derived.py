@@ -202,7 +202,7 @@ def solution_passage(solution: Solution, digits: int | None, expand: Iterable[st
     if solution.status == "solved":
         claim = _solution_value(solution, unfold.catalogue.symbols[unknown], digits)
     elif solution.status == "formula" and solution.tree:
-        claim = relation(name(unknown), "=", unfold(solution.tree))
+        claim = relation(name(unknown), solution.sign, unfold(solution.tree))
     else:
         opening = {
             "undecided": f"It is undecided which {unknown} meets the conditions and gives",

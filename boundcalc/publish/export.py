@@ -141,7 +141,8 @@ def export(
         raise InputError(f"{output} changed while the export ran, so it is left as it is")
     stale = ["the file does not exist"] if old is None else _differences(old, made.text)
     warnings = list(made.warnings)
-    if guarded and stale and not generated.is_sealed(guarded):
+    is_renamed = generated.origin(guarded) != generated.origin(made.text)
+    if guarded and (stale or is_renamed) and not generated.is_sealed(guarded):
         copy = _keep_copy(target)
         warnings.append(f"{output} had no checksum to rule out edits, so it is kept as {copy}")
     # An unchanged file keeps its time, so that make and latexmk do not run again.

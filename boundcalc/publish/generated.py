@@ -30,19 +30,24 @@ def _parts(text: str) -> tuple[str, str]:
     return header, body.strip("\n")
 
 
-def _checksum(origin: str, body: str) -> str:
-    return hashlib.sha256(f"{origin}\n{body}".encode()).hexdigest()[:16]
+def _checksum(source: str, body: str) -> str:
+    return hashlib.sha256(f"{source}\n{body}".encode()).hexdigest()[:16]
 
 
 def sealed(blocks: Sequence[str], source: str) -> str:
     """The whole file. Its checksum leaves out only the version."""
-    origin, rest = f"from {' '.join(source.split())}. {_ADVICE}", "\n\n".join(["", *blocks, _END])
-    checksum = _checksum(origin, _parts(rest)[1])
-    return f"{_MARK} {version('boundcalc')} {origin} Checksum {checksum}{rest}\n"
+    where, rest = f"from {' '.join(source.split())}. {_ADVICE}", "\n\n".join(["", *blocks, _END])
+    checksum = _checksum(where, _parts(rest)[1])
+    return f"{_MARK} {version('boundcalc')} {where} Checksum {checksum}{rest}\n"
 
 
 def is_ours(text: str) -> bool:
     return text.startswith(_MARK)
+
+
+def origin(text: str) -> str:
+    """The part of the first line that names the export file."""
+    return header[1] if (header := _HEADER.fullmatch(_parts(text)[0])) else ""
 
 
 def is_sealed(text: str) -> bool:

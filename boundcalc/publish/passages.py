@@ -141,11 +141,8 @@ class Unfolding:
         entry = self.catalogue.entry_of(node)
         if entry is None:
             return node.with_args([self(arg) for arg in node.args])
-        # With no quantity, a bound's symbol stands for what it bounds, and not for its value.
-        is_constant = entry.kind == "constant"
-        has_symbol = (
-            (entry.latex or entry.custom) if is_constant else entry.latex and entry.quantity
-        )
+        is_lettered = entry.latex or (entry.custom and entry.kind == "constant")
+        has_symbol = is_lettered and _names_its_value(entry)
         if node.op == "name" and has_symbol and entry.name not in self._expand:
             return node
         return self.body(node)
@@ -181,7 +178,8 @@ class Unfolding:
     def meaning(self, key: str) -> Node | None:
         if key in self.defaults:
             return self(self.defaults[key])
-        return self.body(name(key)) if key in self.catalogue else None
+        entry = self.catalogue.entries.get(key)
+        return self.body(name(key)) if entry and _names_its_value(entry) else None
 
     def definitions(self, chains: Iterable[Chain], defined: Iterable[str] = ()) -> list[Chain]:
         """Of each name in the chains and in its own definition, in the order of appearance."""
@@ -216,6 +214,11 @@ class Unfolding:
             if key == entry.name or any(mentions(spelled[key], old) for old in changed):
                 return None
         return name(key), sign
+
+
+def _names_its_value(entry: Entry) -> bool:
+    """With no quantity, a bound's symbol stands for what it bounds."""
+    return entry.kind == "constant" or bool(entry.quantity)
 
 
 def negation(test: Node) -> Node:

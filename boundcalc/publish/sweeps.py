@@ -118,6 +118,12 @@ def sweep_notes(sweeps: Sequence[Sweep]) -> list[str]:
     return [*notes, "Every digit is certified. Bounds and thresholds are rounded to the safe side."]
 
 
+def _end_mark(sweep: Sweep, signs: bool) -> str:
+    """Bare numbers would pass for values. An entry with a safe side is always quoted there."""
+    has_side = sweep.entry is not None and sweep.entry.rounding != "nearest"
+    return " (upper end)" if sweep.is_wide and not (signs or has_side) else ""
+
+
 def sweep_table(sweeps: Sequence[Sweep], digits: int = 6, *, signs: bool = True) -> Table:
     """A row for each point. Without `signs`, cells are bare numbers, empty where there is none."""
     columns = _parameter_columns(sweeps[0])
@@ -130,7 +136,7 @@ def sweep_table(sweeps: Sequence[Sweep], digits: int = 6, *, signs: bool = True)
                 for value, _, is_undecided in cells(sweep, digits)
             ]
         )
-    header = (*sweeps[0].axes, *(sweep.name for sweep in sweeps))
+    header = (*sweeps[0].axes, *(sweep.name + _end_mark(sweep, signs) for sweep in sweeps))
     return Table(header, list(zip(*columns, strict=True)), notes=sweep_notes(sweeps))
 
 

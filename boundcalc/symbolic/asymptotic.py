@@ -14,6 +14,7 @@ from boundcalc.numeric.certify import decide, with_numbers
 from boundcalc.numeric.normal_form.forms import ZERO, Form, times, total
 from boundcalc.numeric.normal_form.region import Region, Unsure
 from boundcalc.numeric.normal_form.rewriting import form_of, is_zero, truth
+from boundcalc.numeric.normal_form.trees import instance
 from boundcalc.numeric.parameters import ParameterSource, bind
 from boundcalc.precision import working_precision
 from boundcalc.symbolic.algebra.expansion import Expansion, far_out, with_enough_terms
@@ -154,6 +155,11 @@ def _study(question: Question, ways: list[Approach], tests: list[Node]) -> Study
             if sides[1:]
             else (sides[0], True if sides[0].limit else None)
         )
+        doubtful = [test for test in assumed if _near_limit(test, ways, others) is None]
+        provisos += doubtful
+        notes += tuple(
+            f"it is not shown that {to_text(t)} can hold near the limit" for t in doubtful
+        )
         # A side that the hypotheses may leave out cannot show that there is no limit.
         if not (has_limit or all(_near_limit(t, ways, others) for t in (*tests, *assumed))):
             has_limit = None
@@ -218,7 +224,7 @@ def _one_side(
     """A sign that is needed and not proved joins `provisos`, if trial points all bear it out."""
     while True:
         try:
-            question = partial(_leading, tree=tree, way=way, others=others)
+            question = partial(_leading, tree=_unsigned(tree, way, others), way=way, others=others)
             side = with_enough_terms(way.key, far_out(way.key, others), question)
             break
         except Unsure as unsure:
@@ -229,10 +235,24 @@ def _one_side(
             provisos.append(test)
             others = given(others, [test])
     if side.relative_error is None:
+        shorter = tree
         with suppress(Unsure):
             shorter = shortened(tree, way.near(others))
-            side = replace(side, tree=min(side.tree, shorter, key=lambda t: t.size))
+        side = replace(side, tree=min(side.tree, shorter, key=lambda t: t.size))
     return replace(side, check=checked(tree, side.tree, side.relative_error, way, others)), others
+
+
+def _unsigned(tree: Node, way: Approach, others: Region) -> Node:
+    """With the sign taken out of each negative base that has a symbolic whole exponent."""
+    if way.key not in tree.names or tree.op == "sum":
+        return tree
+    tree = tree.with_args([_unsigned(arg, way, others) for arg in tree.args])
+    if tree.op == "pow" and tree.args[1].names and way.key not in tree.args[1].names:
+        with suppress(Unsure):
+            is_whole = others.is_integer(form_of(tree.args[1], others))
+            if is_whole and _near_limit(call("lt", tree.args[0], NOUGHT), [way], others):
+                return instance("(1 - 2*y + 4*floor(y/2))*(-x)^y", *tree.args)
+    return tree
 
 
 def _obstacle(unsure: Unsure, way: Approach) -> str:
@@ -279,7 +299,7 @@ def _both(above: Side, below: Side, others: Region) -> tuple[Side, bool | None]:
         with suppress(Unsure):
             near = side.way.near(others)
             return is_zero(form_of(tree, near) - form_of(other, near), near)
-        return False
+        return tree is other
 
     def joined(upper: Node, lower: Node) -> Node:
         if serves(upper, lower, below) or serves(lower, upper, above):

@@ -19,7 +19,7 @@ from boundcalc.symbolic.search.extremes import inadmissible_text, why_inadmissib
 from boundcalc.symbolic.search.line import Piece, merged
 from boundcalc.symbolic.search.problem import Problem, free_one, only_unset
 from boundcalc.symbolic.search.regions import Search
-from boundcalc.symbolic.solve_brackets import at_corners
+from boundcalc.symbolic.solve_brackets import at_corners, common_runs
 from boundcalc.symbolic.solve_results import Optimum, short_text, undecided_text
 from boundcalc.timelimit import DEFAULT_SECONDS, OutOfTimeError
 
@@ -73,17 +73,23 @@ def optimize(
 
 
 def _best_guarantee(problem: Problem, goal: str, seconds: float) -> dict[str, Any]:
-    """Where there are brackets, the optimum at a corner that is the worst one there."""
+    """With brackets, a corner's optimum that is admissible at all corners, and worst there."""
     corners = [problem] if problem.unset else at_corners(problem, is_test=False)
     if corners == [problem]:
         return problem.limited(_search, goal, seconds=seconds)
-    for corner in corners:
-        found = corner.limited(_search, goal, seconds=seconds / len(corners))
-        if (x := found.get("value")) is None:
-            if found["status"] != "unattained":
-                return found
-        elif all(_is_no_worse(other, x, corner, x, goal) for other in corners):
-            return found | {"is_sharp": _is_true_optimum(problem, corners, found, goal)}
+    answers = [c.limited(_search, goal, seconds=seconds / len(corners)) for c in corners]
+    if all(found["status"] == "none" for found in answers):
+        return answers[0]
+    for corner, found in zip(corners, answers, strict=True):
+        if found["status"] == "undecided":
+            return found
+        x = found.get("value")
+        if x is not None and all(
+            not other.failing(x) and _is_no_worse(other, x, corner, x, goal) for other in corners
+        ):
+            runs = [other.get("admissible", ()) for other in answers]
+            is_sharp = len(set(runs)) == 1 and _is_true_optimum(problem, corners, found, goal)
+            return found | {"admissible": common_runs(runs), "is_sharp": is_sharp}
     unsure = " and ".join(problem.bindings.unsure(problem.statement.parameters))
     raise UndecidedError(f"the optimum depends on where in its bracket {unsure} lies")
 

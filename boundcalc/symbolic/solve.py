@@ -26,7 +26,7 @@ from boundcalc.symbolic.search.line import Line, Piece
 from boundcalc.symbolic.search.problem import Problem, free_one, needing_values, only_unset
 from boundcalc.symbolic.search.regions import Search
 from boundcalc.symbolic.solve_brackets import at_corners, common_runs
-from boundcalc.symbolic.solve_closed_form import agrees, closed_form, in_scale_constants
+from boundcalc.symbolic.solve_closed_form import ClosedForm, agrees, closed_form, in_scale_constants
 from boundcalc.symbolic.solve_random import tail_target
 from boundcalc.symbolic.solve_results import Solution, describe, short_text, undecided_text
 from boundcalc.timelimit import DEFAULT_SECONDS, OutOfTimeError
@@ -155,7 +155,7 @@ def _solved(problem: Problem, request: Request, seconds: float) -> Solution:
     if problem.unset and not request.brief:
         return _formula(problem, request.extreme, replace(blank, notes=tuple(notes)))
     try:
-        found, reason, tree = problem.limited(_search, request, seconds=seconds)
+        found, reason, form = problem.limited(_search, request, seconds=seconds)
     except OutOfTimeError as error:
         whole = Piece(problem.line.lower, problem.line.upper, None)
         return replace(blank, undecided=problem.runs([whole], None), reason=str(error))
@@ -166,7 +166,8 @@ def _solved(problem: Problem, request: Request, seconds: float) -> Solution:
         holds=problem.runs(found.pieces, True),
         undecided=problem.runs(found.pieces, None),
         reason=reason,
-        tree=tree,
+        tree=form and form.tree,
+        is_excluded=bool(form and form.is_excluded),
         notes=tuple(notes),
     )
     if found.value is None:
@@ -186,7 +187,9 @@ def _with_confidence(target: Node, request: Request, seconds: float) -> Solution
     return replace(found, tail=tail.name, result=result, notes=notes)
 
 
-def _search(problem: Problem, search: Search, request: Request) -> tuple[Extreme, str, Node | None]:
+def _search(
+    problem: Problem, search: Search, request: Request
+) -> tuple[Extreme, str, ClosedForm | None]:
     """The search, why it found no value, and the closed form of the one that it found."""
     test, steps = (
         problem.admissible(problem.statement.tree),
@@ -196,8 +199,8 @@ def _search(problem: Problem, search: Search, request: Request) -> tuple[Extreme
     key = problem.unknown
     if found.value is not None:
         form = None if request.brief else closed_form(problem, found.extreme)
-        is_right = form and agrees(problem, form[0], found.value, found.neighbour)
-        return found, "", form[0] if form and is_right else None
+        is_right = form and agrees(problem, form.tree, found.value, found.neighbour)
+        return found, "", form if is_right else None
     if found.status == "unbounded":
         return (
             found,
@@ -242,17 +245,20 @@ def _formula(problem: Problem, extreme: str | None, solution: Solution) -> Solut
     solution = _without_value(problem, solution)
     if failed := [c for c in solution.conditions if c.holds is False]:
         return replace(solution, status="none", reason=str(failed[0]))
-    tree, extreme = form
+    tree, extreme, is_excluded = form
+    what = f"the {extreme} {problem.unknown}"
+    if is_excluded:
+        what = f"the {'lower' if extreme == 'least' else 'upper'} edge of the solutions,"
     # The formula takes in the near end of the unknown's range, but not the far one.
     far = [test for test in problem.line.limits if ("<" in test) == (extreme == "least")]
     notes = [
-        f"with {', '.join(sorted(problem.unset))} unset, this is the {extreme} {problem.unknown} "
+        f"with {', '.join(sorted(problem.unset))} unset, this is {what} "
         f"provided that {' and '.join([*far, 'the conditions'])} hold there"
     ]
+    solution = replace(solution, tree=tree, extreme=extreme, is_excluded=is_excluded)
     if scaled := in_scale_constants(problem, tree, extreme):
-        notes.insert(0, f"rounded to the safe side, {problem.unknown} = {scaled}")
-    notes += solution.notes
-    return replace(solution, status="formula", tree=tree, extreme=extreme, notes=tuple(notes))
+        notes.insert(0, f"rounded to the safe side, {problem.unknown} {solution.sign} {scaled}")
+    return replace(solution, status="formula", notes=(*notes, *solution.notes))
 
 
 def _without_value(problem: Problem, solution: Solution) -> Solution:

@@ -27,15 +27,16 @@ def at_corners(problem: Problem, is_test: bool = True) -> list[Problem]:
         return [problem]
     symbols, numbers = problem.catalogue.symbols, problem.numbers
     conditions = [condition.obligation for condition in problem.conditions]
-    whole = joined("and", [statement.tree, *conditions]) if is_test else statement.tree
+    parts = [[statement.tree, *conditions]] if is_test else [[statement.tree], conditions]
+    wholes = [joined("and", part) for part in parts if part]
     for key in keys:
-        in_conditions = not is_test and any(key in test.names for test in conditions)
-        if in_conditions or not is_monotone(whole, key, numbers, symbols):
+        if not all(is_monotone(whole, key, numbers, symbols, problem.brackets) for whole in wholes):
             raise UndecidedError(
                 f"only two bounds on {key} are known, and {excerpt(to_text(problem.written))} "
                 "is not shown to be monotone in it"
             )
-    idle = [key for key in keys if symbols[key].is_positive and cancels(whole, key, numbers)]
+    positive = (key for key in keys if symbols[key].is_positive)
+    idle = [key for key in positive if all(cancels(whole, key, numbers) for whole in wholes)]
     corners = bindings.corners(idle)[0].corners([key for key in keys if key not in idle])
     return [problem.under(corner) for corner in corners]
 

@@ -229,8 +229,14 @@ def _whole_below(y: Node, strictly: bool) -> Node:
     return difference(_rounded("ceil", y), _ONE) if strictly else _rounded("floor", y)
 
 
-def closed_form(problem: Problem, extreme: str | None) -> tuple[Node, str] | None:
-    """The extreme solution as a formula, and which extreme it is.
+class ClosedForm(NamedTuple):
+    tree: Node
+    extreme: str
+    is_excluded: bool  # it is the edge of the solutions, and may not be one of them
+
+
+def closed_form(problem: Problem, extreme: str | None) -> ClosedForm | None:
+    """The extreme solution as a formula.
 
     It joins the limits on one side of the unknown. The other conditions must still be checked.
     """
@@ -261,7 +267,10 @@ def closed_form(problem: Problem, extreme: str | None) -> tuple[Node, str] | Non
     if problem.unset and end is not None and 1 not in signs:
         trees.append(number(end))
     tree = joined("max" if lower else "min", list(dict.fromkeys(trees)))
-    return tree, "least" if lower else "greatest"
+    is_strict = not problem.line.integer and any(op in ("lt", "gt") for op, _ in limits)
+    is_open_end = problem.line.lower_open if lower else problem.line.upper_open
+    is_excluded = is_strict or (is_open_end and len(trees) > len(limits))
+    return ClosedForm(tree, "least" if lower else "greatest", is_excluded)
 
 
 def agrees(problem: Problem, tree: Node, value: Number, neighbour: Number | None) -> bool:

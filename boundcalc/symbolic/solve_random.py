@@ -11,7 +11,7 @@ from boundcalc.catalogue.records import Entry
 from boundcalc.catalogue.text import to_text
 from boundcalc.catalogue.tree import TRUTH_OPS, Node, call, name, subtrees
 from boundcalc.errors import InputError, UndecidedError, excerpt
-from boundcalc.numeric.evaluation import evaluate_bound
+from boundcalc.numeric.evaluation import NotApplicableError, evaluate_bound
 from boundcalc.numeric.parameters import Bindings, Number, out_of_domain, read_value
 from boundcalc.symbolic.search.extremes import Extreme, find_extreme
 from boundcalc.symbolic.search.problem import Problem, line_of
@@ -180,6 +180,8 @@ def tail_target(target: Node, confidence: Any, bindings: Bindings, seconds: floa
     if entry and bound.op == "name" and (tail := _own_tail(entry, catalogue)):
         if target.op in ("lt", "gt"):
             raise InputError(f"{tail.name} allows the value {number_text(threshold)}, so write <=")
+        if (own := evaluate_bound(bound, bindings)).status == "invalid":
+            raise NotApplicableError(str(own))
         notes = [f"{tail.name} is the tail bound that goes with {entry.name}"]
     else:
         tail, threshold, note = _through_symbol(target, bound, bindings, seconds)

@@ -135,9 +135,15 @@ class Solution(Answer):
     neighbour: Number | None = None  # the next value, proved to fail
     failing: tuple[CheckedCondition, ...] = ()  # what fails there
     tree: Node | None = None  # the closed form of the value, in parameters and entries
+    is_excluded: bool = False  # whether the closed form is only the edge of the solutions
     sharper: tuple["Solution", ...] = ()  # the same question, of sharper bounds that do better
     tail: str | None = None  # with a confidence, the tail bound that was solved
     gain: Rounded | None = None  # of a sharper solution: the factor between the two values
+
+    @property
+    def sign(self) -> str:
+        """What stands between the unknown and its closed form."""
+        return "=" if not self.is_excluded else ">" if self.extreme == "least" else "<"
 
     @property
     def closed_form(self) -> str | None:
@@ -153,6 +159,7 @@ class Solution(Answer):
             "neighbour": None if self.neighbour is None else number_text(self.neighbour),
             "failing": [condition.as_dict() for condition in self.failing],
             "closed_form": self.closed_form,
+            "closed_form_excluded": self.is_excluded,
             "sharper": [
                 {"target": to_text(s.target), "value": s.text, "gain": s.gain and str(s.gain)}
                 for s in self.sharper
@@ -162,7 +169,8 @@ class Solution(Answer):
     def __str__(self) -> str:
         if self.status in ("solved", "formula"):
             suffices = "" if self.is_sharp else " suffices"
-            return f"{self.unknown} = {self.text or self.closed_form}{suffices}"
+            value = f"= {self.text}" if self.text else f"{self.sign} {self.closed_form}"
+            return f"{self.unknown} {value}{suffices}"
         if self.status == "unbounded":
             return f"no {self.extreme} {self.unknown}: {self.reason}"
         return f"{'no solution' if self.status == 'none' else 'undecided'}: {self.reason}"

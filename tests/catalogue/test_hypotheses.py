@@ -53,3 +53,17 @@ def test_every_bound_in_the_dimension_states_its_domain():
 @pytest.mark.parametrize("name", ["l2_error_group", "pointwise_error_sort"])
 def test_a_bound_that_speaks_of_cells_states_their_side(name):
     assert r"8\nu^{2}(\sqrt{d} + 1)h_" in bc.latex(name, form="theorem")
+
+
+def test_a_bound_without_eigenvalues_is_held_to_them_once_they_are_known():
+    at = {**AT, "alpha_embed": 0.6, "M_alpha": 1}
+    assert bc.evaluate("sampling_gap", **at).status == "valid"
+    for spectrum in ({"beta": 2, "zeta": 0}, spectrum_of("1/i^2").arguments):
+        assert bc.evaluate("sampling_gap", **at, **spectrum).status == "invalid"
+
+
+def test_the_power_law_does_not_pass_for_a_kernels_spectrum(run, refused):
+    flags = "--kernel matern32 --nu 2 --d 1 --lam 1e-3"
+    assert "eigenvalues" in refused(f"eval effective_dimension {flags} --beta 10 --zeta 0")
+    assert "effective_dimension" not in run(f"eval {flags} --beta 10 --zeta 0").out
+    assert run(f"eval effective_dimension {flags} --spectrum 1/i^2").status == 0

@@ -162,3 +162,10 @@ def test_a_bound_outside_its_conditions_is_not_shown(run):
 )
 def test_bad_input(refused, line, message):
     assert message in refused(line)
+
+
+def test_the_columns_of_queries_are_matched_by_name(run, tmp_path):
+    (data := tmp_path / "data.csv").write_text("a,b,value\n0.1,0.9,1\n0.5,0.4,2\n")
+    (at := tmp_path / "at.csv").write_text("b,a\n0.4,0.5\n")
+    found = run(f"interpolate {data} --at {at} --kernel matern32 --format json").json
+    assert [float(value) for value in found["values"]] == pytest.approx([2])

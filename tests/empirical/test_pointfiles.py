@@ -269,3 +269,44 @@ def test_any_text_gives_points_or_a_message(saved, text):
     with contextlib.suppress(InputError):
         X = read_points(saved(text))
         assert X.ndim == 2 and ((X >= 0) & (X <= 1)).all()
+
+
+@pytest.mark.parametrize("title", ["Output data", "Target points", "Design X", "Sample value"])
+def test_spaced_words_may_be_a_title(saved, title):
+    path = saved(f"{title}\n0.5 0.25\n0.125 1\n0 0.75\n")
+    with pytest.raises(InputError, match="title"):
+        read_points(path)
+    assert read_points(path, header=False).tolist() == POINTS
+
+
+@pytest.mark.parametrize(
+    "top",
+    ["# design X", "# name: X\n# type: matrix", "X =", "2024-01-05\nx1 x2", "# Target value"],
+)
+def test_titles_that_name_no_columns(saved, top):
+    assert read_points(saved(f"{top}\n0.5 0.25\n0.125 1\n0 0.75\n")).tolist() == POINTS
+
+
+@pytest.mark.parametrize(
+    ("reader", "text", "message"),
+    [
+        (read_samples, "0,1,0\n0.5,0.25,1.0\n0.1,0.3,2.5\n", "pandas"),
+        (read_points, "1\n0.1\n0.2\n", "pandas"),
+        (read_points, "1,0\n0.1,0.5\n0.2,0.5\n", "pandas"),
+        (read_points, "x1,x2\n0.1,0.2\n#####,0.3\n", "row 3"),
+        (read_points, "½,¼\n0.1,0.2\n", "may be data"),
+        (read_samples, "x₁,x₂\n0.1,0.2\n", "as a coordinate"),
+        (read_values, "name,value\na,0.5\nb,0.25\nTotal,0.75\n", "row 4"),
+        (read_values, "value\n1,200.5\n2,500.25\n", "one column"),
+    ],
+)
+def test_what_may_be_no_data_is_not_read_as_data(saved, reader, text, message):
+    with pytest.raises(InputError, match=message):
+        reader(saved(text))
+
+
+def test_usual_first_rows_are_data(saved):
+    assert len(read_points(saved("0,0\n0.5,0.5\n0.25,0.75\n"))) == 3
+    assert len(read_points(saved("1,0\n0.5,0.5\n0,0.75\n"))) == 3
+    assert len(read_values(saved("1\n0.25\n0.125\n"))) == 3
+    assert read_points(saved("# columns: x1 value\n0.5 7\n0.25 8\n")).shape == (2, 1)

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 import boundcalc as bc
 from boundcalc.empirical import Gaussian
+from boundcalc.empirical.spectral.summary import spectrum_of
 
 # The largest slope of exp(-x^2/2) is exp(-1/2), at x = 1.
 AT = {"kernel": Gaussian(), "nu": 1, "d": 1}
@@ -142,3 +143,39 @@ def test_a_sweep_gives_the_upper_end(text, upper):
     n = np.arange(1, 6)
     found = bc.sweep(text, n=n, C_K=between(1, 2))
     assert found.rounding == "up" and np.allclose(found.values, upper * n, rtol=1e-7)
+
+
+def test_python_gives_the_quoted_number_and_never_the_midpoint():
+    bound = bc.compile("l2_error", "h", C_K=between(1, 2), nu=2, d=1, unit=True)("1e-3")
+    assert float(bound) == pytest.approx(
+        float(bc.evaluate("l2_error", h="1e-3", C_K=2, nu=2, d=1, unit=True).value)
+    )
+    assert float(bc.evaluate("C_K", **AT).value) == 0.606531
+    with pytest.raises(bc.UndecidedError, match="no digit"):
+        float(bc.compile("C_K", "", C_K=between(1, 7))())
+
+
+def test_csv_marks_an_end_that_is_no_bound(run):
+    header = run("sweep C_K C_tilde --kernel gaussian --nu 1,2 --d 1 --format csv").out.splitlines()
+    assert header[0] == "nu,C_K (upper end),C_tilde"
+
+
+def test_searches_through_a_spectrums_sums():
+    mu, lam, M, tau = [1, mpmath.mpf(1) / 4, mpmath.mpf(1) / 8], mpmath.mpf(1) / 1000, 3, 3
+    at = {"M_alpha": M, "alpha_embed": 0.6, "tau": tau, "lam": 0.001, "gamma": 0.5}
+    at |= spectrum_of([1, 0.25, 0.125]).arguments
+    B = mpmath.log(2 * mpmath.e * sum(m / (m + lam) for m in mu) * (1 + lam))
+    # The bound is a/n - b/n^(3/2), which peaks at n = (3b/2a)^2.
+    a = sum(m**1.5 / (m + lam) ** 2 for m in mu)
+    gap = mpmath.sqrt(128 * M**2 * tau * B / lam**0.6) * M**2 / lam**1.1
+    b = gap + mpmath.sqrt(tau / 2) * M**2 / lam**1.1
+    least = bc.solve("operator_gap <= 1e-9", "n", **at).value
+    assert least == mpmath.ceil((gap * 1e9) ** (2 / 3))
+    best = bc.optimize("variance_lower_bound", "n", **at).value
+    assert best == pytest.approx(float((1.5 * b / a) ** 2), rel=1e-9)
+
+
+def test_an_optimum_is_admissible_throughout_the_bracket():
+    catalogue = bc.load().replace("mine", "C_K/n", kind="upper", requires=["n*C_K <= 100"])
+    best = bc.optimize("mine", "n", C_K=between(1, 2), catalogue=catalogue)
+    assert (best.value, best.is_sharp, best.admissible[0].last) == (50, False, 50)

@@ -184,3 +184,29 @@ def test_equality_with_names_respects_their_domains():
     assert proves_equal(parse("sqrt(n^2)"), parse("n"), symbols)
     assert not proves_equal(parse("sqrt(x^2)"), parse("x"), symbols)
     assert not proves_equal(parse("log(x^2)"), parse("2*log(x)"))
+
+
+@pytest.mark.parametrize("text", ["x/x", "0*log(x)", "log(-h) - log(-h)", "(d - 1)/(d - 1)"])
+def test_an_exact_form_gives_no_value_where_there_is_none(text):
+    assert bc.evaluate(text).exact.free_symbols
+
+
+def test_what_is_defined_throughout_still_cancels():
+    assert [bc.evaluate(text).exact for text in ("h/h", "(-1)^(2^5000 + 1)")] == [1, -1]
+    assert bc.prove("atanh(tanh(9000)) == 9000").verdict == "proved"
+
+
+def test_reversed_sums_keep_their_value_to_and_from_sympy():
+    m, n, i = bc.symbols("m n i")
+    exact = bc.evaluate("sum(1/i, i, m, n)").exact
+    assert [exact.subs({m: 5, n: last}).doit() for last in (2, 5)] == [0, sympy.Rational(1, 5)]
+    backwards = sympy.Sum(i, (i, 5, 2))
+    assert bc.evaluate(backwards).exact == backwards.doit() == -7
+
+
+def test_sympy_input_that_cannot_be_read():
+    twins = sympy.Eq(sympy.Dummy("x"), sympy.Dummy("x"))
+    with pytest.raises(bc.InputError, match="two different symbols"):
+        bc.prove(twins)
+    with pytest.raises(bc.InputError, match="outside the formula language"):
+        bc.evaluate(sympy.beta(sympy.Rational(1, 3), evaluate=False))

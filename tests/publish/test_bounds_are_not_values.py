@@ -38,7 +38,8 @@ def test_the_kind_decides_the_rounding(mine):
 
 def test_a_rate_a_solution_and_a_formula_that_uses_it(mine):
     assert r"E \lesssim" in bc.latex("rate", catalogue=mine)
-    assert r"E \leq" in bc.latex(bc.solve("above <= 1", "h", catalogue=mine), catalogue=mine)
+    solved = bc.latex(bc.solve("above <= 1", "h", catalogue=mine), catalogue=mine)
+    assert r"E \leq" in solved and "E =" not in solved
     for subject in ("twice", "above + 1", bc.simplify("above", catalogue=mine)):
         assert not re.search(r"\bE\b", bc.latex(subject, catalogue=mine))
 

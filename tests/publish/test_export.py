@@ -120,6 +120,13 @@ def test_a_stale_file_is_refreshed_without_force(run, files):
     assert len(list(Path().iterdir())) == 2
 
 
+def test_a_remark_in_the_first_line_of_an_unsealed_file_is_kept(run, files):
+    old = (RELEASED / "numbers.tex").read_text("utf-8").replace(". Edit", " (ask first). Edit", 1)
+    files[0].write_bytes((RELEASED / "numbers.toml").read_bytes())
+    files[1].write_text(old, "utf-8")
+    assert run(EXPORT).status == 0 and Path("numbers.tex.old").read_text("utf-8") == old
+
+
 def test_a_file_from_version_0_1_0_is_refreshed_and_nothing_in_it_is_lost(run, files):
     """Without a checksum, a number changed throughout looks like a stale one."""
     old = (RELEASED / "numbers.tex").read_text("utf-8").replace("4.48", "4.5")

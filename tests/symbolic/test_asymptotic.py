@@ -174,3 +174,13 @@ def test_evaluation_catches_a_wrong_series(monkeypatch):
 )
 def test_bad_input(refused, line, cause):
     assert cause in refused(f"asymptotic {line}")
+
+
+def test_an_assumption_that_may_fail_near_the_limit_is_a_proviso():
+    found = bc.asymptotic("1/x", "x", to="oo", assume="erfc(x) > 1/2")
+    assert (found.status, found.as_dict()["provisos"]) == ("conditional", ["erfc(x) > 1/2"])
+
+
+@pytest.mark.parametrize(("text", "limit"), [("x^(2*m)", 0), ("sin(x)^m", 0), ("(sin(x)/x)^m", 1)])
+def test_whole_powers_from_both_sides(text, limit):
+    assert bc.asymptotic(text, "x", to=0).limit == limit

@@ -398,3 +398,23 @@ def test_text_keeps_every_digit():
     assert json.loads(json.dumps(found.as_dict()))["value"] == "1" + "0" * 5000
     texts = ["0.25", "-1.5e-9", "1/3", "1.2e30", "-40"]
     assert [number_text(Fraction(text)) for text in texts] == texts
+
+
+def test_a_tail_does_not_stand_in_for_a_bound_that_does_not_apply(mine):
+    mine["catalogue"] = mine["catalogue"].replace("linked", "2/n", requires=["d <= 1"])
+    mine["catalogue"] = mine["catalogue"].replace("linked_tail", "exp(-n*tol)")
+    with pytest.raises(bc.NotApplicableError, match="d <= 1 fails"):
+        solve("linked <= 0.1", "n", **mine)
+
+
+@pytest.mark.parametrize(
+    ("target", "answer"),
+    [
+        ("floor(h) <= tol", "h < floor(tol) + 1"),
+        ("floor(1/h) <= m", "h > 1/(floor(m) + 1)"),
+        ("h^2 < tol", "h < sqrt(tol)"),
+        ("h^2 <= tol", "h = sqrt(tol)"),
+    ],
+)
+def test_an_edge_that_is_no_solution_is_no_equality(target, answer):
+    assert str(solve(target, "h")) == answer

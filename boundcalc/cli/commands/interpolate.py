@@ -74,8 +74,8 @@ def command(
     from boundcalc.empirical.interpolation.interpolant import Interpolant
 
     read = partial(_read, header, alone=values is None and at is None)
-    X, y = _data(read, file, values, kernel, distinct=not ridge)
-    Z = _queries(read, at, point, X.shape[1])
+    X, y, names = _data(read, file, values, kernel, distinct=not ridge)
+    Z = _queries(read, at, point, X.shape[1], names)
     with progress_bar("interpolate"):
         s = Interpolant(X, y, kernel, ridge=ridge, tolerance=tolerance)
         if power:
@@ -96,36 +96,43 @@ def command(
     )
 
 
-def _read(header: bool | None, reader: Callable[..., Any], *, alone: bool) -> Any:
+def _read(header: bool | None, path: str, *, alone: bool, in_cube: bool = False) -> Any:
     """Among several files the flag settles doubts only, lest it cost a clear file its first row."""
     from boundcalc.empirical.headers import HeaderInDoubt
+    from boundcalc.empirical.pointfiles import read_numbers
 
     if header is not None and not alone:
         with suppress(HeaderInDoubt):
-            return reader()
-    return reader(header=header)
+            return read_numbers(path, in_cube=in_cube)
+    return read_numbers(path, in_cube=in_cube, header=header)
 
 
 def _data(
     read: Callable[..., Any], file: str, values: str | None, kernel: Any, distinct: bool
-) -> tuple["Array", "Array"]:
+) -> tuple["Array", "Array", tuple[str, ...]]:
+    """The points, their values, and the names of their coordinates."""
     from boundcalc.empirical import pointfiles
     from boundcalc.empirical.groups import Permutations
 
+    if values is None:
+        table, y = pointfiles.without_values(read(file))
+    else:
+        table = pointfiles.coordinates_of(read(file, in_cube=True))
+        y = pointfiles.values_of(read(values))
     # Sorting lets the reader name the file's own rows when two points share an orbit.
     sort = getattr(kernel, "group", None) == Permutations()
-    if values is None:
-        return read(partial(pointfiles.read_samples, file, distinct=distinct, sorted=sort))
-    points = read(partial(pointfiles.read_points, file, distinct=distinct, sorted=sort))
-    return points, read(partial(pointfiles.read_values, values))
+    return pointfiles.points_of(table, distinct, sort), y, table.header
 
 
-def _queries(read: Callable[..., Any], at: str | None, typed: tuple[str, ...], d: int) -> "Array":
+def _queries(
+    read: Callable[..., Any], at: str | None, typed: tuple[str, ...], d: int, names: tuple[str, ...]
+) -> "Array":
     import numpy as np
 
-    from boundcalc.empirical.pointfiles import read_points
+    from boundcalc.empirical.pointfiles import coordinates_of, in_order_of, points_of
 
-    blocks = [] if at is None else [read(partial(read_points, at))]
+    tables = [] if at is None else [coordinates_of(read(at, in_cube=True))]
+    blocks = [points_of(in_order_of(table, names)) for table in tables]
     if blocks and blocks[0].shape[1] != d:
         raise InputError(
             f"{at}: its points have {blocks[0].shape[1]} coordinates, and the data's {d}"

@@ -116,7 +116,7 @@ def _read_points(path: str, kernel: Any, header: bool | None) -> Any:
     from boundcalc.empirical.spectral.sphere import SphereKernel
 
     if isinstance(kernel, SphereKernel):
-        values = coordinates_of(read_numbers(path, header=header))
+        values = coordinates_of(read_numbers(path, header=header)).values
     else:
         values = read_points(path, header=header)
     with located(path):

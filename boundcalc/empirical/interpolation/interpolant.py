@@ -214,6 +214,7 @@ class Interpolant:
         masked = np.flatnonzero(mask)
         labels = _label_array(self.kernel, Z[masked]).tolist()
         rows = np.array([self._row_of.get(label, -1) for label in labels], dtype=np.intp)
+        rows[~self.kernel.are_alike(Z[masked], self.X[rows])] = -1
         return masked[rows < 0], masked[rows >= 0], rows[rows >= 0]
 
     def _cheap(self, queries: int, power: bool) -> bool:

@@ -12,7 +12,7 @@ from boundcalc.empirical.cube import MAX_COORDINATES
 from boundcalc.empirical.interpolation.interpolant import Interpolant
 from boundcalc.empirical.kernels.base import Array
 from boundcalc.empirical.trials import generator
-from boundcalc.errors import InputError
+from boundcalc.errors import InputError, UndecidedError
 
 PointFunction = Callable[[Array], ArrayLike]
 
@@ -40,12 +40,7 @@ def squared_l2_error(
     seed: int = 0,
 ) -> Estimate:
     """∫ (f − s)² ρ, where f and the density ρ (1 by default) map rows of points to values."""
-
-    def residuals(Z: Array) -> tuple[Array, Array]:
-        values, errors = s.values_and_errors(Z)
-        return values_at(f, Z) - values, errors
-
-    return _mean_square(residuals, s.X.shape[1], density, nodes, seed)
+    return _mean_square(_residuals(s, f), s.X.shape[1], density, nodes, seed)
 
 
 def l2_error(
@@ -57,7 +52,15 @@ def l2_error(
     seed: int = 0,
 ) -> Estimate:
     """‖f − s‖ in L²(ρ). The paper's bounds are on its square."""
-    return squared_l2_error(s, f, density=density, nodes=nodes, seed=seed).sqrt()
+    return _mean_square(_residuals(s, f), s.X.shape[1], density, nodes, seed, root=True)
+
+
+def _residuals(s: Interpolant, f: PointFunction) -> Callable[[Array], tuple[Array, Array]]:
+    def residuals(Z: Array) -> tuple[Array, Array]:
+        values, errors = s.values_and_errors(Z)
+        return values_at(f, Z) - values, errors
+
+    return residuals
 
 
 def mean_squared_power(
@@ -73,6 +76,7 @@ def _mean_square(
     density: PointFunction | None,
     nodes: int,
     seed: int,
+    root: bool = False,
 ) -> Estimate:
     """The mean over independent scramblings, whose spread gives the standard error.
 
@@ -81,10 +85,19 @@ def _mean_square(
     nodes = whole(nodes, "the number of nodes", 2 * REPLICATES, MAX_COORDINATES // d)
     Z = np.vstack(sobol_replicates(d, nodes // REPLICATES, REPLICATES, seed))
     (values, errors), weights = function(Z), density_at(density, Z)
+    # In units of the largest, so that no square leaves the range of floats before its root.
+    unit = float(max(np.abs(values).max(), errors.max())) or 1.0
+    values, errors = values / unit, errors / unit
     means = (values**2 * weights).reshape(REPLICATES, -1).mean(axis=1)
     spread = math.hypot(*means - means.mean()) / math.sqrt(REPLICATES * (REPLICATES - 1))
     rounding = np.mean(errors * (2 * np.abs(values) + errors) * weights)
-    return Estimate(float(means.mean()), spread + float(rounding))
+    square = Estimate(float(means.mean()), spread + float(rounding))
+    if root:
+        return Estimate(square.sqrt().value * unit, square.sqrt().error * unit)
+    value, error = square.value * unit * unit, square.error * unit * unit
+    if not math.isfinite(value):
+        raise UndecidedError("the mean square is too large for float64")
+    return Estimate(value, max(error, math.ulp(0.0)) if square.value else error)
 
 
 def sobol_replicates(d: int, nodes: int, replicates: int, seed: int) -> list[Array]:

@@ -153,6 +153,10 @@ class Kernel(ABC):
         """One row a validated point, equal for points that the kernel cannot tell apart."""
         return X
 
+    def are_alike(self, X: Array, Y: Array) -> NDArray[np.bool_]:
+        """Of points with equal labels, row by row: whether that is more than rounding."""
+        return np.ones(len(X), dtype=bool)
+
     def require_nu(self, nu: int) -> None:
         """Refuse an order of smoothness that the kernel does not have."""
         if self.max_nu is not None and nu > self.max_nu:
@@ -165,6 +169,12 @@ class Kernel(ABC):
     def assumption(self) -> str:
         """What the guarantees take on trust, if anything."""
         return ""
+
+    @property
+    def ruled_out(self) -> tuple[tuple[str, str], ...]:
+        """Built-in entries that must not pass for this kernel's, each with the reason."""
+        advice = "give them with --spectrum (in Python, spectrum_of), or leave out the kernel"
+        return (("mu", f"the power law does not give this kernel's eigenvalues: {advice}"),)
 
     def parameters(self) -> dict[str, "Derived"]:
         """C_K and C_K0 as functions of nu and d, for `evaluate(..., kernel=)` and its kin."""

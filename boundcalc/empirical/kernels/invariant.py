@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 from flint import arb
+from numpy.typing import NDArray
 
 from boundcalc.empirical.groups import Group, Permutations, images, make_group
 from boundcalc.empirical.kernels import permanent
@@ -59,6 +60,11 @@ class InvariantKernel(Kernel):
 
     def orbit_labels(self, X: Array) -> Array:
         return self.base.orbit_labels(self.symmetries.rounded(self.symmetries.canonical(X)))
+
+    def are_alike(self, X: Array, Y: Array) -> NDArray[np.bool_]:
+        # No symmetry changes the distances to the cube's faces, and floats hold them exactly.
+        first, second = (np.sort(np.minimum(points, 1 - points)) for points in (X, Y))
+        return np.all(first == second, axis=1)
 
     @property
     def assumption(self) -> str:

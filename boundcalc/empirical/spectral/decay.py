@@ -65,10 +65,7 @@ def estimate_beta(
     else:
         fit = _fit(values, log_power, first, len(values) if last is None else last)
     if fit.beta <= 1 + 1e-9:  # A slope of 1 may come out a rounding error above it.
-        raise NoFitError(
-            f"ranks {fit.first} to {fit.last} fall too slowly to have a finite sum, "
-            "so the decay has not begun there"
-        )
+        raise NoFitError(f"ranks {fit.first} to {fit.last} fall too slowly to have a finite sum")
     return fit
 
 

@@ -69,7 +69,7 @@ class Spectrum:
         """These conditions in the place of M_alpha >= M_min."""
 
         def changed(entry: Entry) -> Entry:
-            kept = (tests if r == _POSSIBLE_EMBEDDING else (r,) for r in entry.requires)
+            kept = (tests if r.test == _POSSIBLE_EMBEDDING.test else (r,) for r in entry.requires)
             return dataclasses.replace(entry, requires=tuple(chain(*kept)))
 
         entries = {key: changed(entry) for key, entry in self.catalogue.entries.items()}
@@ -131,6 +131,7 @@ def formula_spectrum(eigenvalue: Expression, catalogue: Catalogue | None = None)
         Spectrum(f"spectrum {text}", catalogue)
         .with_entry("mu", text, title="Eigenvalue", assumes=("no eigenvalue is negative",))
         .with_entry("operator_norm", "mu(i = 1)", requires=(_FIRST_IS_LARGEST,))
+        .with_embedding_test(_POSSIBLE_EMBEDDING)
     )
 
 

@@ -1,6 +1,6 @@
 """Everything that a spectrum determines at given parameters, with an estimate of its decay."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -137,7 +137,8 @@ def _leading(source: Any, chosen: Spectrum, count: int | None, parameters: dict[
     if isinstance(source, SpectralKernel):
         return source.eigenvalues(count or 4096)
     if "mu_computed" in chosen.parameters:
-        return positive_eigenvalues(source)[:count]
+        floats = np.array(positive_eigenvalues(source)[:count], dtype=float)
+        return floats[floats > 0]
     parameters = {key: value for key, value in parameters.items() if key != "i"}
     values = (
         evaluate("mu", catalogue=chosen.catalogue, **parameters, i=i).value or 0
@@ -167,7 +168,8 @@ def _computed(
 
     if parameters.get("d") is None:
         raise InputError(f"the eigenvalues of the {kernel} need the dimension d")
-    found = operator_eigenvalues(kernel, whole(parameters["d"], "d", 1, 1000), count)
+    d = whole(parameters["d"], "d", 1, 1000)
+    found = operator_eigenvalues(kernel, d, count)
     values = found.values[np.logical_and.accumulate(found.errors < _TRUSTED * found.values)]
     notes = (
         f"of {count} eigenvalues by Nyström's method, the first {len(values)} are good to 5%",
@@ -175,4 +177,8 @@ def _computed(
         *[f"assumes that {kernel.assumption}"] * bool(kernel.assumption),
     )
     fit, why = _fit(values, ranks, parameters.get("zeta") or 0, of_operator=True)
+    if fit and d > 1:
+        # By Weyl's law the cube's boundary shifts the i-th rank by a share of the order i^(-1/d).
+        boundary = fit.beta / d * (fit.first * fit.last) ** (-1 / (2 * d))
+        fit = replace(fit, uncertainty=fit.uncertainty + boundary)
     return SpectrumSummary(kernel.description, (), values, fit, (*why, *notes))

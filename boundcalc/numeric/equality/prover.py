@@ -49,6 +49,7 @@ _BITS = 128
 _MAX_STEPS = 40_000
 _MAX_WRITTEN_TERMS = 1000
 _MAX_INVERSIONS = 3
+_UNDOES = {"atanh": "tanh", "tanh": "atanh", "asinh": "sinh", "sinh": "asinh", "cosh": "acosh"}
 _PRODUCTS = {
     ("sin", "sin"): "(cos(x - y) - cos(x + y))/2",
     ("cos", "cos"): "(cos(x - y) + cos(x + y))/2",
@@ -120,6 +121,8 @@ class Equality:
             return form_of(node, self._region)
         if node.op in ("sum", "cases"):
             return self._sum(node) if node.op == "sum" else self._cases(list(node.args))
+        if node.op in _UNDOES and node.args[0].op == _UNDOES[node.op]:
+            return self._form(node.args[0].args[0])
         args = [self._form(arg) for arg in node.args]
         if node.op not in ("add", "mul", "neg", "div"):
             args = [self._representative(arg) for arg in args]

@@ -8,7 +8,15 @@ from itertools import chain, islice
 
 from boundcalc.catalogue.records import Symbol
 from boundcalc.catalogue.statement import conjuncts, domain_tests
-from boundcalc.catalogue.tree import Node, call, difference, joined, rewrite, substitute, subtrees
+from boundcalc.catalogue.tree import (
+    Node,
+    call,
+    difference,
+    joined,
+    rewrite,
+    substitute,
+    subtrees,
+)
 from boundcalc.errors import BoundcalcError, InputError, UndecidedError
 from boundcalc.numeric.balls import fraction
 from boundcalc.numeric.brackets import is_monotone
@@ -58,7 +66,7 @@ def refuse_contradiction(question: Question, region: Region) -> None:
 def _at_every_corner(question: Question) -> Question | None:
     tests = question.hypotheses
     for key, between in question.brackets.items():
-        if not all(is_monotone(test, key, {}, question.symbols) for test in tests):
+        if not all(is_monotone(test, key, {}, question.symbols, {}) for test in tests):
             return None
         tests = tuple(with_numbers(test, {key: end}) for test in tests for end in between[:2])
     return replace(question, hypotheses=tuple(dict.fromkeys(tests)))
@@ -199,11 +207,23 @@ def _narrower(question: Question, region: Region) -> Iterator[Question]:
         values = [end.form.tree for end in closed if end.form.rational is None]
         values += [instance("(x + y)/2", a.form.tree, b.form.tree) for a in lows for b in highs]
         values += map(instance, ("pi/2", "-pi/2", "pi") if key in angles else ())
+        if symbol.integer:
+            values = [call(way, value) for value in values for way in ("ceil", "floor")]
+        values += _far_values(tests, symbol)
         others = {other: s for other, s in question.symbols.items() if other != key}
-        needed = [*tests, *domain_tests(replace(symbol, requires=()))]
+        needed = [*tests, *domain_tests(replace(symbol, integer=False, requires=()))]
         for value in dict.fromkeys(values):
             there = (_has_value(value), *(substitute(test, {key: value}) for test in needed))
             yield Question(question.tree, there, others)
+
+
+def _far_values(tests: Sequence[Node], symbol: Symbol) -> Iterator[Node]:
+    """Powers of 2 whose logarithm passes a number that a logarithm of the symbol is set against."""
+    for test in tests:
+        if any(node.op == "log" and symbol.name in node.names for node in subtrees(test)):
+            for side in (side for side in test.args if not side.names):
+                far = instance("4^ceil(abs(x))", side)
+                yield from [far] if symbol.integer else [far, instance("1/x", far)]
 
 
 def _meets_a_line(question: Question, region: Region, deadline: float) -> bool:

@@ -13,7 +13,7 @@ from boundcalc.numeric.balls import is_finite
 from boundcalc.numeric.brackets import decide_within, enclose_within, too_wide
 from boundcalc.numeric.certify import Numbers, decide, refine
 from boundcalc.numeric.evaluation import NotApplicableError
-from boundcalc.numeric.normal_form.region import Unsure
+from boundcalc.numeric.normal_form.region import Region, Unsure
 from boundcalc.numeric.normal_form.trees import plain
 from boundcalc.numeric.parameters import Bindings, ParameterSource, bind
 from boundcalc.precision import working_precision
@@ -25,6 +25,7 @@ from boundcalc.symbolic.algebra.question import (
 )
 from boundcalc.symbolic.proving.claims import Claim, read_claim
 from boundcalc.symbolic.proving.goal import Stuck
+from boundcalc.symbolic.proving.monotone_claims import without_gaps
 from boundcalc.symbolic.proving.possibility import NoPointError, is_possible
 from boundcalc.symbolic.proving.prover import Prover
 from boundcalc.symbolic.proving.results import Proof, Step
@@ -121,7 +122,7 @@ def decide_claim(whole: Question, moving: str = "", function: Question | None = 
         region = whole.region(search)
         hunt, prover = Hunt(whole, region), Prover(whole, region, search, moving, function)
         doubt = "no method here proves it, and it fails at no point that was tried"
-        has_point = cache(partial(is_possible, whole, region))
+        has_point = cache(partial(_has_point, whole, region, search, moving, function))
         for count, depth in _ROUNDS:
             if witness := hunt.seek(count):
                 return _refutation(whole, witness)
@@ -140,6 +141,24 @@ def decide_claim(whole: Question, moving: str = "", function: Question | None = 
                     return Outcome("proved", steps)
                 return Outcome("undecided", (Step(_IF_ANY), *steps), notes=notes)
         return Outcome("undecided", (Step(doubt),), notes=notes)
+
+
+def _has_point(
+    whole: Question, region: Region, search: Search, moving: str, function: Question | None
+) -> bool:
+    """For monotonicity in an integer, the admitted values need not be neighbours."""
+    try:
+        return is_possible(whole, region)
+    except NoPointError:
+        if function is None:
+            raise
+    if not is_possible(function, function.region(search)):
+        return False
+    gapless = without_gaps(whole, moving, search)
+    try:
+        return is_possible(gapless, gapless.region(search))
+    except NoPointError:
+        raise NoPointError(f"the hypotheses leave no two values of {moving} to compare") from None
 
 
 def _evaluated(question: Question) -> Outcome:

@@ -1,5 +1,6 @@
 """Distances whose squares underflow, and sizes at the ends of float64's range."""
 
+import math
 from fractions import Fraction
 
 import mpmath
@@ -10,6 +11,7 @@ from boundcalc.empirical.certification.cells import max_power
 from boundcalc.empirical.fill import fill_distance
 from boundcalc.empirical.interpolation.bounds import nearby_power, power_bounds
 from boundcalc.empirical.interpolation.interpolant import Interpolant, power_function
+from boundcalc.empirical.interpolation.quadrature import l2_error
 from boundcalc.empirical.kernels.expression import expression_kernel
 from boundcalc.empirical.kernels.invariant import Averaged, Sorted
 from boundcalc.empirical.kernels.matern import Matern
@@ -94,3 +96,16 @@ def test_the_fill_distance_of_points_that_all_but_coincide(gap):
     found = fill_distance(X)
     assert found.lower <= 0.5**0.5 <= found.upper
     assert found.converged
+
+
+def test_a_query_beside_a_data_point_is_not_that_point():
+    kernel = Averaged(Matern(Fraction(1, 2), length_scale=Fraction(1, 10**9)), "flips")
+    # The far image adds nothing, so K is half of exp(-r), and P^2 is (1 - exp(-2r))/2.
+    power = Interpolant([0.0], [1.0], kernel).power([1e-14, 1.0])
+    assert power.tolist() == pytest.approx([math.sqrt(-math.expm1(-2e-5) / 2), 0])
+
+
+@pytest.mark.parametrize("scale", [1e-170, 1e170])
+def test_the_l2_error_at_extreme_scales(scale):
+    s = Interpolant([0, 0.5], [0, 0], Matern(Fraction(3, 2)))
+    assert l2_error(s, lambda X: scale * X[:, 0]).value / scale == pytest.approx(3**-0.5, 1e-4)

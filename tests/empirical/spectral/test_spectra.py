@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import boundcalc as bc
 from boundcalc.empirical.kernels.classical import Gaussian
 from boundcalc.empirical.spectral.brownian import Brownian
 from boundcalc.empirical.spectral.kernel_spectra import kernel_spectrum
@@ -93,9 +94,9 @@ def test_a_list_is_summed_to_a_narrow_bracket(thousandths):
 def test_a_file_from_an_eigensolver(tmp_path):
     path = tmp_path / "eigenvalues.csv"
     path.write_text("eigenvalue\r\n-3e-17\r\n0\r\n0.25\r\n\r\n2\r\n")
-    assert read_eigenvalues(path).tolist() == [2, 0.25]
+    assert read_eigenvalues(path) == [2, 0.25]
     path.write_text("i,mu\n1,2\n2,0.25\n")
-    assert read_eigenvalues(path).tolist() == [2, 0.25]
+    assert read_eigenvalues(path) == [2, 0.25]
     path.write_text("1\n-0.5\n")
     with pytest.raises(InputError, match="number 2 is negative"):
         read_eigenvalues(path)
@@ -138,3 +139,15 @@ def test_too_few_points_leave_no_lower_bound():
     spectrum = kernel_spectrum(Brownian())
     best = best_lower_bound(**spectrum.arguments, n=100, tau=2, gamma=0, alpha_embed=1)
     assert best.status == "invalid" and "kappa" in str(best)
+
+
+@pytest.mark.parametrize(
+    ("cells", "lam"),
+    [(["1", "0.12345678901234567890123", "1/3"], "1/10"), (["1", "1e-400", "1E-401"], "1e-402")],
+)
+def test_a_file_keeps_every_digit(tmp_path, cells, lam):
+    (path := tmp_path / "mu.txt").write_text("\n".join(cells))
+    spectrum = listed_spectrum(read_eigenvalues(path))
+    found = bc.evaluate("effective_dimension", lam=lam, digits=25, **spectrum.arguments)
+    truth = sum(mu / (mu + Fraction(lam)) for mu in map(Fraction, cells))
+    assert Fraction(found.as_dict()["lower"]) <= truth <= Fraction(found.as_dict()["upper"])

@@ -251,3 +251,21 @@ def test_command(run, line, status, verdict, witness):
 )
 def test_bad_input(refused, line, cause):
     assert cause in refused(f"prove {line}")
+
+
+@pytest.mark.parametrize(
+    ("claim", "assume"),
+    [
+        ("n increasing in n", "floor(n/2) == n/2"),
+        ("1/n decreasing in n", "n == 1 or n == 3"),
+        ("n > 1", "n >= exp(d) and d >= 10^4"),
+        ("h < 1", "log(1/h) > 10^6"),
+    ],
+)
+def test_hypotheses_with_gaps_or_far_points_are_possible(claim, assume):
+    assert bc.prove(claim, assume=assume, time_limit=60).verdict == "proved"
+
+
+def test_one_value_shows_no_monotonicity():
+    with pytest.raises(bc.InputError, match="no two values of n"):
+        bc.prove("n strictly decreasing in n", assume="n >= 2 and n <= 2")
