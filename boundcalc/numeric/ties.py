@@ -32,6 +32,7 @@ from boundcalc.numeric.rounding import round_ball
 from boundcalc.precision import working_precision
 
 _MAX_TRIES = 4
+_LEAST_SHOWN = arb((1, -(2**40)))
 _MAX_DECIMAL_EXPONENT = 3000
 
 
@@ -111,7 +112,8 @@ def open_tie(tree: Node, values: Mapping[Node, Any], bits: int) -> str:
         with working_precision(bits):
             other = values[new] if new in values else exact(as_fraction(new) or 0)
             gap = arb(values[old] - other).abs_upper()
-            rough = gap * arb(1, 2**-20)  # An exact number would be rounded at great length.
+            # An exact number would be rounded at great length, and a tiny one printed so.
+            rough = gap.max(_LEAST_SHOWN) * arb(1, 2**-20)
         if 0 < gap < 1:
             return (
                 f"{excerpt(to_text(old))} is within {round_ball(rough, 1, 'up')[1]} of "

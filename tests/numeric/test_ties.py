@@ -210,3 +210,8 @@ def test_sympy_input_that_cannot_be_read():
         bc.prove(twins)
     with pytest.raises(bc.InputError, match="outside the formula language"):
         bc.evaluate(sympy.beta(sympy.Rational(1, 3), evaluate=False))
+
+
+def test_a_number_too_small_to_print_is_still_described():
+    with pytest.raises(bc.UndecidedError, match=r"is within \de-\d+ of"):
+        bc.evaluate("erfc(9^9^9)")
