@@ -94,9 +94,11 @@ def _requirement(item: object) -> Requirement:
     if isinstance(item, str):
         return Requirement(item)
     with located("requires"):
-        keys = _checked(item, {"test": str, "label": str, "once_set": list | str})
+        keys = _checked(item, {"test": str, "label": str, "once_set": list | str, "range": bool})
         once_set = _texts("once_set", keys.get("once_set", []))
-    return Requirement(keys.get("test", ""), keys.get("label", ""), once_set)
+    return Requirement(
+        keys.get("test", ""), keys.get("label", ""), once_set, keys.get("range", False)
+    )
 
 
 def _check_name(name: str) -> None:

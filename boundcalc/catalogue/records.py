@@ -93,6 +93,7 @@ class Requirement:
     test: str
     label: str = ""
     once_set: tuple[str, ...] = ()  # it is checked only once these parameters are all set
+    is_range: bool = False  # it only says which values a parameter can have
 
 
 @dataclass(frozen=True)

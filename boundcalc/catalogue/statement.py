@@ -31,6 +31,7 @@ class Condition:
     guard: Node | None = None  # it is required only in the branch of `cases` where this holds
     where: Node | None = None  # the guard, with the names of entries kept
     domain: bool = False  # it only keeps a substituted value inside its symbol's domain
+    is_range: bool = False  # it only says which values a parameter can have
 
     @property
     def obligation(self) -> Node:
@@ -196,7 +197,9 @@ class Expander:
         for requirement in (r for r in entry.requires if scope.given.issuperset(r.once_set)):
             for written in conjuncts(parse_test(requirement.test)):
                 test = self._expand(written, replace(body, local={key: value.tree}))
-                own = Condition(test.tree, written, key, requirement.label)
+                own = Condition(
+                    test.tree, written, key, requirement.label, is_range=requirement.is_range
+                )
                 parts.append(replace(test, conditions=(*test.conditions, own)))
         statement = _combined(value.tree, [*parts, Statement(value.tree, rests_on=(entry,))])
         for parameter, text in entry.defaults.items():

@@ -116,11 +116,8 @@ def to_sympy(
         args = [built[arg] for arg in node.args]
         if node.op == "sum":
             # Sum's own constructor multiplies out the cases in its term, at exponential cost.
-            term, first, last = args
-            if not (last is sympy.oo or (last - first + 1).is_nonnegative):
-                last = sympy.Max(last, first - 1)  # sympy would count a reversed sum as negative.
             total = sympy.Expr.__new__(
-                sympy.Sum, term, sympy.Tuple(symbol(node.value), first, last)
+                sympy.Sum, args[0], sympy.Tuple(symbol(node.value), *args[1:])
             )
             total.is_commutative = True
             return total
@@ -195,8 +192,7 @@ def from_sympy(expr: Any) -> Node:
     if isinstance(expr, sympy.Sum) and len(expr.limits) == 1:
         index, *limits = expr.limits[0]
         if all(end.is_Integer for end in limits) and limits[1] < limits[0] - 1:
-            backwards = sympy.Sum(expr.function, (index, limits[1] + 1, limits[0] - 1))
-            return call("neg", from_sympy(backwards))  # as sympy counts it
+            raise InputError(f"{excerpt(expr)} has reversed limits, which sympy counts as negative")
         return Node("sum", tuple(map(from_sympy, [expr.function, *limits])), index.name)
     if isinstance(expr, sympy.polygamma) and expr.args[0] == 0:
         return call("digamma", from_sympy(expr.args[1]))

@@ -110,12 +110,13 @@ def _named(
 
 
 def _commented(preamble: list[str], width: int) -> list[str]:
-    """Familiar names in a comment, as numpy writes them, or with a separator of their own."""
+    """Names in a comment, as numpy writes them, or with a separator of their own."""
     for line in reversed(preamble):
         text = re.sub(r'^\s*[#%/]+(?:\s*\w+:)?|(?<=\w)\s?\([^()]*\)|"', "", line[:10_000])
         cells, words = ([*map(plain, part)] for part in (re.split(r"[,;|\t]", text), text.split()))
         for names in cells, [] if may_be_title(words) else words:
-            if len(names) == width and are_familiar(names):
+            are_words = len(names) > 1 and all(map(str.isidentifier, names))
+            if len(names) == width and (are_words or are_familiar(names)):
                 return names
     return []
 

@@ -82,9 +82,15 @@ def coordinates_of(table: Table, values: Sequence[int] = ()) -> Table:
 
 
 def in_order_of(table: Table, names: Sequence[str]) -> Table:
-    """The table's columns in the order of `names`, if it has just those."""
-    is_alike = names and sorted(table.header) == sorted(set(names))
-    return _with_columns(table, [*map(table.header.index, names)]) if is_alike else table
+    """The table's columns in the order of `names`. With none of those names it stays as it is."""
+    if len({*names}) != len(table.header) or {*names}.isdisjoint(table.header):
+        return table
+    if {*names} != {*table.header}:
+        raise InputError(
+            f"{table.path}: its columns are {excerpt(', '.join(table.header))}, "
+            f"and the data's {excerpt(', '.join(names))}"
+        )
+    return _with_columns(table, [*map(table.header.index, names)])
 
 
 def _with_columns(table: Table, columns: list[int]) -> Table:

@@ -1,13 +1,14 @@
 """Exact forms in sympy. It proposes them, and each is kept only if it is proved to be equal."""
 
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 
 import sympy
 
 from boundcalc.catalogue.records import Symbol
 from boundcalc.catalogue.signs import is_evident
 from boundcalc.catalogue.to_sympy import MAX_EXACT_BITS, TooLargeError, from_sympy, to_sympy
-from boundcalc.catalogue.tree import Node, call, number, subtrees
+from boundcalc.catalogue.tree import Node, call, difference, number, rewrite, subtrees
 from boundcalc.errors import BoundcalcError, InputError
 from boundcalc.numeric.balls import is_finite
 from boundcalc.numeric.certify import subtree_values
@@ -15,7 +16,7 @@ from boundcalc.numeric.diagnosis import PARTIAL_FUNCTIONS
 from boundcalc.numeric.folding import folded
 from boundcalc.numeric.normal_form.region import Region, Unsure
 from boundcalc.numeric.normal_form.rewriting import form_of
-from boundcalc.numeric.normal_form.trees import with_indices_apart
+from boundcalc.numeric.normal_form.trees import instance, with_indices_apart
 from boundcalc.numeric.rounding import binary_exponent
 from boundcalc.numeric.ties import proves_equal
 from boundcalc.precision import working_precision
@@ -44,8 +45,26 @@ def confirmed_sympy(
         return expr
 
     tree = with_indices_apart(tree, _misleading_indices(tree, symbols))
+    tree = rewrite(tree, lambda node: _never_reversed(node, symbols))
     proposal = wanted(to_sympy(tree, symbols))
     return proposal if is_right(tree, proposal) else wanted(to_sympy(tree, symbols, is_right))
+
+
+def _domains(tree: Node, symbols: Mapping[str, Symbol]) -> Region:
+    return Region({key: symbols.get(key) or Symbol(key) for key in tree.names}, lambda *_: False)
+
+
+def _never_reversed(node: Node, symbols: Mapping[str, Symbol]) -> Node:
+    """A sum that ends before it starts is 0. sympy would count it as negative."""
+    if node.op != "sum" or node.args[2].op == "oo":
+        return node
+    term, first, last = node.args
+    empty, region = instance("x - 1", first), _domains(call("add", first, last), symbols)
+    with working_precision(128), suppress(Unsure):
+        empty = form_of(empty, region).expanded.tree
+        if region.shows(form_of(difference(last, empty), region)):
+            return node
+    return node.with_args([term, first, call("max", last, empty)])
 
 
 def _keeps_gaps(tree: Node, other: Node, symbols: Mapping[str, Symbol]) -> bool:
@@ -55,8 +74,7 @@ def _keeps_gaps(tree: Node, other: Node, symbols: Mapping[str, Symbol]) -> bool:
         for part in _partial_parts(tree, symbols):
             if not (part.names & tree.names) <= kept:
                 with working_precision(128):
-                    known = {key: symbols.get(key) or Symbol(key) for key in part.names}
-                    form_of(part, Region(known, lambda *_: False))
+                    form_of(part, _domains(part, symbols))
     except Unsure:
         return False
     return True

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from boundcalc.catalogue.catalogue import Catalogue, Expression, as_tree, builtin
 from boundcalc.catalogue.grammar import parse_test
 from boundcalc.catalogue.text import to_text
-from boundcalc.catalogue.tree import Node, call, name, substitute
+from boundcalc.catalogue.tree import Node, call, name, substitute, subtrees
 from boundcalc.errors import BoundcalcError, InputError, UndecidedError, excerpt
 from boundcalc.numeric.certify import decide, with_numbers
 from boundcalc.numeric.normal_form.forms import ZERO, Form, times, total
@@ -56,6 +56,7 @@ _UNDEFINED = {
     "acosh": "x < 1",
     "lambertw": "x < -1/e",
 }
+_SIGN = "1 - 2*y + 4*floor(y/2)"  # (-1)^y
 
 
 class Study(NamedTuple):
@@ -222,9 +223,13 @@ def _one_side(
     tree: Node, way: Approach, others: Region, provisos: list[Node]
 ) -> tuple[Side, Region]:
     """A sign that is needed and not proved joins `provisos`, if trial points all bear it out."""
+    if (unsigned := _unsigned(tree, way, others)) is not tree:
+        powers = (node for node in subtrees(tree) if node.op == "pow")
+        signs = {instance(_SIGN, *power.args) for power in powers} & {*subtrees(unsigned)}
+        others = given(others, [call("ne", sign, NOUGHT) for sign in sorted(signs, key=repr)])
     while True:
         try:
-            question = partial(_leading, tree=_unsigned(tree, way, others), way=way, others=others)
+            question = partial(_leading, tree=unsigned, way=way, others=others)
             side = with_enough_terms(way.key, far_out(way.key, others), question)
             break
         except Unsure as unsure:
@@ -251,7 +256,7 @@ def _unsigned(tree: Node, way: Approach, others: Region) -> Node:
         with suppress(Unsure):
             is_whole = others.is_integer(form_of(tree.args[1], others))
             if is_whole and _near_limit(call("lt", tree.args[0], NOUGHT), [way], others):
-                return instance("(1 - 2*y + 4*floor(y/2))*(-x)^y", *tree.args)
+                return instance(f"({_SIGN})*(-x)^y", *tree.args)
     return tree
 
 

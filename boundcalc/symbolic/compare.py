@@ -29,7 +29,7 @@ from boundcalc.symbolic.compare_results import Cell, Comparison, Crossover, Row,
 from boundcalc.symbolic.search.extremes import STEPS_TO_DESCRIBE, find_extreme
 from boundcalc.symbolic.search.problem import Problem, free_one, needing_values
 from boundcalc.symbolic.solve import Request, answer
-from boundcalc.symbolic.solve_brackets import at_corners
+from boundcalc.symbolic.solve_brackets import at_corners, corners_decide
 from boundcalc.symbolic.solve_results import Solution, number_text, short_text
 from boundcalc.timelimit import DEFAULT_SECONDS, run_limited
 
@@ -339,7 +339,7 @@ class _Job:
         )
         places = set()
         with suppress(UndecidedError):
-            for corner in at_corners(problem):
+            for corner in at_corners(problem) if corners_decide(problem) else ():
                 search = corner.search((deadline - time.monotonic()) / 3)
                 search.resume(4 * STEPS_TO_DESCRIBE)
                 test = corner.admissible(corner.statement.tree)

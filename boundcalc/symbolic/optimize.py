@@ -19,8 +19,15 @@ from boundcalc.symbolic.search.extremes import inadmissible_text, why_inadmissib
 from boundcalc.symbolic.search.line import Piece, merged
 from boundcalc.symbolic.search.problem import Problem, free_one, only_unset
 from boundcalc.symbolic.search.regions import Search
-from boundcalc.symbolic.solve_brackets import at_corners, common_runs
-from boundcalc.symbolic.solve_results import Optimum, short_text, undecided_text
+from boundcalc.symbolic.solve_brackets import (
+    at_corners,
+    common_runs,
+    corners_decide,
+    depends_on_bracket,
+    holds_throughout,
+    is_extreme_at_corners,
+)
+from boundcalc.symbolic.solve_results import Optimum, Run, short_text, undecided_text
 from boundcalc.timelimit import DEFAULT_SECONDS, OutOfTimeError
 
 
@@ -73,25 +80,28 @@ def optimize(
 
 
 def _best_guarantee(problem: Problem, goal: str, seconds: float) -> dict[str, Any]:
-    """With brackets, a corner's optimum that is admissible at all corners, and worst there."""
+    """With brackets, a corner's optimum that is admissible throughout, and worst there."""
     corners = [problem] if problem.unset else at_corners(problem, is_test=False)
     if corners == [problem]:
         return problem.limited(_search, goal, seconds=seconds)
     answers = [c.limited(_search, goal, seconds=seconds / len(corners)) for c in corners]
-    if all(found["status"] == "none" for found in answers):
+    is_decided = corners_decide(problem, is_test=False)
+    if is_decided and "value" not in answers[0] and all(found == answers[0] for found in answers):
         return answers[0]
     for corner, found in zip(corners, answers, strict=True):
         if found["status"] == "undecided":
             return found
         x = found.get("value")
-        if x is not None and all(
-            not other.failing(x) and _is_no_worse(other, x, corner, x, goal) for other in corners
-        ):
+        if x is None or not (holds_throughout(problem, x) and is_extreme_at_corners(problem, x)):
+            continue
+        if all(_is_no_worse(other, x, corner, x, goal) for other in corners):
             runs = [other.get("admissible", ()) for other in answers]
-            is_sharp = len(set(runs)) == 1 and _is_true_optimum(problem, corners, found, goal)
-            return found | {"admissible": common_runs(runs), "is_sharp": is_sharp}
-    unsure = " and ".join(problem.bindings.unsure(problem.statement.parameters))
-    raise UndecidedError(f"the optimum depends on where in its bracket {unsure} lies")
+            is_alike = is_decided and len(set(runs)) == 1
+            return found | {
+                "admissible": common_runs(runs) if is_decided else (Run(x, x),),
+                "is_sharp": is_alike and _is_true_optimum(problem, corners, found, goal),
+            }
+    raise UndecidedError(depends_on_bracket(problem))
 
 
 def _is_no_worse(first: Problem, x: Number, second: Problem, y: Number, goal: str) -> bool:

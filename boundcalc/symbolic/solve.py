@@ -25,10 +25,16 @@ from boundcalc.symbolic.search.extremes import (
 from boundcalc.symbolic.search.line import Line, Piece
 from boundcalc.symbolic.search.problem import Problem, free_one, needing_values, only_unset
 from boundcalc.symbolic.search.regions import Search
-from boundcalc.symbolic.solve_brackets import at_corners, common_runs
+from boundcalc.symbolic.solve_brackets import (
+    at_corners,
+    common_runs,
+    corners_decide,
+    depends_on_bracket,
+    holds_throughout,
+)
 from boundcalc.symbolic.solve_closed_form import ClosedForm, agrees, closed_form, in_scale_constants
 from boundcalc.symbolic.solve_random import tail_target
-from boundcalc.symbolic.solve_results import Solution, describe, short_text, undecided_text
+from boundcalc.symbolic.solve_results import Run, Solution, describe, short_text, undecided_text
 from boundcalc.timelimit import DEFAULT_SECONDS, OutOfTimeError
 
 _SHARPER_SECONDS = 2.0
@@ -110,31 +116,30 @@ def answer(target: Node, request: Request, seconds: float) -> Solution:
 
 
 def _for_all(problem: Problem, corners: list[Problem], solutions: list[Solution]) -> Solution:
-    """The solution of that corner whose value serves at every other."""
-    target = Condition(problem.statement.tree, problem.written)
+    """The solution of that corner whose value serves throughout the brackets."""
+    target, is_decided = problem.statement.tree, corners_decide(problem)
+    valued = ((s, s.value) for s in solutions if s.value is not None)
+    best = next((s for s, value in valued if holds_throughout(problem, value, target)), None)
     holds = common_runs([solution.holds for solution in solutions])
-    serving = (
-        s
-        for s in solutions
-        if s.value is not None and not any(c.failing(s.value, target) for c in corners)
-    )
-    best = next(serving, None)
+    if not is_decided:
+        holds = (Run(best.value, best.value),) if best else ()
     notes = (*problem.notes, *_wrong_side(problem.written, problem.catalogue))
     true = replace(best or solutions[0], parameters=problem.parameters, notes=notes, holds=holds)
     if best is None or best.value is None:
-        if len({(s.status, s.reason) for s in solutions}) > 1 or true.value is not None:
-            unsure = " and ".join(problem.bindings.unsure(problem.statement.parameters))
+        is_agreed = is_decided and len({(s.status, s.reason) for s in solutions}) == 1
+        if not is_agreed or true.value is not None:
             whole = problem.runs([Piece(problem.line.lower, problem.line.upper, None)], None)
-            reason = f"the answer depends on where in its bracket {unsure} lies"
+            reason = depends_on_bracket(problem)
             blank = replace(true, value=None, result=None, neighbour=None, tree=None, failing=())
             true = replace(blank, status="undecided", reason=reason, undecided=whole, binding=())
         return _without_value(problem, true)
     result = evaluate_bound(_bound_of(problem.written, problem.catalogue), problem.at(best.value))
     true = replace(true, result=result, notes=_notes(result, true))
-    if all(s.value == best.value and s.extreme == best.extreme for s in solutions):
+    others = [s for s in solutions if (s.value, s.extreme) != (best.value, best.extreme)]
+    if is_decided and not others:
         return true
-    other = next(s for s in solutions if (s.value, s.extreme) != (best.value, best.extreme))
-    if len(solutions) == 2 and other.value is not None and other.extreme == best.extreme:
+    other = others[0] if len(solutions) == 2 and others else None
+    if other and other.value is not None and other.extreme == best.extreme:
         note = (
             f"at the other end of the bracket, {best.unknown} = {short_text(other.value)} would do"
         )
@@ -197,6 +202,10 @@ def _search(
     )
     found = find_extreme(search, test, request.extreme, steps)
     key = problem.unknown
+    if request.extreme is None and not problem.line.integer and _starts_with_range(problem, found):
+        search.resume()
+        greatest = find_extreme(search, test, "greatest", steps)
+        found = found if greatest.value is None else greatest
     if found.value is not None:
         form = None if request.brief else closed_form(problem, found.extreme)
         is_right = form and agrees(problem, form.tree, found.value, found.neighbour)
@@ -215,6 +224,13 @@ def _search(
     known = not problem.runs(pieces, None)
     where = f", that is for {describe(problem.runs(pieces, True), key)}" if known else ""
     return found, f"the target fails wherever the conditions hold{where}", None
+
+
+def _starts_with_range(problem: Problem, found: Extreme) -> bool:
+    """Whether the least solution is only the least value that the unknown can have."""
+    if found.extreme != "least" or found.neighbour is None:
+        return False
+    return any(checked.condition.is_range for checked in problem.failing(found.neighbour))
 
 
 def _wrong_side(target: Node, catalogue: Catalogue) -> list[str]:

@@ -1,44 +1,70 @@
 """Searches in which a parameter, such as a kernel's C_K, is known only by a bracket.
 
 The search is made at each corner of the brackets. What is monotone in each such parameter, and
-holds at every corner, holds for the true values too.
+holds at every corner, holds for the true values too. Otherwise a corner only proposes a value.
 """
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import reduce
 
-from boundcalc.catalogue.text import to_text
-from boundcalc.catalogue.tree import joined
-from boundcalc.errors import UndecidedError, excerpt
-from boundcalc.numeric.brackets import cancels, is_monotone
+from boundcalc.catalogue.tree import Node, joined
+from boundcalc.errors import BoundcalcError
+from boundcalc.numeric.brackets import cancels, decide_within, is_monotone
+from boundcalc.numeric.parameters import Number
 from boundcalc.symbolic.search.problem import Problem
 from boundcalc.symbolic.solve_results import Run
 
 
-def at_corners(problem: Problem, is_test: bool = True) -> list[Problem]:
-    """The problem at each corner that matters, the upper ends first; itself, if it has no bracket.
+def _wholes(problem: Problem, is_test: bool) -> list[Node]:
+    """`is_test` says whether the expression must hold, or is an objective."""
+    tree, conditions = problem.statement.tree, [c.obligation for c in problem.conditions]
+    parts = [[tree, *conditions]] if is_test else [[tree], conditions]
+    return [joined("and", part) for part in parts if part]
 
-    `is_test` says whether its expression must hold, as its conditions must, or is an objective.
-    """
-    bindings, statement = problem.bindings, problem.statement
-    if not (keys := bindings.unsure(statement.parameters)):
+
+def _unsure(problem: Problem) -> list[str]:
+    return problem.bindings.unsure(problem.statement.parameters)
+
+
+def at_corners(problem: Problem, is_test: bool = True) -> list[Problem]:
+    """The problem at each corner that matters, upper ends first; itself, if it has no bracket."""
+    if not (keys := _unsure(problem)):
         return [problem]
-    symbols, numbers = problem.catalogue.symbols, problem.numbers
-    conditions = [condition.obligation for condition in problem.conditions]
-    parts = [[statement.tree, *conditions]] if is_test else [[statement.tree], conditions]
-    wholes = [joined("and", part) for part in parts if part]
-    for key in keys:
-        if not all(is_monotone(whole, key, numbers, symbols, problem.brackets) for whole in wholes):
-            raise UndecidedError(
-                f"only two bounds on {key} are known, and {excerpt(to_text(problem.written))} "
-                "is not shown to be monotone in it"
-            )
-    positive = (key for key in keys if symbols[key].is_positive)
-    idle = [key for key in positive if all(cancels(whole, key, numbers) for whole in wholes)]
-    corners = bindings.corners(idle)[0].corners([key for key in keys if key not in idle])
+    wholes = _wholes(problem, is_test)
+    positive = (key for key in keys if problem.catalogue.symbols[key].is_positive)
+    idle = [key for key in positive if all(cancels(w, key, problem.numbers) for w in wholes)]
+    corners = problem.bindings.corners(idle)[0].corners([key for key in keys if key not in idle])
     return [problem.under(corner) for corner in corners]
+
+
+def corners_decide(problem: Problem, is_test: bool = True) -> bool:
+    """Whether it is monotone in each bracket, at every value of the unknown."""
+    known = problem.numbers, problem.catalogue.symbols, problem.brackets
+    wholes = _wholes(problem, is_test)
+    return all(is_monotone(whole, key, *known) for key in _unsure(problem) for whole in wholes)
+
+
+def holds_throughout(problem: Problem, x: Number, *more: Node) -> bool:
+    """Whether the conditions, and `more`, hold at x wherever in the brackets the constants lie."""
+    numbers, brackets = problem.numbers_at(x), problem.at(x).brackets(problem.statement.parameters)
+    tests = (*(condition.obligation for condition in problem.conditions), *more)
+    with suppress(BoundcalcError):
+        return all(decide_within(test, numbers, brackets) for test in tests)
+    return False
+
+
+def is_extreme_at_corners(problem: Problem, x: Number) -> bool:
+    """Whether the expression is monotone in each bracket at x."""
+    tree, brackets = problem.statement.tree, problem.at(x).brackets(problem.statement.parameters)
+    known = problem.numbers_at(x), problem.catalogue.symbols, brackets
+    return all(is_monotone(tree, key, *known) for key in brackets)
+
+
+def depends_on_bracket(problem: Problem) -> str:
+    return f"the answer may depend on where in its bracket {' and '.join(_unsure(problem))} lies"
 
 
 def common_runs(lists: Sequence[tuple[Run, ...]]) -> tuple[Run, ...]:

@@ -16,7 +16,7 @@ from boundcalc.numeric.parameters import Bindings, Number, out_of_domain, read_v
 from boundcalc.symbolic.search.extremes import Extreme, find_extreme
 from boundcalc.symbolic.search.problem import Problem, line_of
 from boundcalc.symbolic.search.regions import Search
-from boundcalc.symbolic.solve_brackets import at_corners
+from boundcalc.symbolic.solve_brackets import at_corners, corners_decide, depends_on_bracket
 from boundcalc.symbolic.solve_results import number_text
 
 _THRESHOLD_DIGITS = 10
@@ -100,6 +100,8 @@ def _largest(written: Node, key: str, bindings: Bindings, seconds: float) -> Ext
         line = replace(line, upper=bindings.numbers[key])
     problem = Problem(written, replace(bindings, numbers={"n": 1, **numbers}), line)
     tests = [problem.statement.tree] if written.op in TRUTH_OPS else []
+    if tests and not corners_decide(problem):
+        raise UndecidedError(depends_on_bracket(problem))
     corners = at_corners(problem, is_test=bool(tests))
     found = [
         corner.limited(_greatest, *tests, seconds=seconds / len(corners)) for corner in corners

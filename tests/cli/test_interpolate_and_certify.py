@@ -164,8 +164,11 @@ def test_bad_input(refused, line, message):
     assert message in refused(line)
 
 
-def test_the_columns_of_queries_are_matched_by_name(run, tmp_path):
+@pytest.mark.parametrize("header", ["b,a", "# b,a", "# b a"])
+def test_the_columns_of_queries_are_matched_by_name(run, refused, tmp_path, header):
     (data := tmp_path / "data.csv").write_text("a,b,value\n0.1,0.9,1\n0.5,0.4,2\n")
-    (at := tmp_path / "at.csv").write_text("b,a\n0.4,0.5\n")
+    (at := tmp_path / "at.csv").write_text(f"{header}\n0.4,0.5\n")
     found = run(f"interpolate {data} --at {at} --kernel matern32 --format json").json
     assert [float(value) for value in found["values"]] == pytest.approx([2])
+    at.write_text("b,c\n0.4,0.5\n")
+    assert "'b, c'" in refused(f"interpolate {data} --at {at} --kernel matern32")

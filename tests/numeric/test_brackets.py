@@ -121,8 +121,22 @@ def test_solve_gives_what_is_sure_and_says_so():
 def test_solve_claims_nothing_that_an_end_alone_supports():
     assert bc.solve("C_K + 1/n <= 1.5", "n", C_K=between(1, 2)).status == "undecided"
     assert bc.solve("C_K + 1/n <= 0.5", "n", C_K=between(1, 2)).status == "none"
-    with pytest.raises(bc.UndecidedError, match="monotone"):
-        bc.solve("(C_K - 1.5)^2*n >= 1", "n", C_K=between(1, 2))
+    assert bc.solve("(C_K - 1.5)^2*n >= 1", "n", C_K=between(1, 2)).status == "undecided"
+    assert bc.solve("(C_K - 1.5)^2 + 1/n <= 0.1", "n", C_K=between(1, 2)).status == "undecided"
+    with pytest.raises(bc.UndecidedError, match="bracket"):
+        bc.optimize("(n - 3)^2 - n*(C_K - 1.5)^2", "n", C_K=between(1, 2))
+
+
+def test_searches_in_a_formula_that_is_not_plainly_monotone():
+    at = {"nu": 1, "d": 2, "unit": True, "tol": "0.001"}
+    sure = bc.solve("error_tail <= 0.01", "n", C_K=between(1, 2), **at)
+    assert (sure.value, sure.is_sharp) == (
+        bc.solve("error_tail <= 0.01", "n", C_K=2, **at).value,
+        False,
+    )
+    catalogue = bc.load().replace("mine", "C_K*n", kind="upper", requires=["n*C_K >= 100"])
+    assert bc.solve("mine <= 300", "n", C_K=between(1, 2), catalogue=catalogue).value == 100
+    assert bc.optimize("C_K/n", "n", C_K=between(1, 2)).status == "unattained"
 
 
 def test_optimize_says_when_it_is_only_the_guarantee_that_is_best():

@@ -200,8 +200,17 @@ def test_reversed_sums_keep_their_value_to_and_from_sympy():
     m, n, i = bc.symbols("m n i")
     exact = bc.evaluate("sum(1/i, i, m, n)").exact
     assert [exact.subs({m: 5, n: last}).doit() for last in (2, 5)] == [0, sympy.Rational(1, 5)]
-    backwards = sympy.Sum(i, (i, 5, 2))
-    assert bc.evaluate(backwards).exact == backwards.doit() == -7
+    with pytest.raises(bc.InputError, match="reversed limits"):
+        bc.evaluate(sympy.Sum(i, (i, 5, 2)))
+
+
+@pytest.mark.parametrize("limits", ["n + 1, m", "m, 10", "5, n", "k + 1, n", "1, n", "5, 2"])
+def test_exact_sums_agree_with_their_terms(limits):
+    exact = bc.evaluate(f"sum(x*i, i, {limits})").exact
+    for values in ({"n": 2, "m": 12, "k": 3}, {"n": 7, "m": 3, "k": 0}):
+        first, last = sympy.sympify(limits, values)
+        at = {symbol: (values | {"x": 1})[symbol.name] for symbol in exact.free_symbols}
+        assert exact.subs(at).doit() == sum(range(first, last + 1))
 
 
 def test_sympy_input_that_cannot_be_read():

@@ -183,4 +183,5 @@ def test_an_assumption_that_may_fail_near_the_limit_is_a_proviso():
 
 @pytest.mark.parametrize(("text", "limit"), [("x^(2*m)", 0), ("sin(x)^m", 0), ("(sin(x)/x)^m", 1)])
 def test_whole_powers_from_both_sides(text, limit):
-    assert bc.asymptotic(text, "x", to=0).limit == limit
+    found = bc.asymptotic(text, "x", to=0)
+    assert (found.limit, found.provisos) == (limit, ())

@@ -418,3 +418,10 @@ def test_a_tail_does_not_stand_in_for_a_bound_that_does_not_apply(mine):
 )
 def test_an_edge_that_is_no_solution_is_no_equality(target, answer):
     assert str(solve(target, "h")) == answer
+
+
+def test_the_edge_of_a_range_is_not_the_answer():
+    least = {"test": "h >= 1/10", "range": True}
+    catalogue = bc.load().replace("mine", "2*h", kind="upper", requires=[least])
+    assert solve("mine <= 1", "h", catalogue=catalogue).value == 0.5
+    assert solve("mine <= 1", "h", catalogue=catalogue, extreme="least").text == "0.1"

@@ -25,7 +25,7 @@ MAX_EIGENVALUES = 200_000
 _LEAST_EXPONENT = -10_000
 _ROUNDING = 1e-10
 # A list comes from an eigensolver, and K(x, x) = 1 must still allow M_alpha = 1.
-_POSSIBLE_UP_TO_ROUNDING = Requirement(f"M_alpha >= (1 - {_ROUNDING})*M_min")
+_POSSIBLE_UP_TO_ROUNDING = Requirement(f"M_alpha >= (1 - {_ROUNDING})*M_min", is_range=True)
 
 
 def read_eigenvalues(path: PathLike, *, header: bool | None = None) -> list[Exact]:

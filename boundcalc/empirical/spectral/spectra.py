@@ -30,7 +30,7 @@ SUM_DIGITS = 25
 Moment = Callable[[arb, int, arb], arb]
 """(p, q, λ) ↦ Σ μ^p / (μ + λ)^q, at the working precision."""
 
-_POSSIBLE_EMBEDDING = Requirement("M_alpha >= M_min")
+_POSSIBLE_EMBEDDING = Requirement("M_alpha >= M_min", is_range=True)
 _FIRST_IS_LARGEST = Requirement(
     "sum(cases(mu > mu(i = 1): 1, 0), i, 2, oo) == 0", "(the first eigenvalue is the largest)"
 )
