@@ -84,8 +84,8 @@ def _named(
                 f"{path}, row {chosen}: {excerpt(' '.join(above[chosen]))} may be a title or the "
                 f"columns' names; {_FLAGS}"
             )
-        clean, fitting = clean - {chosen}, fitting - {chosen}
-        names[chosen] = []
+        if header is False:
+            fitting, names[chosen] = fitting - {chosen}, []
     for row, cells in above.items():
         doubts = [cell for cell in cells if not is_name(plain(cell))]
         if row < chosen and chosen in fitting:

@@ -172,3 +172,10 @@ def test_the_columns_of_queries_are_matched_by_name(run, refused, tmp_path, head
     assert [float(value) for value in found["values"]] == pytest.approx([2])
     at.write_text("b,c\n0.4,0.5\n")
     assert "'b, c'" in refused(f"interpolate {data} --at {at} --kernel matern32")
+
+
+def test_spaced_names_are_matched_too(run, tmp_path):
+    (data := tmp_path / "data.txt").write_text("heat load cost\n0.1 0.9 1\n0.5 0.4 2\n")
+    (at := tmp_path / "at.txt").write_text("load heat\n0.4 0.5\n")
+    found = run(f"interpolate {data} --at {at} --kernel matern32 --format json").json
+    assert float(found["values"][0]) == pytest.approx(2)
