@@ -11,6 +11,7 @@ from boundcalc.catalogue.tree import (
     MAX_DEPTH,
     Node,
     call,
+    is_reflexive,
     joined,
     name,
     negated,
@@ -41,7 +42,7 @@ class Condition:
     @property
     def is_tautology(self) -> bool:
         """Whether it compares a quantity with itself, as a default's own condition does."""
-        return self.test.op in ("le", "eq", "ge") and self.test.args[0] is self.test.args[1]
+        return is_reflexive(self.test)
 
     def __str__(self) -> str:
         where = f", where {to_text(self.where)}" if self.where else ""

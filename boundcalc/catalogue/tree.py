@@ -162,6 +162,11 @@ def rewrite(root: Node, rule: Callable[[Node], Node]) -> Node:
     return done[root]
 
 
+def is_reflexive(test: Node) -> bool:
+    """Whether it is a <= a, a == a or a >= a."""
+    return test.op in ("le", "eq", "ge") and test.args[0] is test.args[1]
+
+
 def replaced(root: Node, old: Node, new: Node) -> Node:
     """With `new` for each `old`, except in a term whose index gives either another meaning."""
     if root is old or root.size <= old.size:

@@ -37,7 +37,7 @@ class _Commands(click.Group):
         except KeyboardInterrupt:
             raise click.Abort from None
         except BrokenPipeError:  # The reader, such as head, has all that it wants.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            _discard_output()
             return _BROKEN_PIPE
         except EOFError as error:
             raise InputError(f"a file or a pipe ended too early: {error}".rstrip(": ")) from None
@@ -53,6 +53,11 @@ class _Commands(click.Group):
 @click.version_option(package_name="boundcalc")
 def cli() -> None:
     """Certified constants and bounds for kernel interpolation, each with its hypotheses."""
+
+
+def _discard_output() -> None:
+    """Python would try the output again on its way out, and print a traceback."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _fail(message: str, status: int) -> int:
@@ -85,8 +90,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except RecursionError:
         return _fail("the expression is nested too deeply", BAD_INPUT)
     except OSError as error:
-        # Python would try the output again on its way out, and print a traceback.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _discard_output()
         return _fail(str(error.strerror or error), BAD_INPUT)
 
 

@@ -28,7 +28,8 @@ def read_points(
     `distinct` refuses a repeated point, and with `sorted` also two points of one orbit. A column
     that the header names as values is left out.
     """
-    return points_of(read_numbers(path, in_cube=True, header=header), distinct, sorted)
+    table = read_numbers(path, in_cube=True, header=header)
+    return points_of(coordinates_of(table), distinct, sorted)
 
 
 def read_values(path: PathLike, *, header: bool | None = None) -> Array:
@@ -165,7 +166,8 @@ def _finite(table: Table) -> Array:
 
 
 def points_of(table: Table, distinct: bool = False, sorted: bool = False) -> Array:
-    given = cube_points(coordinates_of(table).values, table.row_name)
+    """Of a table that holds coordinates only."""
+    given = cube_points(table.values, table.row_name)
     points = sort_points(given) if sorted else given
     if distinct:
         _, firsts, labels = np.unique(points, axis=0, return_index=True, return_inverse=True)

@@ -14,7 +14,7 @@ from flint import arb
 from boundcalc.catalogue.records import Symbol
 from boundcalc.catalogue.signs import is_evident
 from boundcalc.catalogue.text import to_text
-from boundcalc.catalogue.tree import COMPARISONS, TRUTH_OPS, Node, call, number
+from boundcalc.catalogue.tree import COMPARISONS, TRUTH_OPS, Node, call, is_reflexive, number
 from boundcalc.errors import InputError, UndecidedError, excerpt
 from boundcalc.numeric.balls import exact, is_finite
 from boundcalc.numeric.certify import (
@@ -84,7 +84,7 @@ def is_monotone(
 
     def moves(node: Node) -> bool:
         """Not so a test that always holds, as those that a default brings along do."""
-        if node.op in ("le", "eq", "ge") and node.args[0] is node.args[1]:
+        if is_reflexive(node):
             return False
         is_sign = node.op in ("gt", "ge") and node.args[1] is number(0)
         return key in node.names and not (is_sign and is_positive(node.args[0]))

@@ -156,13 +156,14 @@ def _study(question: Question, ways: list[Approach], tests: list[Node]) -> Study
             if sides[1:]
             else (sides[0], True if sides[0].limit else None)
         )
-        doubtful = [test for test in assumed if _near_limit(test, ways, others) is None]
+        met = {test: _near_limit(test, ways, others) for test in assumed}
+        doubtful = [test for test in assumed if met[test] is None]
         provisos += doubtful
         notes += tuple(
             f"it is not shown that {to_text(t)} can hold near the limit" for t in doubtful
         )
         # A side that the hypotheses may leave out cannot show that there is no limit.
-        if not (has_limit or all(_near_limit(t, ways, others) for t in (*tests, *assumed))):
+        if not (has_limit or all((*verdicts, *met.values()))):
             has_limit = None
         return Study(whole, has_limit, tuple(sides), verdicts, tuple(provisos), notes)
 

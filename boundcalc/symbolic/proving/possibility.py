@@ -12,6 +12,7 @@ from boundcalc.catalogue.tree import (
     Node,
     call,
     difference,
+    is_reflexive,
     joined,
     rewrite,
     substitute,
@@ -85,8 +86,7 @@ def _has_point(question: Question, region: Region) -> bool:
 def _tidied(question: Question) -> Question:
     def spelled_out(node: Node) -> Node:
         # The evaluator takes a <= a as true, whether or not a has a value.
-        is_idle = node.op in ("le", "eq", "ge") and node.args[0] is node.args[1]
-        return _has_value(node.args[0]) if is_idle else node
+        return _has_value(node.args[0]) if is_reflexive(node) else node
 
     tests = (rewrite(plain(test), spelled_out) for test in question.hypotheses)
     return replace(question, hypotheses=tuple(dict.fromkeys(chain(*map(conjuncts, tests)))))
