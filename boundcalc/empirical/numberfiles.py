@@ -39,10 +39,10 @@ _COMMENT = re.compile(
     r"""\s*"?(?:
         \#(?![^\sa-z,;]+[A-Z!?](?![^\s,;|"]) | \#+"?[,;\t]\s*"?-?\d)  # no #N/A or #### in a cell
         | % | // | [-=:|]{3}[-=:|\s]*$
-        | [A-Za-z]\w*\ =\s*$  # as MATLAB announces a matrix
     )""",
     re.VERBOSE,
 )
+_MATRIX_NAME = re.compile(r"\s*[A-Za-z]\w* =\s*")  # as MATLAB prints it
 _DATE = r"\s*\d+([-./])\d+\1\d+[\s,;]*$"
 _NUMBERS = re.compile(rf"""(?!{_DATE})(?=\D*\d)(?:[-−+\d.,;|/\s"']|(?<=[\d.])[eEdD])*+""")
 _LABEL = re.compile(r'^\s*(?:"[^"]*"|[^,;|\t]+(?=[,;|\t])|\S+)')
@@ -83,6 +83,7 @@ def read_table(
     block = dict(islice(lines, _BLOCK_ROWS))
     start = _first_row_of_numbers(path, block)
     above = {row: block.pop(row) for row in list(block) if row < start}
+    above = {row: line for row, line in above.items() if not _MATRIX_NAME.fullmatch(line)}
     separator = _separator(list(block.values())[:100])
     data = (line for row, line in _lines(text) if row >= start)
     top = above[max(above)] if above else block[start]

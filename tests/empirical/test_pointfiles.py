@@ -294,6 +294,7 @@ def test_titles_that_name_no_columns(saved, top):
         (read_points, "1\n0.1\n0.2\n", "pandas"),
         (read_points, "1,0\n0.1,0.5\n0.2,0.5\n", "pandas"),
         (read_points, "x1,x2\n0.1,0.2\n#####,0.3\n", "row 3"),
+        (read_points, "X =\n0.1 0.2\n0.3 0.4\nY =\n0.5 0.6\n", "row 4"),
         (read_points, "½,¼\n0.1,0.2\n", "may be data"),
         (read_samples, "x₁,x₂\n0.1,0.2\n", "as a coordinate"),
         (read_values, "name,value\na,0.5\nb,0.25\nTotal,0.75\n", "row 4"),
