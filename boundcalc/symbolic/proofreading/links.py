@@ -25,6 +25,7 @@ from boundcalc.symbolic.proofreading.quantities import Quantities
 
 MAX_SIDE_TOKENS = 1000
 _REMEMBERED = 200  # facts
+_REACH_OF_ABSURDITY = 4  # sentences
 
 
 def _cue(words: str) -> re.Pattern[str]:
@@ -42,10 +43,12 @@ _CONCLUDES = _cue(
 )
 _POSES = _cue(
     r"solv\w+|solutions?|roots?|equat(?:e|ing)|the equation|balanc\w+|iff|only if|equivalent\w*"
-    r"|conditions?|constraints?|need|requir\w+|want|suffic\w+|ensure|whether|contradict\w+|false"
-    r"|wrong|fails?|not|cannot|never|incorrect|fixed point|update|recurrence|recursion|modulo"
-    r"|until|(?:long)?(?:left)?rightarrow|exists?|some|stationar\w+|to zero"
+    r"|conditions?|constraints?|whether|contradict\w+|false|wrong|fails?|incorrect|fixed point"
+    r"|update|recurrence|recursion|modulo|until|(?:long)?(?:left)?rightarrow|stationar\w+|to zero"
+    r"|impossible|exists?|for some|(?:not|never) (?:hold|true|happen|possible|be)"
 )
+# These are common words, and count only just before a link.
+_WISHES = _cue(r"need\w*|requir\w+|want|suffic\w+|ensure|not|cannot|never|no|some")
 _CITES = _cue(r"(?:eq|c|auto)?ref|cite\w*|lemma|theorem|proposition|assumptions?|hypothesis|choice")
 _OPENS_CASE = _cue(r"if|when|case")
 _OTHERWISE = _cue(r"otherwise|if not")
@@ -58,6 +61,7 @@ _EXTREME_CASE = _cue(
     r"(?:equal(?:ity|s)?|attain\w+|achiev\w+|tight|sharp|(?:max|min)im\w+)\W(?:.*\W)?(?:if|when|at)"
     r"|iff|only (?:if|when)|(?:exactly|precisely) (?:if|when)"
 )
+_ABSURD = _cue(r"contradict\w+|absurd\w*|impossible|contrary|suppose not|violat\w+")
 _OR = _cue(r",? ?or")
 _UNSURE = _cue(r"(?:whether|or)$|^,? ?or,")
 _CHANGING = _cue(r"line to line|one line to")
@@ -105,6 +109,14 @@ class Link:
     in_chain: bool = False
     is_unsure: bool = False  # the text denies it, or offers it as one of several cases
     required: bool = False
+    is_hypothetical: bool = False  # a contradiction is drawn nearby
+
+    @property
+    def is_worked(self) -> bool:
+        """Whether it is an equation within a chain, with the same letters on both sides."""
+        if not (self.in_chain and self.test and self.test.op == "eq"):
+            return False
+        return self.test.args[0].names == self.test.args[1].names
 
 
 class LinkFinder:
@@ -115,11 +127,15 @@ class LinkFinder:
         self._has_generic_constants = bool(_GENERIC.search(manuscript.text))
         self._has_changing_constants = bool(_CHANGING.search(manuscript.text))
         self._section = 0
+        self._is_hypothetical = False
         self._case: list[Premise] = []  # what the last "if" supposed
         self._base_cases: list[Premise] = []  # as in "for n = 1"
 
     def links(self) -> Iterator[Link]:
-        for sentence in sentences_of(self._manuscript):
+        sentences = sentences_of(self._manuscript)
+        absurd = _hypothetical(sentences)
+        for count, sentence in enumerate(sentences):
+            self._is_hypothetical = count in absurd
             if sentence.follows_break:
                 self._case, self._base_cases = [], []
             if sentence.passages:
@@ -235,12 +251,20 @@ class LinkFinder:
                     if is_claim and is_unsure:
                         claims.append(replace(_posed(link), is_unsure=True))
                     elif is_claim:
-                        claims.append(link)
+                        is_wish = _WISHES.search(passage.before) and not link.in_chain
+                        claims.append(_posed(link) if is_wish else link)
                     else:
                         yield link
-                if any(_POSES.search(other.lead) or other.lead == r"\implies" for other in chains):
+                if any(
+                    _POSES.search(other.lead)
+                    or _WISHES.search(other.lead)
+                    or other.lead == r"\implies"
+                    for other in chains
+                ):
                     start = passage.tokens[0].place
-                    claims = [_posed(c) if c.passage == start else c for c in claims]
+                    claims = [
+                        _posed(c) if c.passage == start and not c.is_worked else c for c in claims
+                    ]
             if not is_unsure:
                 old = set(map(id, known))
                 self._note_case(passage.before, [p for p in self._premises if id(p) not in old])
@@ -283,6 +307,7 @@ class LinkFinder:
                 self._remember(Premise(test, Ground.SUPPOSED, scope))
                 return replace(link, skipped="a hypothesis")
             self._remember(Premise(test, Ground.ASSERTED, scope))
+        link = replace(link, is_hypothetical=self._is_hypothetical)
         return replace(link, premises=tuple(known), cites=link.cites or cites)
 
     def _read(self, *sides: list[TexToken]) -> list[Node]:
@@ -317,7 +342,8 @@ class LinkFinder:
             elif where[:1] in ("(", "["):
                 said = self._assumed(f"{spelt(chain.sides[0])} \\in {where}", ())
                 tests = [premise.test for premise in said]
-            self._premises += [Premise(test, Ground.SUPPOSED, passage.scope) for test in tests]
+            for test in tests:
+                self._remember(Premise(test, Ground.SUPPOSED, passage.scope))
 
     def _suppose_too(self, chain: WrittenChain, passage: MathPassage) -> None:
         """The `a` of `a, b > 0`."""
@@ -367,6 +393,20 @@ class LinkFinder:
                 yield replace(link, skipped="a definition"), False
             else:
                 yield link, True
+
+
+def _hypothetical(sentences: Sequence[Sentence]) -> set[int]:
+    """Those that may lie within an argument by contradiction."""
+    found = set[int]()
+    for at, sentence in enumerate(sentences):
+        for step in (1, -1) if _ABSURD.search(sentence.words) else ():
+            for other in range(at, at + step * _REACH_OF_ABSURDITY, step):
+                if not 0 <= other < len(sentences):
+                    break
+                found.add(other)
+                if sentences[other].follows_break and (step < 0 or other > at):
+                    break
+    return found
 
 
 def _has_variation(test: Node) -> bool:

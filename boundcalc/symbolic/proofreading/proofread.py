@@ -42,7 +42,7 @@ def proofread(
     ranges = finder.quantities.symbols
 
     def step(link: Link) -> PaperStep:
-        found = _judgement(link, ranges, time_limit)
+        found = judged_in_time(link, ranges, time_limit)
         claim = to_text(link.test) if link.test else link.latex
         words = re.findall(r"\w+", " ".join([claim, found.reason, *found.uses]))
         return PaperStep(
@@ -89,7 +89,7 @@ def _marked(links: list[Link], manuscript: Manuscript) -> list[Link]:
     return links
 
 
-def _judgement(link: Link, ranges: Mapping[str, Symbol], seconds: float) -> Judgement:
+def judged_in_time(link: Link, ranges: Mapping[str, Symbol], seconds: float) -> Judgement:
     if link.skipped or not link.test:
         return Judgement(StepVerdict.SKIPPED, link.skipped)
     left, right = link.test.args

@@ -4,20 +4,19 @@ import random
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
-from itertools import combinations, pairwise, permutations
+from itertools import combinations, permutations
 from typing import Any, NamedTuple
 
-from flint import arb
+from flint import arb, fmpq
 
 from boundcalc.language.symbols import Symbol
-from boundcalc.language.tree import Node, as_fraction, call, name, number, subtrees
+from boundcalc.language.tree import Node, as_fraction, call, difference, name, number, subtrees
 from boundcalc.numeric.balls import exact, fraction, is_finite
 from boundcalc.symbolic.algebra.points import Point, evaluator, size_limit, values_of
 
 _COUNT_LETTERS = re.compile(r"[ijkmndKMNT](_\w+)?")
 _VALUES = "1 2 3 1/2 5 1/3 3/2 1/10 9/10 4 10 1/50 7 40 1/1000 300"
 _POSITIVE = [Fraction(text) for text in _VALUES.split()]
-_FACTORS = [Fraction(-1), *(Fraction(k) ** power for k in (2, 3, 4, 5, 6, 8) for power in (1, -1))]
 _LEAST_SUPPORT = 6  # trials that a condition must leave
 
 
@@ -31,16 +30,29 @@ def is_count(key: str) -> bool:
     return bool(_COUNT_LETTERS.fullmatch(key))
 
 
-def _agree(left: Any, right: Any) -> bool:
+def agree(left: Any, right: Any) -> bool:
     return bool(arb(left - right).contains(0))
 
 
-def _holds(test: Node, point: Point) -> bool | None:
+def holds_at(test: Node, point: Point) -> bool | None:
     left, right = (evaluator(side)(point) for side in test.args)
     if not (is_finite(left) and is_finite(right)):
         return None
     truth = evaluator(test)(point)
     return test.op in ("eq", "le", "ge") if truth is None else bool(truth)
+
+
+def _move_onto(equation: Node, point: Point, symbols: Mapping[str, Symbol], held: set[str]) -> None:
+    """Solve for a letter in which it is linear, and which no equation before it `held`."""
+    gap_at = evaluator(difference(*equation.args))
+    for key in sorted(equation.names - held):
+        one, two, three = gaps = [gap_at(point | {key: fmpq(at)}) for at in (1, 2, 3)]
+        if all(type(gap) is fmpq for gap in gaps) and one != two and two - one == three - two:
+            root = 1 - one / (two - one)
+            if symbols[key].admits(fraction(root)):
+                point[key] = root
+                break
+    held |= equation.names
 
 
 def trials(
@@ -62,10 +74,13 @@ def trials(
     for attempt in range(6 * count):
         reach = 1 + attempt // 4 if attempt < 24 else 99
         point = {key: rng.choice(values[:reach]) for key, values in choices.items()}
+        held = set[str]()
+        for equation in (test for test in hypotheses if test.op == "eq"):
+            _move_onto(equation, point, symbols, held)
         if (place := tuple(point.values())) not in seen:
             seen.add(place)
             if all(evaluator(hypothesis)(point) for hypothesis in hypotheses):
-                found.append(Trial(point, _holds(test, point)))
+                found.append(Trial(point, holds_at(test, point)))
                 if len(found) == count:
                     break
     return found
@@ -106,58 +121,6 @@ def simple_conditions(letters: Sequence[str]) -> Iterator[tuple[Node, ...]]:
     yield from combinations(usual, 2)
     yield from combinations([bound("ge", key, 1) for key in letters], 2)
     yield tuple(usual)
-
-
-def _edits(node: Node, factors: Sequence[Node]) -> Iterator[Node]:
-    """The tree with one factor, sign, number or exponent changed."""
-    yield from (call("mul", number(factor), node) for factor in _FACTORS)
-    yield from (call(op, node, factor) for factor in factors for op in ("mul", "div", "pow"))
-    if node.op == "number":
-        yield from (number(value) for value in {node.value + 1, node.value - 1, 1, 2} if value)
-    else:
-        yield from (call("pow", node, number(power)) for power in (2, 3, Fraction(1, 2), -1))
-    for at, arg in enumerate(node.args):
-        for edited in _edits(arg, factors):
-            yield node.with_args([*node.args[:at], edited, *node.args[at + 1 :]])
-
-
-def _differ_by_a_term(test: Node, point: Point, other: Point) -> bool:
-    """Whether left - right is c x^a y^b ..., which is multiplicative but for c."""
-    left, right = test.args
-    gap_at = evaluator(call("add", left, call("neg", right)))
-    ones = dict.fromkeys(point, exact(Fraction(1)))
-    product = {key: exact(fraction(point[key]) * fraction(other[key])) for key in point}
-    a, b, unit, ab = gaps = [gap_at(each) for each in (point, other, ones, product)]
-    return all(is_finite(gap) and not _agree(gap, 0) for gap in gaps) and _agree(a * b, unit * ab)
-
-
-def is_near_identity(test: Node, tried: Sequence[Trial], letters: frozenset[str]) -> bool:
-    """Whether one small change makes its sides agree, which an equation to solve seldom allows.
-
-    A factor that is lost may have only these `letters`. A term that is lost may have none of its
-    own, since such terms often vanish by a constraint.
-    """
-    products = (node for node in subtrees(test) if node.op in ("mul", "div"))
-    left, right = test.args
-    lone = left.names ^ right.names
-    parts = [*map(name, sorted(letters)), *(arg for node in products for arg in node.args)]
-    parts += [call("pow", name(key), number(2)) for key in sorted(lone)]
-    parts = [part for part in dict.fromkeys(parts) if part.names and part.names <= letters]
-    factors = sorted(parts, key=lambda part: lone.isdisjoint(part.names))[:12]
-    points = [trial.point for trial in tried if trial.holds is not None][::-1][:6]
-    if test.size > 150 or len(points) < 3:
-        return False
-    is_expansion = not lone and len(letters) > 1 and not size_limit(test)
-    if is_expansion and all(_differ_by_a_term(test, *pair) for pair in pairwise(points)):
-        return True
-    for side, other in ((right, left), (left, right)):
-        values = [evaluator(other)(point) for point in points]
-        for edited in _edits(side, factors):
-            value_at = evaluator(edited)
-            pairs = zip(map(value_at, points), values, strict=True)
-            if all(is_finite(value) and _agree(value, wanted) for value, wanted in pairs):
-                return True
-    return False
 
 
 def natural_letters(test: Node) -> list[str]:

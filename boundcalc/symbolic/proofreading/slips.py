@@ -1,0 +1,156 @@
+"""Whether a false link was meant as algebra. That is a judgement, and decides only what is said.
+
+Most links that are false for free letters rest on a lemma or on prose. One is taken for a slip if
+it is worked out in the same letters, if it can never hold, or if one small change makes it true.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import islice
+
+from flint import arb
+
+from boundcalc.language.tree import Node, as_fraction, call, name, subtrees
+from boundcalc.symbolic.algebra.points import Point, evaluator, size_limit
+from boundcalc.symbolic.proofreading.instances import Instance
+from boundcalc.symbolic.proofreading.links import Ground, Link
+from boundcalc.symbolic.proofreading.repairs import lacks_a_term, repairs
+from boundcalc.symbolic.proving.results import ProofVerdict
+
+_POINTS_OF_AN_EQUATION = 6
+
+
+def is_slip(link: Link, stated: Instance, case: Instance, opaque: frozenset[str]) -> bool:
+    """`stated` is the link under its hypotheses, and `case` has the definitions put in too."""
+    if stated.test.op == "ne":
+        return False
+    if stated.test.op == "eq":
+        instances = [case] if case is stated else [case, stated]
+        return any(_is_wrong_equation(link, each, opaque) for each in instances) or (
+            _misquotes_the_text(link, stated.test, case)
+        )
+    return _is_wrong_inequality(link, stated.test, case, opaque)
+
+
+def _is_plain(side: Node) -> bool:
+    return side.op == "name" or as_fraction(side) is not None
+
+
+def _is_in_a_case(case: Instance) -> bool:
+    """As after "if y = a", whose end we cannot see."""
+    supposed = (p for p in case.used if p.defined and p.ground is Ground.SUPPOSED)
+    return any(not premise.test.args[1].args for premise in supposed)
+
+
+def _is_wrong_arithmetic(case: Instance) -> bool:
+    test = case.test
+    is_rounded = any(n.op == "number" and n.value.denominator > 1 for n in subtrees(test))
+    is_worked = not all(map(_is_plain, test.args)) and not case.used
+    return is_worked and not (is_rounded and test.op == "eq")
+
+
+def _points(test: Node, case: Instance, signed: bool = False) -> list[Point]:
+    """The case's trial points, the least special first, with values for the names of `test`."""
+    values = {key: case.rewritten(name(key)) for key in test.names}
+    if not all(value.names <= case.symbols.keys() for value in values.values()):
+        return []
+    tried = [*case.tried, *(case.tried_signed if signed else ())][::-1]
+    points = (trial.point for trial in tried if trial.holds is not None)
+    return [
+        {key: evaluator(value)(point) for key, value in values.items()}
+        for point in islice(points, _POINTS_OF_AN_EQUATION if test.op == "eq" else None)
+    ]
+
+
+def _is_wrong_equation(link: Link, case: Instance, opaque: frozenset[str]) -> bool:
+    test = case.test
+    left, right = test.args
+    if _is_in_a_case(case):
+        return False
+    if not test.names:
+        return _is_wrong_arithmetic(case)
+    is_bare = not (left.names and right.names) or "name" in (left.op, right.op)
+    if is_bare and not link.in_chain:
+        return False
+    letters, lone = left.names & right.names, left.names ^ right.names
+    is_derived = link.in_chain and not link.cites
+    if link.is_worked and not link.cites and len(letters & opaque) < 2 and not case.used:
+        return True
+    # Letters may cancel by a choice that the text cites, and a norm may be 1.
+    if letters and (is_derived or len(lone) == 1) and not lone & opaque:
+        letters |= lone
+    if len(points := _points(test, replace(case, put_in=()) if case.put_in else case)) < 3:
+        return False
+    # A lost term with letters of its own often vanishes by a constraint.
+    if not lone and len(letters) > 1 and not size_limit(test) and lacks_a_term(test, points):
+        return True
+    return any(repairs(test, points, letters))
+
+
+def _misquotes_the_text(link: Link, test: Node, case: Instance) -> bool:
+    """Whether a changed sign or number would make an equation follow from what was said."""
+    left, right = test.args
+    is_naming = left.op == "name" and left.value not in right.names
+    is_renaming = is_naming and (
+        not link.in_chain or any(p.defined == left.value for p in case.used)
+    )
+    if is_renaming or all(map(_is_plain, test.args)) or not test.names:
+        return False
+    if not case.used and left.names != right.names:
+        return False
+    points = _points(test, case)
+    return bool(points) and any(repairs(test, points, frozenset()))
+
+
+def _is_wrong_inequality(link: Link, test: Node, case: Instance, opaque: frozenset[str]) -> bool:
+    if not test.names:
+        return _is_wrong_arithmetic(case)
+    left, right = case.test.args
+    is_alike = left.names == right.names and bool(left.names)
+    has_room = evaluator(call("lt" if test.op in ("lt", "le") else "gt", left, right))
+    every = (*case.tried, *case.tried_signed)
+    roomy = [trial.point for trial in every if has_room(trial.point)]
+    if _is_in_a_case(case):
+        return False
+    if every and not roomy and not link.is_hypothetical:
+        # An inequality that can only be an equation may be the way to show that it is one.
+        may_pinch = not is_alike and not (
+            link.in_chain and opaque.isdisjoint(left.names ^ right.names)
+        )
+        if may_pinch and any(trial.holds for trial in every):
+            return False
+        # One letter against another is rather a hypothesis, whose wording we missed.
+        return link.in_chain or not all(map(_is_plain, case.test.args))
+    if is_alike:
+        # Two opaque quantities may be tied by a lemma, as an inner product is to the norms.
+        is_free = not link.cites and len(left.names & opaque) < 2
+        is_hopeless = not any(all(point.values()) for point in roomy)
+        if is_free or is_hopeless or not any(trial.holds for trial in case.tried):
+            return True
+    return not link.is_hypothetical and _nearly_follows(test, case)
+
+
+def _nearly_follows(test: Node, case: Instance) -> bool:
+    """Whether one change makes an inequality follow from hypotheses that tie its letters."""
+    left, right = test.args
+    ties = [p.test for p in case.used if len(p.test.names) > 1]
+    tied = frozenset[str]().union(*(tie.names for tie in ties))
+    if not (ties and left.names and right.names and left.names ^ right.names <= tied):
+        return False
+    if all(map(_is_plain, test.args)) or not (points := _points(test, case, signed=True)):
+        return False
+    proposed = (
+        edited for edited in repairs(test, points, frozenset()) if _is_tight(edited, points)
+    )
+    return any(
+        replace(case, test=case.rewritten(edited)).verdict() is ProofVerdict.PROVED
+        for edited in islice(proposed, 2)
+    )
+
+
+def _is_tight(test: Node, points: Sequence[Point]) -> bool:
+    """Whether its sides come close. A minus sign or a large factor would make anything true."""
+    if any(node.op == "neg" and node.args[0].op == "abs" for node in subtrees(test)):
+        return False
+    ratio = evaluator(call("div", *test.args))
+    return any(abs(arb(ratio(point)) - 1) < 0.25 for point in points)
