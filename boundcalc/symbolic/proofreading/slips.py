@@ -114,9 +114,9 @@ def _is_wrong_inequality(link: Link, test: Node, case: Instance, opaque: frozens
         return False
     if every and not roomy and not link.is_hypothetical:
         # An inequality that can only be an equation may be the way to show that it is one.
-        may_pinch = not is_alike and not (
-            link.in_chain and opaque.isdisjoint(left.names ^ right.names)
-        )
+        lone = opaque & (left.names ^ right.names)
+        has_size = any(case.symbols[key].lower is not None for key in lone)
+        may_pinch = not is_alike and (has_size or not link.in_chain)
         if may_pinch and any(trial.holds for trial in every):
             return False
         # One letter against another is rather a hypothesis, whose wording we missed.
