@@ -136,6 +136,12 @@ def chains_of(tokens: list[TexToken]) -> list[WrittenChain]:
         shown = [
             p for p in line if p[0] not in ("tab", "wide") and p[1] and p[1][0].text not in _SPACE
         ]
+        if [kind for kind, _ in shown[:2]] == [
+            "remark",
+            "sign",
+        ] and main.signs:  # as after \intertext
+            line[line.index(shown[0])] = ("note", shown[0][1])
+            del shown[0]
         if not shown:
             continue
         is_indented = line[0][0] in ("tab", "wide")

@@ -23,7 +23,8 @@ from boundcalc.numeric.enclosures import proves_equal
 from boundcalc.numeric.normal_form.region import narrowed
 from boundcalc.numeric.normal_form.trees import with_indices_apart
 from boundcalc.symbolic.algebra.question import Question
-from boundcalc.symbolic.proofreading.links import Ground, Link, Premise
+from boundcalc.symbolic.proofreading.links import Link
+from boundcalc.symbolic.proofreading.premises import Ground, Premise
 from boundcalc.symbolic.proofreading.trials import (
     Trial,
     natural_letters,

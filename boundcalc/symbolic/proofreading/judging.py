@@ -27,7 +27,8 @@ from boundcalc.runtime.precision import working_precision
 from boundcalc.symbolic.algebra.points import evaluator
 from boundcalc.symbolic.algebra.question import BITS
 from boundcalc.symbolic.proofreading.instances import Instance, as_ranges, instances_of
-from boundcalc.symbolic.proofreading.links import Ground, Link, Premise
+from boundcalc.symbolic.proofreading.links import A_DEFINITION, Link
+from boundcalc.symbolic.proofreading.premises import Ground, Premise
 from boundcalc.symbolic.proofreading.report import StepVerdict
 from boundcalc.symbolic.proofreading.slips import is_slip
 from boundcalc.symbolic.proofreading.trials import (
@@ -39,6 +40,7 @@ from boundcalc.symbolic.proving.results import ProofVerdict
 
 DIFFERENT_THINGS = "its sides speak of different things"
 _MOST_CLAIMS = 6
+_RECENT = 3  # premises. A value that was claimed before them, as x = 0, was for something else.
 _CUSTOMARY_TIES = ("q == 1 - p", "q == p/(p - 1)")
 
 
@@ -90,20 +92,21 @@ def _proved_with(case: Instance, extra: Sequence[Node] = ()) -> Judgement | None
 
 def _refutation(case: Instance, link: Link) -> Judgement:
     """At a point where counts are whole, and that agrees with what the paper last claimed."""
-    said = [p.test for p in link.premises if p.ground is Ground.ASSERTED and not link.required]
-    said = [case.rewritten(test) for test in said if test is not link.test]
+    stale = [p for p in link.premises[:-_RECENT] if p.test.op == "eq" and len(p.test.names) == 1]
+    claims = (p for p in link.premises if p.ground is Ground.ASSERTED and p not in stale)
+    said = [case.rewritten(p.test) for p in claims if p.test is not link.test and not link.required]
     said = [test for test in dict.fromkeys(said[::-1]) if test.names <= case.symbols.keys()]
-    agreed, tried = list[Node](), case.tried
+    counts = {key: replace(one, integer=True) for key, one in case.symbols.items() if is_count(key)}
+    whole = replace(case, symbols={**case.symbols, **counts})
+    agreed, tried = list[Node](), whole.tried
     for test in said[:_MOST_CLAIMS]:
         # One that contradicts the later ones, or leaves a single point, was said of something else.
-        if len(found := case.tried_where([*agreed, test])) > 2:
+        if len(found := whole.tried_where([*agreed, test])) > 2:
             agreed, tried = [*agreed, test], found
             if all(trial.holds for trial in tried):
                 return Judgement(StepVerdict.SKIPPED, "it may rest on an earlier claim")
     for point in (trial.point for trial in tried if trial.holds is False):
         numbers = {key: fraction(value) for key, value in point.items()}
-        if any(is_count(key) and value.denominator > 1 for key, value in numbers.items()):
-            continue
         with suppress(BoundcalcError):
             if all(decide(t, numbers) for t in (*case.hypotheses, negated(case.test))):
                 witness = {key: number(value) for key, value in numbers.items()}
@@ -182,6 +185,8 @@ def _judged(link: Link, ranges: Mapping[str, Symbol]) -> Judgement:
     stated = cases[1] if cases[1:] and cases[1].test is link.test else cases[0]
     case = cases[-1]
     left, right = case.test.args
+    if case.used and all(p.ground is Ground.GIVEN for p in case.used) and not case.tried_signed:
+        return Judgement(StepVerdict.UNDECIDED, "no point was found for what is given", case.uses)
     is_tied = any(test.op == "eq" for test in case.hypotheses)
     if is_tied and left.names & right.names and case.verdict() is ProofVerdict.PROVED:
         return Judgement(StepVerdict.PROVED, "", case.uses)
@@ -195,5 +200,5 @@ def _judged(link: Link, ranges: Mapping[str, Symbol]) -> Judgement:
     left, right = stated.test.args
     if left.names != right.names:
         is_naming = case.test.op == "eq" and left.op == "name"
-        return Judgement(StepVerdict.SKIPPED, "a definition" if is_naming else DIFFERENT_THINGS)
+        return Judgement(StepVerdict.SKIPPED, A_DEFINITION if is_naming else DIFFERENT_THINGS)
     return Judgement(StepVerdict.SKIPPED, link.doubt or "it rests on more than algebra")

@@ -4,9 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from enum import Enum, auto
 from itertools import pairwise
-from typing import NamedTuple
 
 from boundcalc.catalogue.statement import conjuncts
 from boundcalc.errors import InputError
@@ -16,84 +14,20 @@ from boundcalc.language.latex_input import is_latex
 from boundcalc.language.latex_input.macros import expanded
 from boundcalc.language.latex_input.reader import read_tree
 from boundcalc.language.latex_input.tokens import RefusalError, TexToken
-from boundcalc.language.text import to_text
-from boundcalc.language.tree import COMPARISONS, Node, call, joined, negated, number, subtrees
+from boundcalc.language.tree import COMPARISONS, Node, call, joined, name, number, subtrees
+from boundcalc.symbolic.proofreading import wording
 from boundcalc.symbolic.proofreading.chains import RELATION_OPS, WrittenChain, chains_of
 from boundcalc.symbolic.proofreading.manuscript import Manuscript
 from boundcalc.symbolic.proofreading.passages import MathPassage, Sentence, sentences_of, spelt
-from boundcalc.symbolic.proofreading.quantities import Quantities
+from boundcalc.symbolic.proofreading.premises import Ground, Premise, StandingFacts, denial
+from boundcalc.symbolic.proofreading.quantities import AN_ORDER, Quantities
 
 MAX_SIDE_TOKENS = 1000
-_REMEMBERED = 200  # facts
-_REACH_OF_ABSURDITY = 4  # sentences
-
-
-def _cue(words: str) -> re.Pattern[str]:
-    return re.compile(rf"(?<![\w])(?:{words})(?![\w])", re.IGNORECASE)
-
-
-_SUPPOSES = _cue(
-    r"let(?:ting)?|suppos\w+|assum(?:e|es|ing)|if|defin\w+|denot\w+|such that|s\.t|satisf\w+|set"
-    r"|setting|choos\w+|pick\w*|provided|whenever|as long as|subject to|fix"
-)
-_QUALIFIES = _cue(r"for|forall|with|when|where|given|take|taking|case|at|put|write|consider")
-_CONCLUDES = _cue(
-    r"then|thus|hence|so|therefore|have|get|obtain\w*|gives?|yields?|note|follows|implies|since"
-    r"|because|see|find|conclude|shows?|holds|know|observe|recall|using|fact|becomes"
-)
-_POSES = _cue(
-    r"solv\w+|solutions?|roots?|equat(?:e|ing)|the equation|balanc\w+|iff|only if|equivalent\w*"
-    r"|conditions?|constraints?|whether|contradict\w+|false|wrong|fails?|incorrect|fixed point"
-    r"|update|recurrence|recursion|modulo|until|(?:long)?(?:left)?rightarrow|stationar\w+|to zero"
-    r"|impossible|exists?|for some|(?:not|never) (?:hold|true|happen|possible|be)"
-)
-# These are common words, and count only just before a link.
-_WISHES = _cue(r"need\w*|requir\w+|want|suffic\w+|ensure|not|cannot|never|no|some")
-_CITES = _cue(r"(?:eq|c|auto)?ref|cite\w*|lemma|theorem|proposition|assumptions?|hypothesis|choice")
-_OPENS_CASE = _cue(r"if|when|case")
-_OTHERWISE = _cue(r"otherwise|if not")
-_GENERALLY = _cue(r"in general|general case|conversely|(?:either|any|both|all) cases?")
-_SETTLED = _cue(r"are done|trivial|nothing to (?:prove|show)")
-_INDUCTION = _cue(r"induct\w+")
-_DENIES = _cue(r"(?:(?:not true|not the case|false) that|(?:can)?not have|unless)$")
-# What follows these words is where a claim is tight, or what it amounts to, and no hypothesis.
-_EXTREME_CASE = _cue(
-    r"(?:equal(?:ity|s)?|attain\w+|achiev\w+|tight|sharp|(?:max|min)im\w+)\W(?:.*\W)?(?:if|when|at)"
-    r"|iff|only (?:if|when)|(?:exactly|precisely) (?:if|when)"
-)
-_ABSURD = _cue(r"contradict\w+|absurd\w*|impossible|contrary|suppose not|violat\w+")
-_OR = _cue(r",? ?or")
-_UNSURE = _cue(r"(?:whether|or)$|^,? ?or,")
-_CHANGING = _cue(r"line to line|one line to")
-_GENERIC = _cue(r"(?:universal|absolute|generic|numerical) constants?")
 _DIFFERENTIAL = re.compile("d|partial")
-_ARRAYS = _cue(r"matrix|matrices|vectors?|operators?")
 _WHOLE_NUMBERS = re.compile(r"\\mathbb ?\{?([NZ])\}?.*|\[[^,]*\]|\\\{ ?\d ?,[\w ,]*\\[lc]?dots.*")
-
-
-class Ground(Enum):
-    """Why a fact is believed."""
-
-    GIVEN = auto()  # by a comment, an option or :=
-    SUPPOSED = auto()  # by the words before it
-    ASSERTED = auto()  # The paper says so. That can stop a refutation, and proves nothing.
-
-
-class Premise(NamedTuple):
-    test: Node  # A bare name says that it is an integer.
-    ground: Ground
-    scope: tuple[int, ...] = ()
-
-    @property
-    def defined(self) -> str:
-        """The name that it gives a value, if any."""
-        if self.test.op != "eq" or self.test.args[0].op != "name":
-            return ""
-        key = self.test.args[0].value
-        return "" if key in self.test.args[1].names else key
-
-    def __str__(self) -> str:
-        return to_text(self.test).replace("==", "=") + " integer" * (self.test.op == "name")
+_LONGEST_POSED = 20  # nodes of an equation to be solved that looks like a worked step
+_LONGEST_SUBJECT = 30  # tokens
+A_DEFINITION, A_HYPOTHESIS = "a definition", "a hypothesis"
 
 
 @dataclass(frozen=True)
@@ -122,27 +56,23 @@ class Link:
 class LinkFinder:
     def __init__(self, manuscript: Manuscript, assume: Sequence[str]) -> None:
         self.quantities, self._manuscript = Quantities(), manuscript
-        self._premises = [premise for text in assume for premise in self._assumed(text, ())]
+        self._premises = StandingFacts()
+        self._premises.said += [premise for text in assume for premise in self._assumed(text, ())]
         self._waiting = [d for d in manuscript.directives if d.verb == "assume"]
-        self._has_generic_constants = bool(_GENERIC.search(manuscript.text))
-        self._has_changing_constants = bool(_CHANGING.search(manuscript.text))
+        self._has_generic_constants = bool(wording.GENERIC_CONSTANTS.search(manuscript.text))
+        self._has_changing_constants = bool(wording.CHANGING_CONSTANTS.search(manuscript.text))
+        self._has_other_logarithms = bool(wording.OTHER_LOGARITHMS.search(manuscript.text))
         self._section = 0
-        self._is_hypothetical = False
-        self._case: list[Premise] = []  # what the last "if" supposed
-        self._base_cases: list[Premise] = []  # as in "for n = 1"
+        self._extreme_letters = set[str]()  # those that are "sufficiently large"
 
     def links(self) -> Iterator[Link]:
         sentences = sentences_of(self._manuscript)
-        absurd = _hypothetical(sentences)
+        absurd = wording.hypothetical(sentences)
         for count, sentence in enumerate(sentences):
-            self._is_hypothetical = count in absurd
-            if sentence.follows_break:
-                self._case, self._base_cases = [], []
-            if sentence.passages:
-                yield from self._of_sentence(sentence)
-            self._end_cases(sentence.words.rpartition("$")[2])
-            if _SETTLED.search(sentence.words) and _OPENS_CASE.search(sentence.words):
-                self._forget(self._case)
+            self._premises.start_sentence(sentence)
+            for link in self._of_sentence(sentence) if sentence.passages else ():
+                yield replace(link, is_hypothetical=count in absurd)
+            self._premises.end_sentence(sentence)
         self._take_comments(len(self._manuscript.text), ())
 
     def _assumed(self, text: str, scope: tuple[int, ...]) -> Iterator[Premise]:
@@ -163,152 +93,126 @@ class LinkFinder:
             line, _, text = self._waiting.pop(0)
             is_inside = len(scope) > 1 and self._manuscript.line_at(scope[-1]) <= line
             try:
-                self._premises += self._assumed(text, scope if is_inside else ())
+                self._premises.said += self._assumed(text, scope if is_inside else ())
             except InputError as error:
                 raise InputError(
                     "{}:{}: {}".format(*self._manuscript.origin(line), error)
                 ) from None
 
-    def _remember(self, premise: Premise) -> None:
-        if key := premise.defined:  # A new value ends what was said of the old one.
-            self._premises = [
-                old
-                for old in self._premises
-                if old.defined != key or old.scope[: len(premise.scope)] != premise.scope
-                or (premise.ground is Ground.ASSERTED and old.ground is not Ground.ASSERTED)
-            ]  # fmt: skip
-        self._premises.append(premise)
-
-    def _forget(self, ended: Sequence[Premise]) -> None:
-        gone = set(map(id, ended))  # The same may also have been said for good.
-        self._premises = [premise for premise in self._premises if id(premise) not in gone]
-
-    def _end_cases(self, words: str) -> None:
-        """After "otherwise" the last case is false, and after "in general" it is unknown."""
-        is_denied, is_general = _OTHERWISE.search(words), _GENERALLY.search(words)
-        if is_denied or is_general or _INDUCTION.search(words):
-            self._forget(self._base_cases)
-        if self._case and (is_denied or is_general):
-            self._forget(self._case)
-            if is_denied:
-                test = joined("and", [premise.test for premise in self._case])
-                self._premises.append(_denial(test, self._case[0].scope))
-            self._case = []
-
-    def _note_case(self, words: str, new: Sequence[Premise]) -> None:
-        """`new` are the premises that follow these words."""
-        supposed = [p for p in new if p.ground is Ground.SUPPOSED and p.test.op != "name"]
-        opens = bool(_OPENS_CASE.search(words))
-        if supposed and (opens or (self._case and words in ("and", ",", ", and"))):
-            self._case = supposed if opens else self._case + supposed
-        if opens or _QUALIFIES.search(words):
-            self._base_cases += [p for p in supposed if p.defined and len(p.test.names) == 1]
+    def _enter_section(self, start: int) -> None:
+        self._section = start
+        self._premises.forget([premise for premise in self._premises.said if premise.scope])
+        self._extreme_letters.clear()
+        self.quantities.forget_sorts()
 
     def _of_sentence(self, sentence: Sentence) -> Iterator[Link]:
         """Its hypotheses come first, since "for all x > 0" often follows the claim."""
         scope = sentence.passages[0].scope
         if scope[0] != self._section:
-            self._section = scope[0]
-            self._premises = [premise for premise in self._premises if not premise.scope]
-            self.quantities.arrays.clear()
-            self.quantities.functions.clear()
-        claims, options, supposes = list[Link](), list[Node](), False
-        is_extreme = False
-        passages = [passage for passage in sentence.passages if passage.tokens]
-        afters = [*(passage.before for passage in passages[1:]), ""]
-        for passage, after in zip(passages, afters, strict=False):
-            if _OTHERWISE.search(passage.before):
+            self._enter_section(scope[0])
+        claims, options, subjects = list[Link](), list[Node](), list[str]()
+        supposes = is_extreme = False
+        for at, passage in enumerate(sentence.passages):
+            before, after = passage.before, sentence.after(at)
+            if wording.OTHERWISE.search(before):
                 yield from self._in_context(claims, sentence)
                 claims = []
-            self._end_cases(passage.before)
+            self._premises.end_cases(before)
             self._take_comments(passage.tokens[-1].place, scope)
-            is_denied, known = _DENIES.search(passage.before), [*self._premises]
-            goes_on = is_extreme and not _CONCLUDES.search(passage.before)
-            is_extreme = goes_on or bool(_EXTREME_CASE.search(passage.before))
+            chains, problem = self._chains(passage)
+            subjects = (subjects if before in (",", "and", ", and") else []) + self._letters(chains)
+            self._note_description(subjects, sentence, at)
+            known, is_denied = [*self._premises.said], wording.DENIES.search(before)
+            goes_on = is_extreme and not wording.CONCLUDES.search(before)
+            is_extreme = goes_on or bool(wording.EXTREME_CASE.search(before))
             is_unsure = bool(
-                is_denied or is_extreme or _UNSURE.search(passage.before) or _OR.match(after)
-            )
-            said: list[Node] = []
-            supposes = _is_supposed(passage.before, supposes, passage.is_display)
-            tokens, problem = passage.tokens, "" if passage.is_closed else "it is never closed"
-            try:
-                tokens = expanded(tokens, self._manuscript.macros)
-            except RefusalError as refusal:
-                problem = str(refusal)
-            chains, listed, is_given = chains_of(tokens), list[list[TexToken]](), supposes
-            is_unsure = is_unsure or any(_EXTREME_CASE.search(chain.lead) for chain in chains)
-            for chain in chains:
-                self._note_sorts(chain, passage)
-                if not chain.signs:
-                    listed.append(chain.sides[0])
-                    continue
-                is_given = _is_supposed(chain.lead, is_given, False) if chain.lead else is_given
-                for subject in listed if chain.lead.endswith(",") and not problem else ():
-                    self._suppose_too(replace(chain, sides=[subject, *chain.sides[1:]]), passage)
-                listed = []
-                for link, is_claim in self._of_chain(chain, passage, is_given, problem):
-                    said += [link.test] if link.test else []
-                    if is_claim and is_unsure:
-                        claims.append(replace(_posed(link), is_unsure=True))
-                    elif is_claim:
-                        is_wish = _WISHES.search(passage.before) and not link.in_chain
-                        claims.append(_posed(link) if is_wish else link)
-                    else:
-                        yield link
-                if any(
-                    _POSES.search(other.lead)
-                    or _WISHES.search(other.lead)
-                    or other.lead == r"\implies"
-                    for other in chains
-                ):
-                    start = passage.tokens[0].place
-                    claims = [
-                        _posed(c) if c.passage == start and not c.is_worked else c for c in claims
-                    ]
+                is_denied or is_extreme or wording.UNSURE.search(before) or wording.OR.match(after)
+            ) or any(wording.EXTREME_CASE.search(chain.lead) for chain in chains)
+            supposes = wording.is_supposed(before, supposes, passage.is_display)
+            supposes = supposes and not wording.is_main_clause(sentence, at)
+            links = list(self._of_passage(chains, passage, supposes, problem))
+            yield from (link for link in links if link.skipped)
+            claims += [
+                replace(_posed(link), is_unsure=True) if is_unsure else link
+                for link in links
+                if not link.skipped
+            ]
             if not is_unsure:
-                old = set(map(id, known))
-                self._note_case(passage.before, [p for p in self._premises if id(p) not in old])
+                self._premises.note_case(before, known)
                 continue
             # It supposes nothing, and only says where a witness may lie.
-            self._premises = known
-            options = options if _OR.match(passage.before) else []
+            self._premises.said = known
+            said = [link.test for link in links if link.test]
+            options = options if wording.OR.match(before) else []
             options += [joined("and", said)] if said else []
-            if options and not _OR.match(after) and (is_denied or options[1:]):
+            if options and not wording.OR.match(after) and (is_denied or options[1:]):
                 test = joined("or", options)
                 known.append(
-                    _denial(test, scope) if is_denied else Premise(test, Ground.ASSERTED, scope)
+                    denial(test, scope) if is_denied else Premise(test, Ground.ASSERTED, scope)
                 )
         yield from self._in_context(claims, sentence)
 
-    def _in_context(self, claims: Sequence[Link], sentence: Sentence) -> Iterator[Link]:
-        scope = sentence.passages[0].scope
-        for link in claims:
-            link = _posed(link) if _POSES.search(sentence.words) and not link.in_chain else link
-            if "contradict" in sentence.words:
-                link = _posed(link)
-            yield self._with_premises(link, scope, bool(_CITES.search(sentence.words)))
+    def _chains(self, passage: MathPassage) -> tuple[list[WrittenChain], str]:
+        """With the reason why they cannot be read, if any."""
+        try:
+            tokens = expanded(passage.tokens, self._manuscript.macros)
+        except RefusalError as refusal:
+            return chains_of(passage.tokens), str(refusal)
+        return chains_of(tokens), "" if passage.is_closed else "it is never closed"
 
-    def _with_premises(self, link: Link, scope: tuple[int, ...], cites: bool) -> Link:
-        test = link.test
-        assert test
-        known = [p for p in self._premises if p.scope == scope[: len(p.scope)]]
-        known = [p for p in known if not p.scope] + [p for p in known if p.scope][-_REMEMBERED:]
+    def _of_passage(
+        self, chains: Sequence[WrittenChain], passage: MathPassage, is_given: bool, problem: str
+    ) -> Iterator[Link]:
+        leads = " ".join(chain.lead for chain in chains)
+        is_posed = wording.POSES.search(leads) or wording.WISHES.search(leads) or "implies" in leads
+        is_wish, listed = wording.WISHES.search(passage.before), list[list[TexToken]]()
+        for chain in chains:
+            self._note_membership(chain, passage)
+            if not chain.signs:
+                listed.append(chain.sides[0])
+                continue
+            is_given = wording.is_supposed(chain.lead, is_given, False) if chain.lead else is_given
+            for subject in listed if chain.lead.endswith(",") and not problem else ():
+                self._suppose_too(replace(chain, sides=[subject, *chain.sides[1:]]), passage)
+            listed = []
+            for link in self._of_chain(chain, passage, is_given, problem):
+                is_doubted = (is_posed and not link.is_worked) or (is_wish and not link.in_chain)
+                yield _posed(link) if is_doubted else link
+
+    def _in_context(self, claims: Sequence[Link], sentence: Sentence) -> Iterator[Link]:
+        is_posed, cites = wording.POSES.search(sentence.words), wording.CITES.search(sentence.words)
+        for link in claims:
+            if (is_posed and not link.in_chain) or "contradict" in sentence.words:
+                link = _posed(link)
+            yield self._with_premises(replace(link, cites=link.cites or bool(cites)), sentence)
+
+    def _doubt(self, test: Node, sentence: Sentence) -> str:
         left, right = test.args
         constants = (re.fullmatch("[Cc](_.*)?", key) for key in left.names & right.names)
         is_loose = self._has_generic_constants and test.op != "eq"
         if (is_loose or self._has_changing_constants) and any(constants):
-            link = replace(link, doubt="its constant may change from line to line")
+            return "its constant may change from line to line"
         if test.op == "eq" and _has_variation(test):
-            link = replace(link, doubt="a letter in it may be a differential or a variation")
+            return "a letter in it may be a differential or a variation"
+        if test.op == "eq" and _has_determinant(test):
+            return "its bars may be those of a determinant"
+        is_extreme = self._extreme_letters & test.names or wording.EVENTUALLY.search(sentence.words)
+        return "it is claimed only for extreme values" if is_extreme and test.op != "eq" else ""
+
+    def _with_premises(self, link: Link, sentence: Sentence) -> Link:
+        test, scope = link.test, sentence.passages[0].scope
+        assert test
+        known, (left, right) = self._premises.within(scope), test.args
         if left.names != right.names and not link.is_unsure:
             is_range = left.op == "name" and not right.names and test.op != "eq"
             is_new = is_range and not link.in_chain and all(p.defined != left.value for p in known)
-            if is_new and not link.required:
-                self._remember(Premise(test, Ground.SUPPOSED, scope))
-                return replace(link, skipped="a hypothesis")
-            self._remember(Premise(test, Ground.ASSERTED, scope))
-        link = replace(link, is_hypothetical=self._is_hypothetical)
-        return replace(link, premises=tuple(known), cites=link.cites or cites)
+            is_granted = is_new and not (link.doubt or wording.ANNOUNCES.search(sentence.words))
+            self._premises.add(
+                Premise(test, Ground.SUPPOSED if is_granted else Ground.ASSERTED, scope)
+            )
+            if is_new:
+                return replace(link, skipped=A_HYPOTHESIS)
+        return replace(link, premises=known, doubt=self._doubt(test, sentence) or link.doubt)
 
     def _read(self, *sides: list[TexToken]) -> list[Node]:
         if max(map(len, sides)) > MAX_SIDE_TOKENS:
@@ -318,46 +222,85 @@ class LinkFinder:
         except (InputError, RecursionError) as error:
             raise RefusalError(0, str(error)) from None
 
-    def _note_sorts(self, chain: WrittenChain, passage: MathPassage) -> None:
+    def _letter(self, side: list[TexToken]) -> str:
+        """The name of a side that is one letter."""
+        if 0 < len(side) <= _LONGEST_SUBJECT:
+            with suppress(RefusalError):
+                (subject,) = self._read(side)
+                return subject.value if subject.op == "name" else ""
+        return ""
+
+    def _letters(self, chains: Sequence[WrittenChain]) -> list[str]:
+        """Those of a passage such as $u, v$."""
+        if any(chain.signs for chain in chains):
+            return []
+        return list(filter(None, (self._letter(chain.sides[0]) for chain in chains)))
+
+    def _note_description(self, keys: Sequence[str], sentence: Sentence, at: int) -> None:
+        """What "let $K$ and $L$ be Gram matrices" says."""
+        if wording.EVENTUALLY.search(sentence.words):
+            self._extreme_letters.update(keys)
+        if found := wording.DESCRIPTION.match(sentence.after(at)):
+            if found[1] == "be" and not found[2].startswith("as "):
+                self._premises.forget_letters(keys)
+            for key in keys:
+                self._note_sort(key, found[2], sentence.passages[at].scope)
+
+    def _note_sort(self, key: str, words: str, scope: tuple[int, ...]) -> None:
+        tests = []
+        if wording.NO_NUMBERS.search(words):
+            self.quantities.no_numbers.add(key)
+        if wording.ARRAYS.search(words):
+            self.quantities.arrays.add(key.partition("_")[0])
+        elif wording.FUNCTIONS.search(words) and "integer" not in words:
+            self.quantities.functions.add(key)
+        elif found := wording.NUMBERS.search(words):
+            tests += [name(key)] if found["whole"] else []
+            if found["sign"]:
+                op = "gt" if found["sign"] == "positive" and not found["whole"] else "ge"
+                least = int(found["sign"] == "positive" and op == "ge")
+                tests.append(call(op, name(key), number(least)))
+        for test in tests:
+            self._premises.add(Premise(test, Ground.SUPPOSED, scope))
+
+    def _note_membership(self, chain: WrittenChain, passage: MathPassage) -> None:
         """What "the matrix $A$", "an integer $n$" and "$x \\in (0, 1)$" say."""
         words = " ".join(passage.before.split()[-2:])
         is_member = bool(chain.signs) and RELATION_OPS[chain.signs[0].text] == "in"
-        if (
-            not (is_member or _ARRAYS.search(words) or "integer" in words)
-            or len(chain.sides[0]) > 30
-        ):
+        is_called = wording.ARRAYS.search(words) or "integer" in words
+        if not (key := (is_member or is_called) and self._letter(chain.sides[0])):
             return
-        with suppress(RefusalError, InputError):
-            (subject,) = self._read(chain.sides[0])
-            if subject.op != "name":
-                return
-            where = re.sub(r"\\left|\\right", "", spelt(chain.sides[1])) if is_member else ""
-            tests = []
-            if _ARRAYS.search(words) or re.match(r"\{?\\mathbb ?\{?[RC]\}* ?\^ ?[^+]", where):
-                self.quantities.arrays.add(subject.value.partition("_")[0])
-            elif "integer" in words or _WHOLE_NUMBERS.fullmatch(where):
-                tests = [subject]
-                if "positive" in words or where[:1] == "[" or "{N" in where:
-                    tests.append(call("ge", subject, number(int("{N" not in where))))
-            elif where[:1] in ("(", "["):
-                said = self._assumed(f"{spelt(chain.sides[0])} \\in {where}", ())
-                tests = [premise.test for premise in said]
-            for test in tests:
-                self._remember(Premise(test, Ground.SUPPOSED, passage.scope))
+        where = re.sub(r"\\left|\\right", "", spelt(chain.sides[1])) if is_member else ""
+        if re.match(r"\{?\\mathbb ?\{?[RC]\}* ?\^ ?[^+]", where):
+            words = "vector"
+        elif not is_called and _WHOLE_NUMBERS.fullmatch(where):
+            words = "positive " * (where[0] == "[") + "nonnegative " * ("{N" in where) + "integer"
+        elif not is_called:
+            words = ""
+            with suppress(RefusalError, InputError):
+                for premise in (
+                    self._assumed(f"{spelt(chain.sides[0])} \\in {where}", ())
+                    if where[:1] in ("(", "[")
+                    else ()
+                ):
+                    self._premises.add(Premise(premise.test, Ground.SUPPOSED, passage.scope))
+        self._note_sort(key, words, passage.scope)
 
     def _suppose_too(self, chain: WrittenChain, passage: MathPassage) -> None:
         """The `a` of `a, b > 0`."""
-        self._note_sorts(chain, passage)
+        self._note_membership(chain, passage)
         if (op := RELATION_OPS[chain.signs[0].text]) in COMPARISONS and not chain.signs[1:]:
             with suppress(RefusalError):
                 left, right = self._read(*chain.sides)
                 if left.op == "name" and not right.names and op != "eq":
-                    self._remember(Premise(call(op, left, right), Ground.SUPPOSED, passage.scope))
+                    self._premises.add(
+                        Premise(call(op, left, right), Ground.SUPPOSED, passage.scope)
+                    )
 
     def _of_chain(
         self, chain: WrittenChain, passage: MathPassage, is_given: bool, problem: str
-    ) -> Iterator[tuple[Link, bool]]:
-        """Each link, and whether it is a claim."""
+    ) -> Iterator[Link]:
+        """Those that are not skipped are claims."""
         in_chain = len(chain.signs) > 1
         for at, sign in enumerate(chain.signs):
             op, sides = RELATION_OPS[sign.text], chain.sides[at : at + 2]
@@ -369,44 +312,34 @@ class LinkFinder:
                 if problem:
                     raise RefusalError(0, problem)
                 if op == "rough":
-                    yield replace(link, skipped="an approximation or an order"), False
+                    yield replace(link, skipped=AN_ORDER)
                     continue
+                if self._has_other_logarithms and re.search(r"\\log(?! ?_)", latex):
+                    raise RefusalError(0, "its logarithm has another base")
                 left, right = self._read(*sides)[:: -1 if op == "names" else 1]
                 test = call(op if op in COMPARISONS else "eq", left, right)
             except (RefusalError, InputError) as refusal:
-                yield replace(link, skipped=f"not read: {refusal}"), False
+                yield replace(link, skipped=f"not read: {refusal}")
                 continue
-            link = replace(link, test=test, cites=bool(_CITES.search(chain.remarks.get(at, ""))))
-            if self.quantities.has_order(test):
-                yield replace(link, skipped="an approximation or an order"), False
-            elif self.quantities.multiplies_arrays(test):
-                yield replace(link, skipped="it multiplies vectors or matrices"), False
-            elif op not in COMPARISONS or is_given:
-                premise = Premise(test, Ground.SUPPOSED if op in COMPARISONS else Ground.GIVEN)
-                self._remember(premise._replace(scope=passage.scope))
-                yield (
-                    replace(link, skipped="a definition" if premise.defined else "a hypothesis"),
-                    False,
-                )
+            skipped = self.quantities.obstacle(test)
+            if not skipped and (op not in COMPARISONS or is_given):
+                ground = Ground.SUPPOSED if op in COMPARISONS else Ground.GIVEN
+                self._premises.add(premise := Premise(test, ground, passage.scope))
+                skipped = A_DEFINITION if premise.defined else A_HYPOTHESIS
                 is_given = is_given and not premise.defined  # The rest works the value out.
             elif at == 0 and left.op in ("e", "pi") and op == "eq":
-                yield replace(link, skipped="a definition"), False
-            else:
-                yield link, True
+                skipped = A_DEFINITION
+            cites = bool(wording.CITES.search(chain.remarks.get(at, "")))
+            yield replace(link, test=test, cites=cites, skipped=skipped)
 
 
-def _hypothetical(sentences: Sequence[Sentence]) -> set[int]:
-    """Those that may lie within an argument by contradiction."""
-    found = set[int]()
-    for at, sentence in enumerate(sentences):
-        for step in (1, -1) if _ABSURD.search(sentence.words) else ():
-            for other in range(at, at + step * _REACH_OF_ABSURDITY, step):
-                if not 0 <= other < len(sentences):
-                    break
-                found.add(other)
-                if sentences[other].follows_break and (step < 0 or other > at):
-                    break
-    return found
+def _has_determinant(test: Node) -> bool:
+    """As in |cA| = c^n |A|."""
+    inside = (node.args[0] for node in subtrees(test) if node.op == "abs")
+    factors = (arg for node in inside if node.op == "mul" for arg in node.args)
+    return any(
+        arg.op == "name" and arg.value[0].isupper() and arg.value[:2] != "Q_" for arg in factors
+    )
 
 
 def _has_variation(test: Node) -> bool:
@@ -424,26 +357,7 @@ def _has_variation(test: Node) -> bool:
     )
 
 
-def _denial(test: Node, scope: tuple[int, ...]) -> Premise:
-    is_range = test.op in ("lt", "le", "gt", "ge")
-    return Premise(negated(test), Ground.SUPPOSED if is_range else Ground.ASSERTED, scope)
-
-
 def _posed(link: Link) -> Link:
+    if link.is_worked and link.test and link.test.size > _LONGEST_POSED:
+        return link
     return replace(link, doubt="it may be a condition, or an equation to be solved")
-
-
-def _is_supposed(words: str, was_supposed: bool, is_display: bool) -> bool:
-    """Whether what follows these words is a hypothesis or a definition, by the last that tells."""
-    clause = re.split(r"[,;]", words)[-1]
-    nearest = " ".join(clause.split()[-3:])
-    last = {
-        cue: max((found.end() for found in cue.finditer(clause)), default=0)
-        for cue in (_SUPPOSES, _CONCLUDES)
-    }
-    if last[_SUPPOSES] > last[_CONCLUDES]:
-        return True
-    if _QUALIFIES.search(nearest) and not _CONCLUDES.search(nearest):
-        return True
-    is_listed = "and" in clause.split() or (not is_display and words.strip() == ",")
-    return was_supposed and is_listed and not _CONCLUDES.search(words)

@@ -23,6 +23,7 @@ _UNSET = re.compile(
     r"|^[ \t]*\\iffalse\b.*?(?:\\(?:fi|else)\b|\Z)",
     re.DOTALL | re.MULTILINE,
 )
+_MATH_FENCE = re.compile(r"^```math\b(.*?)^```", re.DOTALL | re.MULTILINE)
 _CODE = re.compile(r"^(```|~~~).*?(?:^\1|\Z)|`[^`\n]*`", re.DOTALL | re.MULTILINE)
 _HTML_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)|(?<!\\)%", re.DOTALL)
 _INPUT = re.compile(
@@ -100,6 +101,7 @@ class Manuscript:
         if "\0" in text or text.startswith("%PDF"):
             raise InputError(f"{path} is not a LaTeX or Markdown source")
         if self.is_markdown:
+            text = _MATH_FENCE.sub(r"$$\1$$", text)
             text = _CODE.sub(lambda found: _blank(found[0]), text)
             shown = re.sub(r"(?m)^\s*?%.*", lambda found: _blank(found[0]), text)
             shown = _HTML_COMMENT.sub(lambda found: _blank(found[0]), shown)

@@ -28,6 +28,7 @@ _MARKDOWN_HEADING = re.compile(
     r"#+ |\d+(\.\d+)* [A-Z]|[*_> ]*(Theorem|Lemma|Proposition|Corollary|Example|Remark)"
     r"( [\dA-Z.]+)?[*_ ]*([.:(\n]|$)"
 )
+_BLANK_LINE = re.compile(r"[ \t]*\n[ \t]*\n")
 _PARAGRAPH = re.compile(r"\n[ \t]*\n")
 
 
@@ -45,6 +46,13 @@ class Sentence:
     passages: list[MathPassage] = field(default_factory=list)
     words: str = ""
     follows_break: bool = False  # a heading, or the edge of a statement or a proof
+    starts_paragraph: bool = False  # or an item of a list
+    is_in_statement: bool = False  # and not in its proof
+
+    def after(self, at: int) -> str:
+        """The words between a passage and the next."""
+        is_last = at + 1 == len(self.passages)
+        return self.words.rpartition("$")[2].strip() if is_last else self.passages[at + 1].before
 
 
 def spelt(tokens: list[TexToken]) -> str:
@@ -126,13 +134,19 @@ def sentences_of(manuscript: Manuscript) -> list[Sentence]:
     stream, text = TokenStream(_unwrapped(manuscript)), manuscript.text
     sentences, words = [Sentence()], list[TexToken]()
     scope: tuple[int, ...] = (0,)
-    last_statement = 0
+    last_statement, is_in_statement = 0, False
 
     def end_sentence(at_break: bool = False) -> None:
-        sentences[-1].words += " " + spelt(words)
+        last = sentences[-1]
+        last.words += " " + spelt(words)
+        last.is_in_statement = is_in_statement
         words.clear()
-        is_empty = not sentences[-1].words.strip()
-        sentences.append(Sentence([], "", at_break or (is_empty and sentences[-1].follows_break)))
+        is_empty = not last.words.strip()
+        is_apart = token.text == r"\item" or bool(_BLANK_LINE.match(text, token.place + 1))
+        follows_break = at_break or (is_empty and last.follows_break)
+        sentences.append(
+            Sentence([], "", follows_break, is_apart or (is_empty and last.starts_paragraph))
+        )
 
     while stream:
         token = stream.take()
@@ -142,11 +156,13 @@ def sentences_of(manuscript: Manuscript) -> list[Sentence]:
             scope, last_statement = (token.place,), 0
         elif found := _STATEMENT.fullmatch(token.text):
             end_sentence(at_break=True)
+            is_proof = found[2].lower() in ("proof", "pf")
+            is_in_statement = found[1] == "begin" and not is_proof
             if found[1] == "end":
                 scope, last_statement = scope[:-1] or scope, scope[-1]
                 continue
             # A proof shares the scope of the statement before it, unless it names another.
-            is_its_proof = found[2].lower() in ("proof", "pf") and stream.peek() != "["
+            is_its_proof = is_proof and stream.peek() != "["
             scope = (*scope, last_statement if is_its_proof and last_statement else token.place + 1)
         elif token.text in _CLOSERS or (found := _DISPLAY.fullmatch(token.text)):
             closer = _CLOSERS.get(token.text) or token.text.replace(r"\begin", r"\end")
@@ -155,6 +171,8 @@ def sentences_of(manuscript: Manuscript) -> list[Sentence]:
                     stream.argument()
             tokens, is_closed = _mathematics(stream, closer, text)
             is_display = closer not in ("$", r"\)")
+            if not tokens:
+                continue
             sentences[-1].passages.append(
                 MathPassage(tokens, spelt(words), scope, is_display, is_closed)
             )
@@ -169,5 +187,5 @@ def sentences_of(manuscript: Manuscript) -> list[Sentence]:
             end_sentence()
         else:
             words.append(token)
-    end_sentence()
+    sentences[-1].words += " " + spelt(words)
     return [sentence for sentence in sentences if sentence.words.strip()]

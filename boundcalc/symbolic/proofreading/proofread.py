@@ -13,8 +13,9 @@ from boundcalc.language.text import to_text
 from boundcalc.numeric.context import Context, Macros
 from boundcalc.runtime.timelimit import check_time_limit, run_limited
 from boundcalc.symbolic.proofreading.judging import DIFFERENT_THINGS, Judgement, judge_link
-from boundcalc.symbolic.proofreading.links import Ground, Link, LinkFinder
+from boundcalc.symbolic.proofreading.links import A_DEFINITION, A_HYPOTHESIS, Link, LinkFinder
 from boundcalc.symbolic.proofreading.manuscript import Manuscript
+from boundcalc.symbolic.proofreading.premises import Ground
 from boundcalc.symbolic.proofreading.report import PaperStep, Proofreading, StepVerdict
 
 
@@ -78,14 +79,17 @@ def _marked(links: list[Link], manuscript: Manuscript) -> list[Link]:
             raise InputError("{}:{}: no step follows this comment".format(*manuscript.origin(line)))
         passage = links[first].passage
         is_whole = lines[first] > line and manuscript.line_at(passage) > line
-        for at, link in enumerate(links):
-            if lines[at] == lines[first] or (is_whole and link.passage == passage):
-                skipped = ": ".join(filter(None, ["marked by the author", text]))
-                links[at] = (
-                    replace(link, skipped=skipped)
-                    if verb == "skip"
-                    else replace(link, required=True)
-                )
+        marked = [
+            at
+            for at, link in enumerate(links)
+            if lines[at] == lines[first] or (is_whole and link.passage == passage)
+        ]
+        steps = [at for at in marked if links[at].skipped not in (A_DEFINITION, A_HYPOTHESIS)]
+        skipped = ": ".join(filter(None, ["marked by the author", text]))
+        for at in marked if verb == "skip" else ():
+            links[at] = replace(links[at], skipped=skipped)
+        for at in (steps or marked) if verb != "skip" else ():
+            links[at] = replace(links[at], required=True)
     return links
 
 
@@ -105,7 +109,7 @@ def judged_in_time(link: Link, ranges: Mapping[str, Symbol], seconds: float) -> 
             and not known & link.test.names
         ):
             is_naming = link.test.op == "eq" and left.op == "name"
-            return Judgement(StepVerdict.SKIPPED, "a definition" if is_naming else DIFFERENT_THINGS)
+            return Judgement(StepVerdict.SKIPPED, A_DEFINITION if is_naming else DIFFERENT_THINGS)
     names = link.test.names.union(*(premise.test.names for premise in stated))
     try:
         own = {key: ranges[key] for key in names & ranges.keys()}

@@ -20,9 +20,11 @@ from boundcalc.language.latex_input.vocabulary import Vocabulary
 from boundcalc.language.symbols import Symbol
 from boundcalc.language.tree import Node, name, subtrees
 
+AN_ORDER = "an approximation or an order"
+
 _TO_END_OF_SIDE = re.compile(r"\\(sup|inf|max|min|lim|limsup|liminf|arg)|arg ?m(in|ax)")
 _TO_END_OF_TERM = re.compile(r"\\(sum|prod|i*nt|oint|nabla|partial|det|dim|Pr|mathbb|log|ln|exp)")
-_DERIVATIVE = re.compile(r"\\frac\{(\\partial|(d|\\mathrm\{d\})(\^\{.\})?\})")
+_DERIVATIVE = re.compile(r"\\frac\{(\\partial|(d|\\mathrm\{d\})(\^\{.\})?\}\{(d|\\mathrm\{d\}))")
 _TRANSPOSE = re.compile(r"-?(\\top|\\intercal|\\dagger|T|\\mathrm\{T\})")
 _PROBABILITY = re.compile(r"\\mathb[bf]\{(P|1)\}|\\Pr|\\mathrm\{(P|Pr|Prob)\}")
 _PLAIN_PROBABILITY = re.compile(r"P|\\mathcal\{P\}")  # only of a comparison
@@ -63,6 +65,7 @@ class Quantities:
     symbols: dict[str, Symbol] = field(default_factory=dict)  # each with its `latex`
     functions: set[str] = field(default_factory=set)  # letters that were seen applied
     arrays: set[str] = field(default_factory=set)  # letters of vectors and matrices
+    no_numbers: set[str] = field(default_factory=set)  # letters of sets, projections and so on
     _keys: dict[str, str] = field(default_factory=dict)
 
     def name(self, latex: str) -> str:
@@ -85,10 +88,18 @@ class Quantities:
         reader = _LenientReader(Vocabulary(whole, {}, frozenset(), self.name), self)
         return [reader.value(row, 0) for row in rows]
 
-    def has_order(self, tree: Node) -> bool:
-        return any(
-            _ORDER.match(self.symbols[key].latex) for key in tree.names & self.symbols.keys()
-        )
+    def forget_sorts(self) -> None:
+        self.functions, self.arrays, self.no_numbers = set(), set(), set()
+
+    def obstacle(self, test: Node) -> str:
+        """Why a link is no claim about numbers, if it is not."""
+        if any(_ORDER.match(self.symbols[key].latex) for key in test.names & self.symbols.keys()):
+            return AN_ORDER
+        if self._multiplies_arrays(test):
+            return "it multiplies vectors or matrices"
+        sized = {node.args[0] for node in subtrees(test) if node.op == "abs"}
+        is_alien = any(name(key) not in sized for key in test.names & self.no_numbers)
+        return "a letter in it is no number" if is_alien else ""
 
     def _is_array(self, key: str) -> bool:
         if key not in self.symbols:
@@ -97,7 +108,7 @@ class Quantities:
         is_scalar = self.symbols[key].lower is not None
         return not is_scalar and bool(_ARRAY.match(latex) or (row and _is_transposed(row[-1])))
 
-    def multiplies_arrays(self, tree: Node) -> bool:
+    def _multiplies_arrays(self, tree: Node) -> bool:
         """Whether more is done to vectors or matrices than adding and scaling them."""
         arrays = set(filter(self._is_array, tree.names))
         # Nobody writes (A + c)^{-1} and (B + c)^{-1} side by side for numbers.

@@ -11,6 +11,7 @@ from boundcalc.symbolic.proofreading.trials import agree, holds_at
 
 _LARGEST = 150  # nodes of a link that is edited
 _MOST_FACTORS = 12
+_MOST_SWAPPED = 6  # letters
 _MULTIPLES = [(op, number(k)) for k in (2, 3, 4, 5, 6, 8) for op in ("mul", "div")]
 _POWERS = [number(power) for power in (2, 3, Fraction(1, 2), -1)]
 
@@ -49,35 +50,43 @@ def _with(root: Node, way: Sequence[int], new: Node) -> Node:
     return root.with_args([*root.args[:at], _with(root.args[at], rest, new), *root.args[at + 1 :]])
 
 
-def _edits(test: Node, letters: frozenset[str]) -> Iterator[Node]:
-    """The link with one sign, number, exponent or factor changed, the likeliest first."""
+def _edits(test: Node, letters: frozenset[str], may_lack_factor: bool) -> Iterator[Node]:
+    """The link with one sign, number, exponent, factor or letter changed, the likeliest first."""
     left, right = test.args
     lone = left.names ^ right.names
     products = (node for node in subtrees(test) if node.op in ("mul", "div"))
     parts = [*map(name, sorted(letters)), *(arg for node in products for arg in node.args)]
     parts += [call("pow", name(key), number(2)) for key in sorted(lone)]
     parts = [part for part in dict.fromkeys(parts) if part.names and part.names <= letters]
-    factors = sorted(parts, key=lambda part: lone.isdisjoint(part.names))[:_MOST_FACTORS]
+    factors = sorted(parts, key=lambda part: lone.isdisjoint(part.names))[
+        : _MOST_FACTORS * may_lack_factor
+    ]
 
     def with_factor(node: Node) -> Iterator[Node]:
         yield from (call(op, node, factor) for op in ("mul", "div", "pow") for factor in factors)
 
+    def with_other_letter(node: Node) -> Iterator[Node]:
+        if node.op == "name" and node.value in letters and len(letters) <= _MOST_SWAPPED:
+            yield from (name(key) for key in sorted(letters - {node.value}))
+
     if test.op == "eq":  # Elsewhere a 0 would wipe out both sides.
         yield from (_with(test, [at], number(0)) for at in (0, 1) if test.args[at] is number(1))
     places = [place for place in _places(test) if place[0].op != "oo"][::-1]
-    for edit in (_signs, _numbers, _powers, _multiples, with_factor):
+    for edit in (_signs, _numbers, _powers, _multiples, with_factor, with_other_letter):
         for node, way in places:
             yield from (_with(test, way, new) for new in edit(node))
 
 
-def repairs(test: Node, points: Sequence[Point], letters: frozenset[str]) -> Iterator[Node]:
-    """The edits that hold at all these points. A factor that was lost has only these `letters`."""
+def repairs(
+    test: Node, points: Sequence[Point], letters: frozenset[str] = frozenset(), factors: bool = True
+) -> Iterator[Node]:
+    """The edits that hold at all these points. Only `letters` are swapped, or lost as `factors`."""
     order = list(points)
-    for edited in _edits(test, letters) if test.size <= _LARGEST else ():
+    for edited in _edits(test, letters, factors) if test.size <= _LARGEST else ():
         failed = next((point for point in order if not holds_at(edited, point)), None)
-        if failed is None:
+        if failed is None and edited.names >= test.names:
             yield edited
-        else:  # What spoils one edit is likely to spoil the next.
+        elif failed:  # What spoils one edit is likely to spoil the next.
             order.sort(key=lambda point: point is not failed)
 
 

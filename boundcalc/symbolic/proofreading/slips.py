@@ -10,14 +10,18 @@ from itertools import islice
 
 from flint import arb
 
-from boundcalc.language.tree import Node, as_fraction, call, name, subtrees
+from boundcalc.language.tree import Node, as_fraction, call, name, number, subtrees
+from boundcalc.numeric.balls import is_finite
 from boundcalc.symbolic.algebra.points import Point, evaluator, size_limit
 from boundcalc.symbolic.proofreading.instances import Instance
-from boundcalc.symbolic.proofreading.links import Ground, Link
+from boundcalc.symbolic.proofreading.links import Link
+from boundcalc.symbolic.proofreading.premises import Ground
 from boundcalc.symbolic.proofreading.repairs import lacks_a_term, repairs
+from boundcalc.symbolic.proofreading.trials import agree
 from boundcalc.symbolic.proving.results import ProofVerdict
 
 _POINTS_OF_AN_EQUATION = 6
+_SHORT_SIDE = 8  # nodes
 
 
 def is_slip(link: Link, stated: Instance, case: Instance, opaque: frozenset[str]) -> bool:
@@ -27,7 +31,7 @@ def is_slip(link: Link, stated: Instance, case: Instance, opaque: frozenset[str]
     if stated.test.op == "eq":
         instances = [case] if case is stated else [case, stated]
         return any(_is_wrong_equation(link, each, opaque) for each in instances) or (
-            _misquotes_the_text(link, stated.test, case)
+            _nearly_holds(link, stated.test, case, opaque)
         )
     return _is_wrong_inequality(link, stated.test, case, opaque)
 
@@ -70,6 +74,8 @@ def _is_wrong_equation(link: Link, case: Instance, opaque: frozenset[str]) -> bo
     if not test.names:
         return _is_wrong_arithmetic(case)
     is_bare = not (left.names and right.names) or "name" in (left.op, right.op)
+    if not (link.cites or case.put_in or test.names & opaque) and _is_rearranged(test, case):
+        return True
     if is_bare and not link.in_chain:
         return False
     letters, lone = left.names & right.names, left.names ^ right.names
@@ -87,19 +93,42 @@ def _is_wrong_equation(link: Link, case: Instance, opaque: frozenset[str]) -> bo
     return any(repairs(test, points, letters))
 
 
-def _misquotes_the_text(link: Link, test: Node, case: Instance) -> bool:
-    """Whether a changed sign or number would make an equation follow from what was said."""
+def _is_rearranged(test: Node, case: Instance) -> bool:
+    """Whether it multiplies out brackets in several letters, and keeps their degree."""
+
+    def has_bracket(side: Node) -> bool:
+        return any(
+            arg.op == "add" for n in subtrees(side) if n.op in ("mul", "pow") for arg in n.args
+        )
+
     left, right = test.args
-    is_naming = left.op == "name" and left.value not in right.names
-    is_renaming = is_naming and (
+    if len(test.names) < 2 or left.names != right.names or left.op == "add" or right.op != "add":
+        return False
+    ratio = evaluator(call("div", left, right))
+    pairs = (
+        (ratio(point), ratio({key: 2 * value for key, value in point.items()}))
+        for point in _points(test, case)
+    )
+    is_homogeneous = all(agree(*pair) for pair in pairs if is_finite(pair[0]))
+    return has_bracket(left) and not has_bracket(right) and is_homogeneous
+
+
+def _nearly_holds(link: Link, test: Node, case: Instance, opaque: frozenset[str]) -> bool:
+    """Whether another sign, number or letter makes an equation follow from what was said."""
+    left, right = test.args
+    is_naming = left.op == "name" and (
         not link.in_chain or any(p.defined == left.value for p in case.used)
     )
-    if is_renaming or all(map(_is_plain, test.args)) or not test.names:
+    if is_naming or all(map(_is_plain, test.args)) or not test.names:
         return False
-    if not case.used and left.names != right.names:
+    is_tied = any(len(p.test.names) > 1 or p.test.op == "eq" for p in case.used)
+    is_simplified = max(left.size, right.size) > _SHORT_SIDE
+    is_simplified = is_simplified and number(0) not in test.args
+    if not (is_tied or is_simplified):  # P^2 = P and 2x = 1 are rather facts about P and x.
         return False
+    letters = test.names - opaque if is_simplified and not is_tied else frozenset[str]()
     points = _points(test, case)
-    return bool(points) and any(repairs(test, points, frozenset()))
+    return bool(points) and any(repairs(test, points, letters, factors=False))
 
 
 def _is_wrong_inequality(link: Link, test: Node, case: Instance, opaque: frozenset[str]) -> bool:
@@ -116,7 +145,9 @@ def _is_wrong_inequality(link: Link, test: Node, case: Instance, opaque: frozens
         # An inequality that can only be an equation may be the way to show that it is one.
         lone = opaque & (left.names ^ right.names)
         has_size = any(case.symbols[key].lower is not None for key in lone)
-        may_pinch = not is_alike and (has_size or not link.in_chain)
+        may_pinch = not is_alike and (
+            has_size or (not link.in_chain and any(map(_is_plain, test.args)))
+        )
         if may_pinch and any(trial.holds for trial in every):
             return False
         # One letter against another is rather a hypothesis, whose wording we missed.
@@ -127,21 +158,26 @@ def _is_wrong_inequality(link: Link, test: Node, case: Instance, opaque: frozens
         is_hopeless = not any(all(point.values()) for point in roomy)
         if is_free or is_hopeless or not any(trial.holds for trial in case.tried):
             return True
-    return not link.is_hypothetical and _nearly_follows(test, case)
+    return not link.is_hypothetical and _nearly_follows(test, case, opaque)
 
 
-def _nearly_follows(test: Node, case: Instance) -> bool:
-    """Whether one change makes an inequality follow from hypotheses that tie its letters."""
+def _nearly_follows(test: Node, case: Instance, opaque: frozenset[str]) -> bool:
+    """Whether one change makes an inequality tight, and its lone letters are there for a reason.
+
+    The hypotheses tie them to the others, or they stand twice, as in p(1 - p) <= 1/4.
+    """
     left, right = test.args
-    ties = [p.test for p in case.used if len(p.test.names) > 1]
-    tied = frozenset[str]().union(*(tie.names for tie in ties))
-    if not (ties and left.names and right.names and left.names ^ right.names <= tied):
+    ties = [p.test.names for p in case.used if len(p.test.names) > 1 and left.names and right.names]
+    twice = {
+        key
+        for key in test.names - opaque
+        if any(sum(key in arg.names for arg in n.args) > 1 for n in subtrees(left, right))
+    }
+    if not (ties or left.names ^ right.names) or not left.names ^ right.names <= twice.union(*ties):
         return False
     if all(map(_is_plain, test.args)) or not (points := _points(test, case, signed=True)):
         return False
-    proposed = (
-        edited for edited in repairs(test, points, frozenset()) if _is_tight(edited, points)
-    )
+    proposed = (edited for edited in repairs(test, points) if _is_tight(edited, points))
     return any(
         replace(case, test=case.rewritten(edited)).verdict() is ProofVerdict.PROVED
         for edited in islice(proposed, 2)

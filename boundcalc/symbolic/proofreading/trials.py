@@ -97,6 +97,8 @@ def suffices(conditions: Sequence[Node], tried: Sequence[Trial]) -> bool:
     left = [trial.point for trial in tried if trial.holds and meets(trial)]
     keys = {key for condition in conditions for key in condition.names}
     is_wide = all(len({point[key] for point in left}) > 2 for key in keys)
+    strict = [call("lt", *test.args) for test in conditions if test.op == "le"]
+    is_wide = is_wide and all(any(map(evaluator(test), left)) for test in strict)
     return is_wide and len(left) >= min(_LEAST_SUPPORT, len(tried) // 5)
 
 

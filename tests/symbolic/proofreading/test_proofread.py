@@ -56,6 +56,21 @@ def steps(tmp_path):
         (r"Hence $a + b = 1$. Also $(a-b)^2 = a^2 + 2ab + b^2$.", "skipped refuted"),
         (r"So $\|x\|^2 - 2\|x\|^2 = 3\|x\|^2 \ge 1 \implies t > s$.", "refuted skipped skipped"),
         (r"So $(x+1)^2 = x^2+x+1$, which is not hard.", "refuted"),
+        (r"For all $x>0$, $\log x \ge x-1$.", "skipped refuted"),
+        (r"For $x>0$, $y>0$, the map is convex. So $|xy| = xy$.", "skipped skipped proved"),
+        (r"The error is at most \[ 2/n + 3/n = 6/n. \]", "refuted"),
+        (r"It ends, where we used $(a-b)^2 = a^2 + 2ab + b^2$.", "refuted"),
+        (r"Then $(p-q)^2 = p^2 - q^2$.", "refuted"),
+        (r"For $p\in[0,1]$ we have $p(1-p) \le \frac{1}{8}$.", "refuted"),
+        (r"Then $1 - \frac{\mu}{\mu+\lambda} = \frac{\mu}{\mu+\lambda}$.", "refuted"),
+        (r"Then $\frac{d}{n} \cdot d = \frac{d^2}{n}$.", "proved"),
+        (r"Let $a$ and $b$ be positive numbers. Then $a^2 + b^2 \le (a+b)^2$.", "proved"),
+        (r"Let $K$ and $L$ be Gram matrices. Then $KL = LK$.", "skipped"),
+        (r"\begin{align} x+x &= 2x \\ \intertext{and so} &= 3x \end{align}", "proved refuted"),
+        (
+            r"\begin{lemma} If $x>0$, stop. Also go.\end{lemma}\begin{proof} $|x|=x$\end{proof}",
+            "skipped proved",
+        ),
         (r"Put $u := 2x$. Then $u^2 + x = 2x^2 + x$.", "skipped refuted"),
         (
             r"\begin{align} a(b+c) &= ab \nonumber\\ &\quad + ac && \text{by (1)}\end{align}",
@@ -90,6 +105,13 @@ def test_verdicts(steps, text, verdicts):
         r"So $c = \mathbb{E}[XY] - \mathbb{E}[X] \mathbb{E}[Y] = 0 - 0 \cdot 0$.",
         r"If $x>0$ and $y>0$, stop. Otherwise $|x| + |y| \ge 2|x| - |x|$.",
         r"So $O(n) + O(n) = O(n)$.",
+        r"Let $x>0$. We claim that $x \ge 1$. Suppose not. Then $x^2 < x$.",
+        r"Let $n$ be sufficiently large. Then $n^2 + 100n \le 2n^2$.",
+        r"Since $P$ is a projection, $(1-P)^2 = 1-P$.",
+        r"All logarithms are base 2. Then $\log(2n) = 1 + \log n$.",
+        r"Let $B$ be the unit ball. Then $B - B = 2B$.",
+        r"It doubles the guess, $L = 2L$, and $I^2 = I$.",
+        r"Recall that $|cA| = c^n |A|$.",
         r"Let $x > M$. The other side has $x < M$.",
         r"Suppose $K < 0$. Then $\sqrt{x} \le K x$. This is absurd.",
         r"Let $\delta > 0$. By Hoeffding, $\Pr[A] \ge 1 - \delta$ and $|f(x)| \le 2\delta$.",
@@ -196,3 +218,36 @@ def test_a_case_of_equality_is_no_hypothesis(rest, tmp_path):
     paper = tmp_path / "paper.tex"
     paper.write_text(rf"For $x > 0$ we have $\ln x \ge x - 1{rest} So $\ln x \ge x - 1$.")
     assert "proved" not in {step.verdict for step in bc.proofread(paper).steps}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"Suppose that $x>1$. Then it stops, which is a contradiction. Hence",
+        r"Case 1: suppose $x>1$. It stops. Case 2: $x$ is small. Then",
+        r"\item If $x>1$, it stops. \item In the remaining case,",
+        r"When $x>1$ it diverges. For smaller steps,",
+        "For example, if $x>1$ it stops.\n\nWe have",
+        r"Let $x>1$ be fixed. Now let $x$ be any real number. Then",
+        r"We want to show that $x>1$. Note that",
+        r"We do not assume that $x>1$. We have",
+        r"Earlier work requires $x>1$. We have",
+    ],
+)
+def test_what_has_lapsed_proves_nothing(steps, text):
+    assert steps(rf"{text} $x^2 \ge x$.")[-1].verdict == "needs"
+
+
+def test_a_required_line_does_not_require_its_hypothesis(steps):
+    found = steps(r"If $y \ge 1$ then $y^2 \ge y$. % boundcalc: require")
+    assert [(step.required, step.fails) for step in found] == [(False, False), (True, False)]
+
+
+def test_contradictory_assumptions_are_shown(steps):
+    (step,) = steps(r"So $x + x \le x$.", assume=["x > 2", "x < 1"])
+    assert step.verdict == "undecided"
+
+
+def test_a_math_fence_is_read(steps):
+    (step,) = steps("So\n```math\nx + x = 3x\n```\n", "notes.md")
+    assert (step.line, step.verdict) == (3, "refuted")
