@@ -10,7 +10,7 @@ from itertools import islice
 
 from flint import arb
 
-from boundcalc.language.tree import Node, as_fraction, call, name, number, subtrees
+from boundcalc.language.tree import Node, as_fraction, call, difference, name, number, subtrees
 from boundcalc.numeric.balls import is_finite
 from boundcalc.symbolic.algebra.points import Point, evaluator, size_limit
 from boundcalc.symbolic.proofreading.instances import Instance
@@ -21,6 +21,8 @@ from boundcalc.symbolic.proofreading.trials import agree
 from boundcalc.symbolic.proving.results import ProofVerdict
 
 _POINTS_OF_AN_EQUATION = 6
+_RECENT = 10  # premises
+_ROUNDED = 100  # A whole number from here on may have lost its decimals.
 _SHORT_SIDE = 8  # nodes
 
 
@@ -29,6 +31,9 @@ def is_slip(link: Link, stated: Instance, case: Instance, opaque: frozenset[str]
     if stated.test.op == "ne":
         return False
     if stated.test.op == "eq":
+        left = stated.test.args[0]
+        if any(name(p.defined) is left for p in case.used if p.defined) and not link.in_chain:
+            return False  # a new definition
         instances = [case] if case is stated else [case, stated]
         return any(_is_wrong_equation(link, each, opaque) for each in instances) or (
             _nearly_holds(link, stated.test, case, opaque)
@@ -40,15 +45,23 @@ def _is_plain(side: Node) -> bool:
     return side.op == "name" or as_fraction(side) is not None
 
 
-def _is_in_a_case(case: Instance) -> bool:
-    """As after "if y = a", whose end we cannot see."""
-    supposed = (p for p in case.used if p.defined and p.ground is Ground.SUPPOSED)
-    return any(not premise.test.args[1].args for premise in supposed)
+def _may_have_lapsed(link: Link, case: Instance) -> bool:
+    """Whether it is in a case such as "if y = a", or uses a value from far back in its section."""
+    recent = link.premises[-_RECENT:]
+    values = [premise for premise in case.used if premise.defined and premise.scope]
+    return any(
+        (premise.ground is Ground.SUPPOSED and not premise.test.args[1].args)
+        or (len(premise.scope) == 1 and premise not in recent)
+        for premise in values
+    )
 
 
 def _is_wrong_arithmetic(case: Instance) -> bool:
     test = case.test
-    is_rounded = any(n.op == "number" and n.value.denominator > 1 for n in subtrees(test))
+    has_decimal = any(n.op == "number" and n.value.denominator > 1 for n in subtrees(test))
+    gap = arb(evaluator(difference(*test.args))({}))
+    is_large = any(side.op == "number" and side.value >= _ROUNDED for side in test.args)
+    is_rounded = has_decimal or (is_large and abs(gap) < 1)
     is_worked = not all(map(_is_plain, test.args)) and not case.used
     return is_worked and not (is_rounded and test.op == "eq")
 
@@ -69,7 +82,7 @@ def _points(test: Node, case: Instance, signed: bool = False) -> list[Point]:
 def _is_wrong_equation(link: Link, case: Instance, opaque: frozenset[str]) -> bool:
     test = case.test
     left, right = test.args
-    if _is_in_a_case(case):
+    if _may_have_lapsed(link, case):
         return False
     if not test.names:
         return _is_wrong_arithmetic(case)
@@ -119,7 +132,8 @@ def _nearly_holds(link: Link, test: Node, case: Instance, opaque: frozenset[str]
     is_naming = left.op == "name" and (
         not link.in_chain or any(p.defined == left.value for p in case.used)
     )
-    if is_naming or all(map(_is_plain, test.args)) or not test.names:
+    is_stale = any(len(p.scope) == 1 and p not in link.premises[-_RECENT:] for p in case.used)
+    if is_naming or (is_stale and case.put_in) or all(map(_is_plain, test.args)) or not test.names:
         return False
     is_tied = any(len(p.test.names) > 1 or p.test.op == "eq" for p in case.used)
     is_simplified = max(left.size, right.size) > _SHORT_SIDE
@@ -139,7 +153,7 @@ def _is_wrong_inequality(link: Link, test: Node, case: Instance, opaque: frozens
     has_room = evaluator(call("lt" if test.op in ("lt", "le") else "gt", left, right))
     every = (*case.tried, *case.tried_signed)
     roomy = [trial.point for trial in every if has_room(trial.point)]
-    if _is_in_a_case(case):
+    if _may_have_lapsed(link, case):
         return False
     if every and not roomy and not link.is_hypothetical:
         # An inequality that can only be an equation may be the way to show that it is one.

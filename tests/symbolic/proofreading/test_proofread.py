@@ -105,6 +105,8 @@ def test_verdicts(steps, text, verdicts):
         r"So $c = \mathbb{E}[XY] - \mathbb{E}[X] \mathbb{E}[Y] = 0 - 0 \cdot 0$.",
         r"If $x>0$ and $y>0$, stop. Otherwise $|x| + |y| \ge 2|x| - |x|$.",
         r"So $O(n) + O(n) = O(n)$.",
+        r"So $\frac{6797}{22} = 309$.",
+        r"Put $x_k := \cos(k/n)$. The others have $x_k = \cos(2k/n)$.",
         r"Let $x>0$. We claim that $x \ge 1$. Suppose not. Then $x^2 < x$.",
         r"Let $n$ be sufficiently large. Then $n^2 + 100n \le 2n^2$.",
         r"Since $P$ is a projection, $(1-P)^2 = 1-P$.",
