@@ -1,5 +1,9 @@
+import os
+import threading
+
 import pytest
 
+from boundcalc.empirical.sampling import parallel
 from boundcalc.empirical.sampling.trials import Workers, run_trials
 from boundcalc.errors import InputError
 
@@ -55,3 +59,35 @@ def test_an_interruption_passes_through(jobs):
 def test_bad_input(call, message):
     with pytest.raises(InputError, match=message):
         call()
+
+
+@pytest.fixture
+def every_run_is_long(monkeypatch):
+    monkeypatch.setattr(parallel, "_SECONDS_SEEN", 0)
+    monkeypatch.setattr(parallel, "_SECONDS_LEFT", 0)
+    monkeypatch.setattr(parallel, "_spare_processes", lambda: 2)
+
+
+def process_ids():
+    return run_trials(lambda n, rng: os.getpid(), [1], 60)[0]
+
+
+def test_a_short_run_starts_no_process():
+    assert set(process_ids()) == {os.getpid()}
+
+
+def test_a_long_run_moves_to_processes_with_the_same_result(every_run_is_long):
+    first, *_, last = process_ids()
+    assert first == os.getpid() != last
+    assert draws([2, 5]) == draws([2, 5], Workers(jobs=1))
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_long_run_that_cannot_be_pickled_stays_here(every_run_is_long):
+    lock = threading.Lock()
+    assert run_trials(lambda n, rng: lock.locked(), [1], 60) == [[False] * 60]
+
+
+def test_a_fault_in_a_long_run_is_raised(every_run_is_long):
+    with pytest.raises(ZeroDivisionError):
+        run_trials(lambda n, rng: 1 // n, [3, 2, 1, 4, 5, 0], 2)

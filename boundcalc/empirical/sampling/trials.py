@@ -1,6 +1,7 @@
 """Seeded trials, which have one result wherever they run."""
 
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, TypeVar
@@ -8,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from boundcalc.empirical.sampling.parallel import running
+from boundcalc.empirical.sampling.parallel import outcomes
 from boundcalc.errors import InputError, excerpt
 
 MAX_TRIALS = 1_000_000
@@ -24,15 +25,16 @@ Progress = Callable[[int, int], object]
 class Workers:
     """Where trials run: in `jobs` processes (-1 for one a core), or on the dask `scheduler`.
 
+    By default they start in this process, and move to all cores if the run proves long.
     `progress(done, total)` is called in the caller's process as trials finish.
     """
 
-    jobs: int = 1
+    jobs: int | None = None
     scheduler: str | None = None
     progress: Progress | None = None
 
     def __post_init__(self) -> None:
-        if self.jobs != -1 and self.jobs not in range(1, MAX_JOBS + 1):
+        if self.jobs not in (None, -1) and self.jobs not in range(1, MAX_JOBS + 1):
             raise InputError(f"jobs must be from 1 to {MAX_JOBS}, or -1 for one a core")
 
 
@@ -66,16 +68,16 @@ def run_trials(
         for place in range(len(cases))
     ]
     report = workers.progress or (lambda done, total: None)
-    outcomes: list[list[Outcome]] = [[] for _ in cases]
+    found: list[list[Outcome]] = [[] for _ in cases]
     done, total = 0, trials * len(cases)
     tasks = [(trial, cases[place], numbers, seed) for place, numbers in batches]
-    with running(_run_batch, tasks, workers.jobs, workers.scheduler) as run:
+    with closing(outcomes(_run_batch, tasks, workers.jobs, workers.scheduler)) as run:
         report(done, total)
         for (place, numbers), batch in zip(batches, run, strict=True):
-            outcomes[place] += batch
+            found[place] += batch
             done += len(numbers)
             report(done, total)
-    return outcomes
+    return found
 
 
 _thread_pools = cache(ThreadpoolController)
