@@ -122,7 +122,7 @@ class Unfolding:
             return tree.with_args([self._tidied(term) for term in tree.args])
         if not any(_is_untidy(node) for node in subtrees(tree)):
             return tree  # The order of its factors is the author's.
-        from boundcalc.symbolic.algebra.presentation import presentable
+        from boundcalc.numeric.normal_form.presentation import presentable
 
         return presentable(rewrite(tree, self._one_power), self.catalogue.symbols)
 

@@ -16,6 +16,7 @@ from boundcalc.language.tree import Node, number, substitute
 from boundcalc.numeric.brackets import Between, Brackets, decide_within
 from boundcalc.numeric.conditions import CheckedCondition, status_under
 from boundcalc.numeric.enclosures import DEFAULT_DIGITS, Numbers, bits_for, with_numbers
+from boundcalc.numeric.normal_form.hypotheses import given
 from boundcalc.numeric.normal_form.region import Fact, Region, Unsure, narrowed
 from boundcalc.numeric.normal_form.rewriting import truth
 from boundcalc.numeric.normal_form.trees import with_indices_apart
@@ -24,7 +25,6 @@ from boundcalc.numeric.plan import Plan
 from boundcalc.runtime.precision import working_precision
 from boundcalc.runtime.timelimit import OutOfTimeError, run_limited
 from boundcalc.symbolic.algebra.answer import Premises
-from boundcalc.symbolic.algebra.hypotheses import given
 
 T = TypeVar("T")
 

@@ -20,6 +20,8 @@ from boundcalc.language.tree import (
 from boundcalc.numeric.balls import is_finite
 from boundcalc.numeric.context import Assumptions, Context
 from boundcalc.numeric.enclosures import refine, with_numbers
+from boundcalc.numeric.normal_form.hypotheses import given
+from boundcalc.numeric.normal_form.presentation import presented
 from boundcalc.numeric.normal_form.region import Region, Unsure
 from boundcalc.numeric.normal_form.rewriting import form_of, truth
 from boundcalc.numeric.parameters import Bindings
@@ -27,8 +29,6 @@ from boundcalc.runtime.precision import working_precision
 from boundcalc.runtime.timelimit import DEFAULT_SECONDS
 from boundcalc.symbolic.algebra.borrowed_ranges import BorrowedRanges
 from boundcalc.symbolic.algebra.function_facts import is_real_only_on_domain
-from boundcalc.symbolic.algebra.hypotheses import given
-from boundcalc.symbolic.algebra.presentation import presented
 from boundcalc.symbolic.algebra.question import (
     BITS,
     Question,

@@ -11,10 +11,10 @@ from boundcalc.language.text import to_text
 from boundcalc.language.tree import Node, substitute
 from boundcalc.numeric.context import Assumptions, Context
 from boundcalc.numeric.enclosures import with_numbers
+from boundcalc.numeric.normal_form.hypotheses import given
 from boundcalc.numeric.normal_form.region import Region
 from boundcalc.runtime.precision import working_precision
 from boundcalc.runtime.timelimit import DEFAULT_SECONDS
-from boundcalc.symbolic.algebra.hypotheses import given
 from boundcalc.symbolic.algebra.question import (
     BITS,
     Question,

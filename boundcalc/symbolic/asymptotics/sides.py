@@ -9,12 +9,12 @@ from boundcalc.language.prose import join, prose
 from boundcalc.language.tree import Node, call, name, subtrees
 from boundcalc.numeric.enclosures import decide
 from boundcalc.numeric.normal_form.forms import ZERO, Form, times, total
+from boundcalc.numeric.normal_form.hypotheses import given
+from boundcalc.numeric.normal_form.presentation import shortened, shortest
 from boundcalc.numeric.normal_form.region import Region, Unsure
 from boundcalc.numeric.normal_form.rewriting import form_of, is_zero, truth
 from boundcalc.numeric.normal_form.trees import instance
-from boundcalc.symbolic.algebra.hypotheses import given
 from boundcalc.symbolic.algebra.points import evaluator, points, size_limit
-from boundcalc.symbolic.algebra.presentation import shortened, shortest
 from boundcalc.symbolic.asymptotics.approach import (
     INFINITY,
     MINUS_INFINITY,

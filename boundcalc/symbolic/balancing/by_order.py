@@ -14,10 +14,10 @@ from boundcalc.language.grammar import parse_test
 from boundcalc.language.prose import prose
 from boundcalc.language.tree import Node, call, difference, name, number, substitute, subtrees
 from boundcalc.numeric.normal_form.forms import ONE, ZERO, Form, variable
+from boundcalc.numeric.normal_form.hypotheses import as_fact
 from boundcalc.numeric.normal_form.region import Unsure
 from boundcalc.numeric.normal_form.rewriting import form_of
 from boundcalc.numeric.normal_form.trees import plain
-from boundcalc.symbolic.algebra.hypotheses import as_fact
 from boundcalc.symbolic.algebra.question import Question
 from boundcalc.symbolic.balancing.results import BestChoices, Case, Eventually, Move
 from boundcalc.symbolic.balancing.setting import apart, eventually, terms_of

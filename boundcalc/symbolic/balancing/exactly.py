@@ -14,13 +14,13 @@ from boundcalc.language.grammar import parse_test
 from boundcalc.language.prose import prose
 from boundcalc.language.tree import Node, call, difference, name, number, substitute
 from boundcalc.numeric.normal_form.forms import ONE, ZERO, Form, product, variable
+from boundcalc.numeric.normal_form.hypotheses import as_fact, given, solved
 from boundcalc.numeric.normal_form.polynomials import factored
 from boundcalc.numeric.normal_form.powers import exponential, inverse, logarithm, power
+from boundcalc.numeric.normal_form.presentation import shortened, shortest
 from boundcalc.numeric.normal_form.region import End, Fact, Region, Unsure
 from boundcalc.numeric.normal_form.rewriting import form_of, truth
 from boundcalc.symbolic.algebra.calculus import derivative
-from boundcalc.symbolic.algebra.hypotheses import as_fact, given, solved
-from boundcalc.symbolic.algebra.presentation import shortened, shortest
 from boundcalc.symbolic.algebra.question import NoPointError, Question
 from boundcalc.symbolic.balancing.results import BestChoices, Case, Move
 from boundcalc.symbolic.balancing.setting import apart

@@ -23,11 +23,11 @@ from boundcalc.numeric.digits import Rounded, round_ball, round_rational
 from boundcalc.numeric.enclosures import with_numbers
 from boundcalc.numeric.intervals import of_symbol, point
 from boundcalc.numeric.normal_form.forms import Atom, Form
+from boundcalc.numeric.normal_form.hypotheses import as_fact
 from boundcalc.numeric.normal_form.ranges import Ranges
 from boundcalc.numeric.normal_form.region import Fact, Unsure, narrowed
 from boundcalc.numeric.normal_form.rewriting import form_of
 from boundcalc.symbolic.algebra.calculus import derivative
-from boundcalc.symbolic.algebra.hypotheses import as_fact
 from boundcalc.symbolic.algebra.question import Question
 from boundcalc.symbolic.balancing.results import BestChoices, Case
 from boundcalc.symbolic.proving.search import ProofSearch

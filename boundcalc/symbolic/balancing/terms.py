@@ -19,8 +19,8 @@ from boundcalc.numeric.normal_form.forms import (
     quotient_tree,
     variable,
 )
+from boundcalc.numeric.normal_form.presentation import shortest
 from boundcalc.numeric.normal_form.region import Fact, Region, Unsure
-from boundcalc.symbolic.algebra.presentation import shortest
 from boundcalc.symbolic.balancing.cases import Cases, Test
 
 Term = tuple[Form, ...]  # the exponent of each base

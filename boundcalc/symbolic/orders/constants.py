@@ -16,13 +16,13 @@ from boundcalc.numeric.balls import fraction, is_finite
 from boundcalc.numeric.digits import round_ball
 from boundcalc.numeric.enclosures import decide
 from boundcalc.numeric.normal_form.forms import ONE, ZERO, Atom, constant, total, variable
+from boundcalc.numeric.normal_form.hypotheses import given
 from boundcalc.numeric.normal_form.powers import inverse, power
+from boundcalc.numeric.normal_form.presentation import shortest
 from boundcalc.numeric.normal_form.region import Region, Unsure
 from boundcalc.numeric.normal_form.rewriting import form_of
 from boundcalc.runtime.precision import working_precision
-from boundcalc.symbolic.algebra.hypotheses import given
 from boundcalc.symbolic.algebra.points import Point, evaluator, points, size_limit
-from boundcalc.symbolic.algebra.presentation import shortest
 from boundcalc.symbolic.algebra.question import BITS, Question
 from boundcalc.symbolic.asymptotics.approach import NOUGHT, Approach
 from boundcalc.symbolic.asymptotics.growth import SeriesArithmetic

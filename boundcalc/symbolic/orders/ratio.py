@@ -10,11 +10,11 @@ from boundcalc.language.prose import prose
 from boundcalc.language.tree import Node, call, number, subtrees
 from boundcalc.numeric.balls import fraction
 from boundcalc.numeric.enclosures import Numbers, with_numbers
+from boundcalc.numeric.normal_form.hypotheses import given
 from boundcalc.numeric.normal_form.region import Region, Unsure
 from boundcalc.numeric.normal_form.rewriting import truth, whole_limits
 from boundcalc.numeric.parameters import as_number
 from boundcalc.runtime.precision import working_precision
-from boundcalc.symbolic.algebra.hypotheses import given
 from boundcalc.symbolic.algebra.points import evaluator, points
 from boundcalc.symbolic.algebra.question import BITS, Question, with_equalities_used
 from boundcalc.symbolic.asymptotics.approach import INFINITY, MINUS_INFINITY, Approach, approaches

@@ -7,12 +7,12 @@ from boundcalc.errors import InputError, UndecidedError
 from boundcalc.language.tree import COMPARISONS, Node, call, difference, name, subtrees
 from boundcalc.numeric.balls import fraction
 from boundcalc.numeric.enclosures import decide
+from boundcalc.numeric.normal_form.hypotheses import as_fact, given, solved
+from boundcalc.numeric.normal_form.presentation import shortest
 from boundcalc.numeric.normal_form.region import Region, Unsure
 from boundcalc.numeric.normal_form.rewriting import form_of, truth
 from boundcalc.runtime.precision import working_precision
-from boundcalc.symbolic.algebra.hypotheses import as_fact, given, solved
 from boundcalc.symbolic.algebra.points import evaluator, points, size_limit
-from boundcalc.symbolic.algebra.presentation import shortest
 from boundcalc.symbolic.algebra.question import BITS, Question
 from boundcalc.symbolic.proving.search import ProofSearch
 

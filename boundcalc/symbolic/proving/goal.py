@@ -7,10 +7,10 @@ from typing import TypeAlias
 from boundcalc.language.prose import prose
 from boundcalc.language.tree import Node, call, difference
 from boundcalc.numeric.normal_form.forms import Form
+from boundcalc.numeric.normal_form.hypotheses import as_fact
+from boundcalc.numeric.normal_form.presentation import shortest
 from boundcalc.numeric.normal_form.region import End, Fact, Region
 from boundcalc.numeric.normal_form.rewriting import form_of
-from boundcalc.symbolic.algebra.hypotheses import as_fact
-from boundcalc.symbolic.algebra.presentation import shortest
 from boundcalc.symbolic.proving.results import Step
 
 

@@ -4,9 +4,9 @@ from functools import partial
 
 from boundcalc.language.prose import prose
 from boundcalc.numeric.normal_form.forms import Form, variable
+from boundcalc.numeric.normal_form.hypotheses import with_fact
 from boundcalc.numeric.normal_form.region import End, Fact, Region
 from boundcalc.numeric.normal_form.rewriting import at, form_of
-from boundcalc.symbolic.algebra.hypotheses import with_fact
 from boundcalc.symbolic.proving.goal import Attempts, Goal, Lemma, Stuck
 from boundcalc.symbolic.proving.monotonicity import limit_lemma
 

@@ -10,9 +10,9 @@ from boundcalc.language.grammar import parse_test
 from boundcalc.language.prose import prose
 from boundcalc.language.tree import Node, difference, name, substitute, subtrees
 from boundcalc.numeric.normal_form.forms import ZERO, Atom, Form, linear_in
+from boundcalc.numeric.normal_form.hypotheses import as_fact
 from boundcalc.numeric.normal_form.region import Region, Unsure
 from boundcalc.numeric.normal_form.rewriting import form_of, truth
-from boundcalc.symbolic.algebra.hypotheses import as_fact
 from boundcalc.symbolic.proving.goal import Attempts, Goal, Lemma, Stuck
 
 

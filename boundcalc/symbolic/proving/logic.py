@@ -4,10 +4,10 @@ import itertools
 
 from boundcalc.language.prose import prose
 from boundcalc.language.tree import Node, difference, joined, negated
+from boundcalc.numeric.normal_form.hypotheses import as_alternatives, as_fact, given
 from boundcalc.numeric.normal_form.region import Fact, Region, Unsure
 from boundcalc.numeric.normal_form.rewriting import form_of, is_zero, truth
 from boundcalc.numeric.normal_form.trees import plain, positive_form
-from boundcalc.symbolic.algebra.hypotheses import as_alternatives, as_fact, given
 from boundcalc.symbolic.proving.goal import Lemma, Stuck
 from boundcalc.symbolic.proving.search import ProofSearch
 

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from boundcalc.language.prose import prose
 from boundcalc.language.tree import Node, call, name, number, substitute
+from boundcalc.numeric.normal_form.hypotheses import as_fact, given, solved
 from boundcalc.numeric.normal_form.region import Fact, Region, Unsure
 from boundcalc.numeric.normal_form.rewriting import form_of
 from boundcalc.numeric.normal_form.trees import has_binder
 from boundcalc.symbolic.algebra.calculus import derivative
-from boundcalc.symbolic.algebra.hypotheses import as_fact, given, solved
 from boundcalc.symbolic.algebra.question import Question
 from boundcalc.symbolic.proving.goal import Lemma
 from boundcalc.symbolic.proving.search import ProofSearch

@@ -20,9 +20,9 @@ from boundcalc.language.tree import (
 )
 from boundcalc.numeric.brackets import is_monotone
 from boundcalc.numeric.enclosures import with_numbers
+from boundcalc.numeric.normal_form.hypotheses import given
 from boundcalc.numeric.normal_form.region import Region
 from boundcalc.numeric.normal_form.trees import instance, plain
-from boundcalc.symbolic.algebra.hypotheses import given
 from boundcalc.symbolic.algebra.question import NoPointError, Question
 from boundcalc.symbolic.proving.line_points import meets_a_line, truth_along
 from boundcalc.symbolic.proving.logic import is_excluded

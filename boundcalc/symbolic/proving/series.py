@@ -8,11 +8,11 @@ from boundcalc.language.functions import FUNCTIONS, POSITIVE, REALS
 from boundcalc.language.symbols import Symbol
 from boundcalc.language.tree import Node, call, difference, infinite_sign, number, subtrees
 from boundcalc.numeric.normal_form.forms import variable
+from boundcalc.numeric.normal_form.hypotheses import given
 from boundcalc.numeric.normal_form.region import End, Region, Unsure
 from boundcalc.numeric.normal_form.rewriting import applied, form_of, over_index
 from boundcalc.numeric.normal_form.trees import has_binder
 from boundcalc.symbolic.algebra.calculus import Trend, arithmetic_trend, common, times
-from boundcalc.symbolic.algebra.hypotheses import given
 from boundcalc.symbolic.asymptotics.approach import far_out
 from boundcalc.symbolic.asymptotics.expansion import SeriesExpander, with_enough_terms
 from boundcalc.symbolic.proving.goal import Stuck

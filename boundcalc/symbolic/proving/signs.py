@@ -5,9 +5,9 @@ from functools import partial
 from boundcalc.language.prose import maths, prose
 from boundcalc.numeric.normal_form.forms import ONE, ZERO, Form, linear_in, product
 from boundcalc.numeric.normal_form.polynomials import factored, without_cosine_squares
+from boundcalc.numeric.normal_form.presentation import tidy
 from boundcalc.numeric.normal_form.region import Fact, Region
 from boundcalc.symbolic.algebra.function_facts import is_removed_by_derivative
-from boundcalc.symbolic.algebra.presentation import tidy
 from boundcalc.symbolic.proving.goal import Attempts, Goal, Lemma, Stuck
 
 

@@ -9,11 +9,11 @@ from boundcalc.errors import BoundcalcError
 from boundcalc.language.prose import Prose, maths, prose
 from boundcalc.language.tree import Node, subtrees
 from boundcalc.numeric.normal_form.forms import ONE, ZERO, Form, constant, linear_in, variable
+from boundcalc.numeric.normal_form.hypotheses import solved, with_fact
 from boundcalc.numeric.normal_form.polynomials import factored
 from boundcalc.numeric.normal_form.region import End, Fact, Region, Unsure
 from boundcalc.numeric.normal_form.rewriting import at, form_of, is_zero
 from boundcalc.symbolic.algebra.calculus import derivative
-from boundcalc.symbolic.algebra.hypotheses import solved, with_fact
 from boundcalc.symbolic.proving.goal import Attempts, Goal, Lemma
 
 _FEW = 8  # integers that are taken one at a time

@@ -21,10 +21,10 @@ from boundcalc.language.tree import (
 )
 from boundcalc.numeric.enclosures import decide, with_numbers
 from boundcalc.numeric.normal_form.forms import Form
+from boundcalc.numeric.normal_form.presentation import presentable
 from boundcalc.numeric.normal_form.region import Fact, Region, Unsure, narrowed
 from boundcalc.numeric.normal_form.rewriting import form_of, truth
 from boundcalc.numeric.normal_form.trees import instance
-from boundcalc.symbolic.algebra.presentation import presentable
 from boundcalc.symbolic.algebra.question import Question
 from boundcalc.symbolic.search.line import NumberLine
 from boundcalc.symbolic.search.reshaping import cancelled_difference

@@ -10,11 +10,11 @@ from boundcalc.catalogue.catalogue import builtin
 from boundcalc.language.functions import FUNCTIONS
 from boundcalc.language.grammar import parse, parse_test
 from boundcalc.language.tree import call
+from boundcalc.numeric.normal_form.presentation import shortened
 from boundcalc.numeric.normal_form.region import Unsure
 from boundcalc.numeric.normal_form.rewriting import form_of
 from boundcalc.runtime.precision import working_precision
 from boundcalc.symbolic.algebra.calculus import derivative
-from boundcalc.symbolic.algebra.presentation import shortened
 from boundcalc.symbolic.algebra.question import BITS, Question
 from boundcalc.symbolic.proving.estimates import KNOWN_BOUNDS
 from boundcalc.symbolic.proving.goal import Stuck

@@ -9,7 +9,7 @@ import pytest
 import boundcalc as bc
 from boundcalc.language.grammar import parse_test
 from boundcalc.language.text import to_text
-from boundcalc.symbolic.algebra.presentation import presentable
+from boundcalc.numeric.normal_form.presentation import presentable
 
 NAMES = {key: getattr(mpmath, key) for key in ("exp", "log", "sqrt", "atanh", "tanh", "cosh", "e")}
 NAMES |= {

@@ -34,12 +34,12 @@ from boundcalc.numeric.normal_form.forms import (
     quotient_tree,
     total,
 )
+from boundcalc.numeric.normal_form.hypotheses import given
 from boundcalc.numeric.normal_form.polynomials import factored, without_cosine_squares
 from boundcalc.numeric.normal_form.region import Region, Unsure
 from boundcalc.numeric.normal_form.rewriting import form_of, truth
 from boundcalc.numeric.normal_form.trees import has_binder
 from boundcalc.runtime.precision import working_precision
-from boundcalc.symbolic.algebra.hypotheses import given
 
 _BITS = 128
 _LARGEST_PRESENTED = 400  # nodes; a longer formula is left alone, so no time limit is needed
@@ -60,8 +60,8 @@ def presentable(tree: Node, symbols: Mapping[str, Symbol], hypotheses: Iterable[
     known = {key: symbols.get(key) or Symbol(key) for key in names}
     with working_precision(_BITS), suppress(BoundcalcError):
         region = given(Region(known, lambda fact, region: False), tests)
-        ways = (presented(tree, region), presented(tree, _past_functions(tree, region)))
-        return min(ways, key=lambda way: way.size)
+        regions = dict.fromkeys([region, _past_functions(tree, region)])
+        return min((presented(tree, one) for one in regions), key=lambda way: way.size)
     return tree
 
 
@@ -215,8 +215,10 @@ def _live_branches(parts: list[Node], region: Region) -> list[Node]:
 
 
 def tidy(form: Form, region: Region) -> Node:
-    pairs = sorted(form.terms.items(), key=lambda pair: pair[1] < 0)
-    return joined("add", [_term(c, m, region) for m, c in pairs] or [number(0)])
+    if (memo := ("tidy", form)) not in region.memory:
+        pairs = sorted(form.terms.items(), key=lambda pair: pair[1] < 0)
+        region.memory[memo] = joined("add", [_term(c, m, region) for m, c in pairs] or [number(0)])
+    return region.memory[memo]
 
 
 def _atom(atom: Atom, region: Region) -> Node:
@@ -235,7 +237,8 @@ def _atom(atom: Atom, region: Region) -> Node:
 def _term(coefficient: Fraction, monomial: Monomial, region: Region) -> Node:
     """Each power under its own exponent, or else split by the terms of the exponents."""
     monomial = _with_binomial(monomial, region)
-    ways = (_gathered(coefficient, monomial, region, split) for split in (False, True))
+    splits = dict.fromkeys([False, any(len(p.terms) > 1 for _, p in monomial)])
+    ways = (_gathered(coefficient, monomial, region, split) for split in splits)
     return min(ways, key=lambda tree: tree.size)
 
 
