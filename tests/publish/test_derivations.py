@@ -15,9 +15,8 @@ def test_the_tutorial_paper(tmp_path):
     files = re.findall(r'```\w+ title="(.+?)"\n(.*?)```', TUTORIAL.read_text("utf-8"), re.DOTALL)
     for title, text in files:
         (tmp_path / title).write_text(text, "utf-8")
-    bc.export(tmp_path / "derived.toml", tmp_path / "derived.tex")
-    written = bc.export(tmp_path / "rates.toml", tmp_path / "rates.tex").text
-    assert r"n^{-\frac{bc}{bc + 1}}" in written
+    written = bc.export(tmp_path / "results.toml", tmp_path / "results.tex").text
+    assert r"n^{-\frac{b}{b + 1}}" in written
     assert "undefined" not in compiled(tmp_path)
 
 
