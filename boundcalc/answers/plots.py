@@ -35,7 +35,10 @@ class Axis:
 
 @dataclass(frozen=True)
 class Trace:
-    """One curve. Curves of one `group` share a colour, and those of none are black."""
+    """One curve. Those of one `group` share a colour and a marker, and those of none are black.
+
+    One with no points is only a line of the legend.
+    """
 
     x: Values
     y: Values

@@ -51,11 +51,9 @@ def _shortened(table: Table) -> Table:
 def _picture(answer: Answer) -> str:
     """A PNG in base 64, or nothing where the answer has no plot or nothing to draw."""
     try:
-        figure = draw(answer.as_plot())
+        draw(answer.as_plot(), buffer := io.BytesIO(), format="png", dpi=150)
     except BoundcalcError:
         return ""
-    buffer = io.BytesIO()
-    figure.savefig(buffer, format="png", dpi=100)
     return base64.b64encode(buffer.getvalue()).decode()
 
 

@@ -83,7 +83,8 @@ def _run(record: Check[Any], asked: Experiment) -> CheckResult:
     varying = main_first([key for key in ranges if key in rows[0].inputs])
     name, quantity = asked.formula.name, asked.formula.quantity
     title = quantity.title or quantity.name if quantity else ""
-    result = CheckResult(name, title, rows, fitted_rate(rows, varying), notes, varying)
+    rate = fitted_rate(rows, varying)
+    result = CheckResult(name, title, rows, rate, notes, varying, asked.formula, experiment.kernel)
     return record.finish(experiment, result)
 
 

@@ -11,6 +11,9 @@ from boundcalc.answers.answer import Answer
 from boundcalc.answers.document import Detail, Document, Headline, Table, Tone
 from boundcalc.answers.plots import Axis, Panel, Plot, Scale, Stroke, Trace
 from boundcalc.answers.statuses import Outcome
+from boundcalc.catalogue.captions import caption
+from boundcalc.catalogue.catalogue import Formula
+from boundcalc.catalogue.spellings import spellings
 from boundcalc.empirical.checks.exact_values import Real
 from boundcalc.empirical.checks.observations import Measured
 from boundcalc.empirical.checks.rates import Rate
@@ -20,7 +23,6 @@ from boundcalc.language.prose import join, maths, prose
 from boundcalc.numeric.digits import estimate_text
 
 _OUTCOMES = {CheckVerdict.HOLDS: Outcome.ANSWERED, CheckVerdict.INCONCLUSIVE: Outcome.UNDECIDED}
-_STROKES = {"observed": Stroke.LINE, "upper limit": Stroke.DOTTED, "bound": Stroke.DASHED}
 TONES = {Outcome.ANSWERED: Tone.GOOD, Outcome.NEGATIVE: Tone.BAD, Outcome.UNDECIDED: Tone.OPEN}
 
 
@@ -39,6 +41,8 @@ class CheckResult(Answer):
     rate: Rate | None = None
     notes: tuple[str, ...] = ()
     varying: tuple[str, ...] = field(default=(), repr=False)  # The first is the plot's x.
+    formula: Formula | None = field(default=None, repr=False, compare=False)
+    kernel: object = field(default=None, repr=False, compare=False)
     # For a check whose plot shows more than its rows, and may run further trials.
     own_plot: Callable[[], Plot] | None = field(default=None, repr=False, compare=False)
 
@@ -138,34 +142,53 @@ class CheckResult(Answer):
         return Table(columns, cells)
 
     def as_plot(self) -> Plot:
-        """The observed values and the bounds that apply, on logarithmic axes."""
+        """The observed values and the bounds that apply, on logarithmic axes if all can be."""
         if self.own_plot:
             return self.own_plot()
-        if not self.varying or not (traces := list(self._traces())):
+        is_signed = any(row.observed and row.observed.value < 0 for row in self.rows)
+        if not (self.formula and self.varying and (traces := list(self._traces(is_signed)))):
             raise InputError("a plot needs a range of values, such as --n 64,128,256")
         places = sorted({x for trace in traces for x in trace.x})
         x = Axis(maths(self.varying[0]), Scale.LOG if places[0] > 0 else Scale.LINEAR, places)
-        title = f"{self.name}: {self.verdict}" + (f"\n{self.rate.sentence}" if self.rate else "")
-        return Plot([Panel(x, Axis(self.quantity, Scale.EXPONENTS), traces, title)])
+        fails = self.formula.statement.probability and "probability that the bound fails"
+        y = Axis(fails or self.quantity, Scale.LINEAR if is_signed else Scale.EXPONENTS)
+        fixed = (
+            maths(f"{key} = {estimate_text(value, 4)}")
+            for key, value in self.rows[0].inputs.items()
+            if all(row.inputs.get(key) == value for row in self.rows)
+        )
+        setting = join(", ", filter(None, [self.kernel, *fixed]))
+        title = prose("{}: {}\n{}", caption(self.formula), self.verdict, setting)
+        spelled = spellings(self.formula.catalogue.contents)
+        rate = self.rate.sentence if self.rate else ""
+        return Plot([Panel(x, y, traces, title)], caption=rate, spelled=spelled)
 
-    def _traces(self) -> Iterator[Trace]:
+    def _traces(self, is_signed: bool) -> Iterator[Trace]:
         """A group of curves for each combination of the other varying parameters."""
         variable, *others = self.varying
         groups: dict[str, dict[Real, CheckRow]] = {}
         for row in sorted(self.rows, key=lambda row: row.inputs[variable]):
-            at = "".join(f", {key} = {row.inputs[key]}" for key in others)
-            groups.setdefault(at, {})[row.inputs[variable]] = row
-        for group, (at, rows) in enumerate(groups.items()):
-            seen = {x: row.observed for x, row in rows.items() if row.observed}
-            curves = {
-                "observed": {x: each.value for x, each in seen.items() if each.value > 0},
-                "upper limit": {
-                    x: s.upper for x, s in seen.items() if s.kind == Measured.FREQUENCY
-                },
-                "bound": {x: row.bound for x, row in rows.items() if row.bound is not None},
-            }
-            for name, curve in curves.items():
-                if y := [float(mpmath.log10(v)) if v > 0 else math.nan for v in curve.values()]:
-                    yield Trace(
-                        [*map(float, curve)], y, name + at, _STROKES[name], group, is_marked=True
-                    )
+            at = (prose(", ${} = {}$", key, estimate_text(row.inputs[key], 7)) for key in others)
+            groups.setdefault(join("", at), {})[row.inputs[variable]] = row
+        for group, (setting, rows) in enumerate(groups.items()):
+            for name, (stroke, height) in _CURVES.items():
+                y = [_plotted(height(row), is_signed) for row in rows.values()]
+                if not all(map(math.isnan, y)):
+                    yield Trace([*map(float, rows)], y, join("", [name, setting]), stroke, group)
+
+
+def _plotted(value: Real | None, is_signed: bool) -> float:
+    if value is None or not (is_signed or value > 0):
+        return math.nan
+    return float(value if is_signed else mpmath.log10(value))
+
+
+def _upper_limit(row: CheckRow) -> Real | None:
+    return row.observed.upper if row.observed and row.observed.kind is Measured.FREQUENCY else None
+
+
+_CURVES: dict[str, tuple[Stroke, Callable[[CheckRow], Real | None]]] = {
+    "observed": (Stroke.LINE, lambda row: row.observed and row.observed.value),
+    "upper limit": (Stroke.DOTTED, _upper_limit),
+    "bound": (Stroke.DASHED, lambda row: row.bound),
+}

@@ -14,7 +14,7 @@ from boundcalc.catalogue.records import Contents
 from boundcalc.catalogue.spellings import spellings
 from boundcalc.language.latex_text import DECIMAL, decimal, escape
 from boundcalc.publish.latex.prose import ProseSetter
-from boundcalc.publish.latex.widths import LINE_WIDTH, text_width
+from boundcalc.publish.latex.widths import LINE_WIDTH, text_width, words_of
 
 _NUMBER = re.compile(rf"([≤≥≈=<>] )?({DECIMAL})")
 _SIGNS = {"≤ ": r"\leq ", "≥ ": r"\geq ", "≈ ": r"\approx ", None: ""}
@@ -70,7 +70,7 @@ def _with_breaks(cell: str) -> str:
 @cache
 def _widths(cell: str) -> tuple[float, float]:
     """Of the whole cell, and of its widest word."""
-    words = re.findall(r"(?:\\.|\$(?:\\.|[^$])*\$|\S)+", _with_breaks(cell))
+    words = words_of(_with_breaks(cell))
     return text_width(cell.replace(r"\allowbreak ", "")), max(map(text_width, words), default=0.0)
 
 

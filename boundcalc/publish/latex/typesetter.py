@@ -12,7 +12,7 @@ from boundcalc.language.prose import join
 from boundcalc.language.spelling import spelling_of
 from boundcalc.publish.latex.lines import Breaker
 from boundcalc.publish.latex.prose import ProseSetter
-from boundcalc.publish.latex.widths import LINE_WIDTH, math_width, text_width
+from boundcalc.publish.latex.widths import LINE_WIDTH, math_width, text_width, wrapped
 from boundcalc.publish.passages.chains import Chain
 from boundcalc.publish.passages.passage import Item, Passage
 from boundcalc.publish.passages.wording import listed
@@ -229,13 +229,7 @@ class Typesetter:
         return self._mathematics([rows], "")
 
     def _text_rows(self, words: str) -> list[str]:
-        rows: list[str] = []
-        for word in re.findall(r"(?:\\.|\$[^$]*\$|\S)+", self.prose(words)):
-            if rows and text_width(f"{rows[-1]} {word}") < self.width - 1:
-                rows[-1] += f" {word}"
-            else:
-                rows.append(word)
-        return [rf"&\text{{{row}}}" for row in rows]
+        return [rf"&\text{{{row}}}" for row in wrapped(self.prose(words), self.width - 1)]
 
     def inline(self) -> str:
         """For a sentence. A long one gets places where a line can always end."""

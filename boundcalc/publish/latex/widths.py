@@ -125,3 +125,19 @@ def text_width(latex: str) -> float:
                 0.34 if letter == " " else _LETTERS.get(letter, 0.78 if letter.isupper() else 0.52)
             )
     return total
+
+
+def words_of(latex: str) -> list[str]:
+    """What no line can end inside: a word, with any formula in it."""
+    return re.findall(r"(?:\\.|\$(?:\\.|[^$])*\$|\S)+", latex)
+
+
+def wrapped(latex: str, width: float) -> list[str]:
+    """Text in lines that are narrower than `width`, as far as its words allow."""
+    rows: list[str] = []
+    for word in words_of(latex):
+        if rows and text_width(f"{rows[-1]} {word}") < width:
+            rows[-1] += f" {word}"
+        else:
+            rows.append(word)
+    return rows

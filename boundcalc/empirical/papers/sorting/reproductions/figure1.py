@@ -11,13 +11,13 @@ from boundcalc.empirical.arrays import Array
 from boundcalc.empirical.kernels.classical import Gaussian
 from boundcalc.empirical.kernels.invariant import Sorted
 from boundcalc.empirical.papers.reproduction import Recipe, Reproduction
-from boundcalc.language.prose import maths
+from boundcalc.language.prose import maths, prose
 
 _SPELLED = {
-    "plain": "K(x_0, x)",
-    "sorted": r"K(\mathrm{sort}\,x_0, \mathrm{sort}\,x)",
-    "x1": "x^1",
-    "x2": "x^2",
+    "plain": "K(z, x)",
+    "sorted": r"K(\mathrm{sort}\,z, \mathrm{sort}\,x)",
+    "x1": "x_1",
+    "x2": "x_2",
 }
 
 
@@ -45,12 +45,15 @@ class Figure1(Reproduction):
 
     def as_plot(self) -> Plot:
         x, y = Axis(maths("x1")), Axis(maths("x2"))
-        star = Trace(self.centre[:1], self.centre[1:], stroke=Stroke.STAR)
+        star = Trace(
+            self.centre[:1], self.centre[1:], prose("$z = {}$", self.centre), Stroke.STAR, None
+        )
         panels = [
             Panel(x, y, [star], maths(title), Shading(self.axis, self.axis, values))
             for title, values in (("plain", self.plain), ("sorted", self.sorted))
         ]
-        return Plot(panels, columns=2, shares_y=True, spelled=_SPELLED)
+        caption = prose("The Gaussian kernel $K$, with length scale 1, and its sorted version")
+        return Plot(panels, 2, caption, shares_y=True, shares_legend=True, spelled=_SPELLED)
 
 
 def figure1(resolution: int = 101) -> Figure1:
