@@ -19,13 +19,15 @@ _STYLE: dict[Any, Any] = {
     "axes.formatter.use_mathtext": True,
     "legend.frameon": False,
     "legend.handlelength": 3,
+    "legend.labelspacing": 0.25,
+    "legend.columnspacing": 1.2,
     "lines.linewidth": 1.1,
     "lines.markersize": 3.5,
     "lines.markeredgewidth": 0.7,
     "pdf.fonttype": 42,  # TrueType, since publishers refuse Type 3
     "text.usetex": False,
     "savefig.bbox": "tight",
-    "savefig.pad_inches": 0.06,
+    "savefig.pad_inches": 0.1,
 }
 
 

@@ -18,12 +18,25 @@ _SYNONYMS = {
     r"\\[td]frac": r"\\frac",
     r"\\frac\s*(\w)(\w)": r"\\frac{\1}{\2}",
     r"\\(math[a-z]+|sqrt) +(\w)": r"\\\1{\2}",
-    r"\\[lr]Vert": r"\\|",
+    r"\\[lr]Vert|\\(?:left|right)\\\|": r"\\|",
+    r"(\\hat\{\w\}\^\{)": r"\1\\,",  # or the accent would run into the superscript
     r"\\[lr]vert": "|",
     r"\\([lg]e)(?![a-z])": r"\\\1q",
     r"\\bm(?![a-z])": r"\\boldsymbol",
     r"\\(?:[Bb]igg?[lr]?|textstyle|displaystyle|limits)(?![a-z])": "",
 }
+
+
+def _balanced(line: str, width: float) -> list[str]:
+    """As few rows as fit, and of like lengths."""
+    rows = wrapped(line, width)
+    while (
+        len(rows) > 1
+        and len(narrower := wrapped(line, width := width - 1)) == len(rows)
+        and width > 0
+    ):
+        rows = narrower
+    return rows
 
 
 class Labeller:
@@ -37,7 +50,7 @@ class Labeller:
     def __call__(self, text: str, width: float) -> str:
         """In lines of at most `width` em."""
         lines = "".join(self._piece(*part) for part in pieces(text)).split("\n")
-        return "\n".join(row for line in lines for row in wrapped(line, width))
+        return "\n".join(row for line in lines for row in _balanced(line, width))
 
     def _piece(self, text: str, is_marked: bool) -> str:
         plain = text.replace("$", r"\$")
@@ -55,8 +68,8 @@ class Labeller:
 def number_label(value: float, power: int = 0) -> str:
     """Of value × 10^power, which may lie beyond the floats."""
     digits, exponent = f"{value:.5e}".split("e")
-    if -3 <= (whole := int(exponent) + power) <= 4:
-        return f"${value * 10**power:g}$"
+    if abs(whole := int(exponent) + power) <= 4:
+        return f"{value * 10**power:g}".replace("-", "\N{MINUS SIGN}")
     factor = f"{float(digits):g}"
     return "$" + rf"{factor} \times " * (factor != "1") + f"10^{{{whole}}}$"
 

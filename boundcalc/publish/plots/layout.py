@@ -31,7 +31,7 @@ _HATCHED: dict[str, Any] = {"hatch": "////", "linewidth": 0}
 _STRIP_HEIGHT = 0.035  # of the panel
 _STRIP_OPACITY = 0.35
 _MOST_TICKS, _MOST_MARKERS = 8, 16
-_HANDLE = 5.5  # em, of a legend's line and the gaps around it
+_HANDLE = 5  # em, of a legend's line and the gaps around it
 
 
 def _style(trace: Trace) -> dict[str, Any]:
@@ -152,7 +152,7 @@ def _add_legends(figure: Figure, plot: Plot, caption: str, page: float) -> None:
     if not (shared or caption):
         return
     widest = max((text_width(line) for text in shared for line in text.split("\n")), default=0)
-    fitting = max(1, int((page + 2 * _HANDLE) / (widest + _HANDLE)))
+    fitting = max(1, int((page + _HANDLE) / (widest + _HANDLE)))
     rows = -(-len(shared) // fitting) or 1
     columns = -(-len(shared) // rows) or 1
     legend = figure.legend(
@@ -165,7 +165,7 @@ def laid_out(plot: Plot) -> Figure:
     """A figure apart from pyplot, so that it touches none of the caller's own."""
     rows, label = -(-len(plot.panels) // plot.columns), Labeller(plot.spelled)
     inches = _COLUMN if plot.columns == 1 else _PAGE
-    page, width = inches * _EM - _HANDLE, (inches - 0.6) * _EM / plot.columns
+    page, width = inches * _EM, (inches - 0.7) * _EM / plot.columns
     figure = Figure(figsize=(inches, _PANEL_HEIGHT * rows), layout="constrained")
     for position, panel in enumerate(plot.panels):
         column = position % plot.columns
