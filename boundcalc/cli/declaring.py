@@ -4,7 +4,6 @@ import functools
 import inspect
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -71,11 +70,9 @@ def _context(keys: dict[str, Any], groups: Sequence[str]) -> "Context":
     from boundcalc.catalogue.catalogue import load
     from boundcalc.numeric.context import Context
 
-    catalogue = load(*keys.pop("formulas", ()))
-    parameters = flags.take_parameters(keys) if "parameters" in groups else {}
-    macros = [Path(file) for file in keys.pop("macros", ())]
-    context = Context(catalogue, unit=keys.pop("unit", False)).with_macros(macros)
-    context = context.with_values(parameters)
+    context = Context(load(*keys.pop("formulas", ())), unit=keys.pop("unit", False))
+    if "parameters" in groups:
+        context = context.with_macros(keys.pop("macros")).with_values(flags.take_parameters(keys))
     for group, apply in flags.CONTEXT_STEPS.items():
         context = apply(context, keys) if group in groups else context
     return context

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -35,6 +36,12 @@ def _flagged() -> tuple[str, ...]:
     return tuple(dict.fromkeys([*keys, *(bare(key) for key in keys if not is_letter(bare(key)))]))
 
 
+def _macros() -> list[click.Option]:
+    words = "Your own macros, for formulas in LaTeX."
+    file = click.Path(path_type=Path)
+    return [_option("--macros", multiple=True, metavar="FILE", type=file, help=words)]
+
+
 def _parameters() -> list[click.Option]:
     own = [
         _option(
@@ -45,13 +52,7 @@ def _parameters() -> list[click.Option]:
             help="Set any symbol or letter.",
         ),
         _option("--unit", is_flag=True, help="Set the unset scale constants to 1."),
-        _option(
-            "--macros",
-            multiple=True,
-            metavar="FILE",
-            type=click.Path(),
-            help="Your own macros, for formulas in LaTeX.",
-        ),
+        *_macros(),
     ]
     for position, symbol in enumerate(_flagged()):
         spellings = dict.fromkeys([flag(symbol), f"--{symbol}", flag(symbol).lower()])
@@ -68,6 +69,11 @@ def take_parameters(keys: dict[str, Any]) -> dict[str, str]:
     return assignments((*flagged, *keys.pop("settings")), "--set")
 
 
+def _jobs() -> click.Option:
+    words = "Processes; -1 for one a core.  [default: all cores, once a run proves long]"
+    return _option("--jobs", type=int, help=words)
+
+
 def _digits(default: int) -> Callable[[], list[click.Option]]:
     return lambda: [_option("--digits", type=int, default=default, help="Significant digits.")]
 
@@ -82,7 +88,8 @@ GROUPS: dict[str, Callable[[], list[click.Option]]] = {
             help="Add or replace entries, from a TOML file.",
         )
     ],
-    "parameters": _parameters,
+    "parameters": _parameters,  # with the macros, which then go into the context
+    "macros": _macros,
     "box": kernel_flags.box,
     "kernel": kernel_flags.kernel,
     "symmetry": kernel_flags.symmetry,
@@ -152,9 +159,10 @@ GROUPS: dict[str, Callable[[], list[click.Option]]] = {
             help="One seed gives one result, whatever the workers.",
         )
     ],
+    "jobs": lambda: [_jobs()],
     "trials": lambda: [
         _option("--trials", type=click.IntRange(min=1), help="Random designs for each row."),
-        _option("--jobs", type=int, default=1, help="Processes; -1 for one a core."),
+        _jobs(),
         _option("--scheduler", metavar="ADDRESS", help="Run the trials on a dask cluster."),
     ],
 }

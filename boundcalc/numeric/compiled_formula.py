@@ -74,8 +74,8 @@ def compile(
     Each call checks the domains and the conditions, and raises `NotApplicableError` if one fails.
     """
     names = arguments.replace(",", " ").split() if isinstance(arguments, str) else arguments
-    names, given = list(map(plain_name, names)), Context.of(context)
-    written = given.read(expression)
+    names = list(map(plain_name, names))
+    given, written = Context.of(context).reading(expression)
     # An argument may take any value, so with no entry it is the user's own real number.
     anything = dict.fromkeys(names, Node("pi"))
     asked = given.with_values(anything).about(written, *map(name, names)).without(*names)

@@ -38,10 +38,8 @@ class Context:
     assumptions: tuple[Node, ...] = ()  # the user's own, once `about` has read them
     macros: Mapping[str, Any] = field(default_factory=dict)  # the author's, for LaTeX input
     remarks: tuple[str, ...] = ()  # what an answer must say of the user's letters
-    # `read` adds to it, so that the answer can show what was read.
-    read_as_latex: list[Node] = field(default_factory=list, compare=False)
-    # And to this: the letters that are the user's, though entries have their names.
-    pasted_letters: set[str] = field(default_factory=set, compare=False)
+    read_as_latex: tuple[Node, ...] = ()  # so that the answer can show what was read
+    pasted_letters: frozenset[str] = frozenset()  # the user's, though entries have their names
 
     @classmethod
     def of(cls, keywords: Mapping[str, Any]) -> "Context":
@@ -58,70 +56,81 @@ class Context:
         # A formula file may have a symbol of that name.
         macros = None if "macros" in catalogue.symbols else parameters.pop("macros", None)
         given = {key: value for key, value in parameters.items() if value is not None}
-        base = replace(
-            base,
-            catalogue=catalogue,
-            unit=unit,
-            kernel=kernel,
-            read_as_latex=[*base.read_as_latex],
-            pasted_letters={*base.pasted_letters},
-        )
+        base = replace(base, catalogue=catalogue, unit=unit, kernel=kernel)
         return base.with_macros(macros).with_values(given)
 
-    def read(
+    def read(self, expression: Expression, **options: Any) -> Node:
+        """Superseded by `reading` and `asking`, which leave this context as it is."""
+        context, tree = self.reading(expression, **options)
+        vars(self).update(vars(context))
+        return tree
+
+    def reading(
         self,
         expression: Expression,
         *,
         test: bool | None = False,
         orders: bool = False,
         near: Iterable[Node] = (),
-    ) -> Node:
-        """The tree of what a user wrote; with `test`, of a comparison, and with None of either.
+    ) -> tuple["Context", Node]:
+        """The context that knows how it was read, and the tree of what a user wrote.
 
-        With `orders` too, the comparison may be one up to a constant, such as A <~ B. `near` is
-        the rest of the question, which tells whose letters those of a LaTeX formula are.
+        With `test` that is a comparison, and with None either. With `orders` too, the comparison
+        may be one up to a constant, such as A <~ B. `near` is the rest of the question, which
+        tells whose letters those of a LaTeX formula are.
         """
+        context = self
         if not isinstance(expression, str):
             if test is None:
                 kinds = ("is_Relational", "is_Boolean")
                 test = any(getattr(expression, kind, False) for kind in kinds)
-            return self.catalogue.resolved(as_tree(expression, test=test))
+            return self, self.catalogue.resolved(as_tree(expression, test=test))
         if self._is_latex(expression):
-            tree = self._read_latex(expression, test, near)
+            context, tree = self._reading_latex(expression, test, near)
         elif test is None:
             tree = parse_any(expression)
         else:
             tree = parse_claim(expression) if test else parse(expression)
         tree = self.catalogue.resolved(tree)
-        return tree if orders or test is False else without_orders(tree)
+        return context, tree if orders or test is False else without_orders(tree)
 
     def _is_latex(self, text: str) -> bool:
         return is_latex(text) and is_latex(text, {*self.catalogue.symbols, *self.catalogue})
 
-    def _read_latex(self, text: str, test: bool | None, near: Iterable[Node]) -> Node:
+    def _reading_latex(
+        self, text: str, test: bool | None, near: Iterable[Node]
+    ) -> tuple["Context", Node]:
         from boundcalc.catalogue.latex_reading import latex_tree
 
-        names = {key for tree in (*near, *self.read_as_latex) for key in tree.names}
-        given, own = self.parameters, self.pasted_letters
-        names -= own
+        given, own, earlier = self.parameters, self.pasted_letters, self.read_as_latex
+        names = {key for tree in (*near, *earlier) for key in tree.names} - own
         tree = latex_tree(text, self.catalogue, self.macros, test=test, given=given, near=names)
         for key in sorted(own & tree.names & self.catalogue.keys()):
             raise letter_and_entry(key)
-        spelt = tree.names.union(*(earlier.names for earlier in self.read_as_latex)) - own
+        spelt = tree.names.union(*(other.names for other in earlier)) - own
         if plain := plain_names(tree, self.catalogue, spelt, {*names, *given}):
-            own.update(plain.values())
+            own = own.union(plain.values())
             tree = renamed_tree(tree, lambda key: plain.get(key, key))
-        self.read_as_latex.append(tree)
-        return tree
+        return replace(self, read_as_latex=(*earlier, tree), pasted_letters=own), tree
+
+    def asking(
+        self, *expressions: Expression, assume: Assumptions = ()
+    ) -> tuple["Context", list[Node]]:
+        """`reading` each expression, and then `about` them all."""
+        context, trees = self, []
+        for expression in expressions:
+            context, tree = context.reading(expression)
+            trees.append(tree)
+        return context.about(*trees, assume=assume), trees
 
     def about(self, *questions: Node, assume: Assumptions = ()) -> "Context":
         """The context for these trees: their free letters declared, and the assumptions read."""
-        said, sorts = self._assumed(assume, questions)
+        context, said, sorts = self._assuming(assume, questions)
         tests = tuple(dict.fromkeys((*self.assumptions, *said)))
         formulas = [tree for value in self.parameters.values() if (tree := _formula(value))]
-        context = self._focused([*questions, *formulas], tests)
-        asked = Asked(questions, tests, sorts, context.parameters, formulas, self.read_as_latex)
-        catalogue, notes = without_namesakes(asked, context.catalogue, self.pasted_letters)
+        context = context._focused([*questions, *formulas], tests)
+        asked = Asked(questions, tests, sorts, context.parameters, formulas, context.read_as_latex)
+        catalogue, notes = without_namesakes(asked, context.catalogue, context.pasted_letters)
         letters, remarks = letters_of(asked, catalogue, self.kernel is not None)
         notes += remarks
         if not (letters or tests or notes):
@@ -147,23 +156,23 @@ class Context:
             values[key] = value
         return replace(self, catalogue=catalogue, parameters=values)
 
-    def _assumed(
+    def _assuming(
         self, assume: Assumptions, near: Iterable[Node]
-    ) -> tuple[list[Node], dict[str, str]]:
-        """The comparisons, and the names that are said to be integer or real."""
+    ) -> tuple["Context", list[Node], dict[str, str]]:
+        """As `reading`: the comparisons, and the names that are said to be integer or real."""
         is_several = isinstance(assume, Iterable) and not isinstance(assume, str)
         several: Any = assume if is_several else [assume]
-        tests, sorts = [], dict[str, str]()
+        context, tests, sorts = self, [], dict[str, str]()
         for one in several:
             for text, sort in statements(one) if isinstance(one, str) else [(one, "")]:
-                tree = self.read(text, test=not sort, near=near)
+                context, tree = context.reading(text, test=not sort, near=near)
                 if not sort:
                     tests.append(tree)
                 elif tree.op != "name":
                     raise InputError(f"only a letter can be called {sort}, not {excerpt(text)}")
                 elif sorts.get(tree.value) != "integer":
                     sorts[tree.value] = sort
-        return tests, sorts
+        return context, tests, sorts
 
     def with_values(self, values: Mapping[str, Any]) -> "Context":
         """A key may be a Greek character, or lambda_ for the letter that Python keeps to itself."""
@@ -178,7 +187,7 @@ class Context:
         for key, value in given.items():
             if isinstance(value, str) and self._is_latex(value):
                 with located(key):
-                    parameters[key] = context.read(value)
+                    context, parameters[key] = context.reading(value)
         return context
 
     def with_macros(self, sources: Macros) -> "Context":

@@ -29,8 +29,9 @@ def command(expressions: tuple[str, ...], digits: int, context: "Context") -> An
     from boundcalc.numeric.overview import Overview, overview
     from boundcalc.numeric.results import Result, Results
 
-    if written := [context.read(text) for text in expressions]:
-        bindings = context.about(*written).bind()
+    if expressions:
+        context, written = context.asking(*expressions)
+        bindings = context.bind()
         return Results([Result.of(tree, bindings, digits) for tree in written])
     if not (results := overview(context.bind(), digits)):
         raise InputError("name a formula, or give parameters that fix one, such as --nu 2 --d 5")

@@ -11,17 +11,9 @@ from boundcalc.cli.declaring import subcommand
 @subcommand(
     "proofread",
     example='boundcalc proofread paper.tex\nboundcalc proofread notes.md --assume "n >= 3" --all',
-    takes="assume progress",
+    takes="assume macros jobs progress",
 )
 @click.argument("file", type=click.Path())
-@click.option(
-    "--macros",
-    "macro_files",
-    multiple=True,
-    metavar="FILE",
-    type=click.Path(),
-    help="Macros that the paper does not define in its own folder.",
-)
 @click.option("--all", "shows_all", is_flag=True, help="List proved and skipped links too.")
 @click.option(
     "--time-limit",
@@ -32,15 +24,12 @@ from boundcalc.cli.declaring import subcommand
     metavar="SECONDS",
     help="When to call one link undecided.",
 )
-@click.option(
-    "--jobs", type=int, default=1, show_default=True, help="Processes; -1 for one a core."
-)
 def command(
     file: str,
-    macro_files: tuple[str, ...],
+    macros: tuple[Path, ...],
     shows_all: bool,
     time_limit: float,
-    jobs: int,
+    jobs: int | None,
     assume: tuple[str, ...],
     progress: Callable[[int, int], None] | None,
 ) -> Answer:
@@ -51,7 +40,7 @@ def command(
     """
     from boundcalc.symbolic.proofreading.proofread import proofread
 
-    macros = [Path(name) for name in macro_files]
+    jobs = 1 if jobs is None else jobs
     found = proofread(
         file, assume=assume, macros=macros, time_limit=time_limit, jobs=jobs, progress=progress
     )

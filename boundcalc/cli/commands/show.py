@@ -26,7 +26,7 @@ def command(name: str, context: "Context") -> Answer:
     from boundcalc.publish.manual.entries import description
 
     if (key := context.catalogue.key(name)) in context.catalogue and key not in context.parameters:
-        context = context.about(context.read(name))
+        context, _ = context.asking(name)
     described = description(context.catalogue, name)
     if not context.parameters:
         return described

@@ -53,8 +53,7 @@ class GridEvaluation(Evaluated):
 
     @classmethod
     def of(cls, expression: Expression, context: Context, max_points: int = MAX_POINTS) -> Self:
-        written = context.read(expression)
-        context = context.about(written)
+        context, (written,) = context.asking(expression)
         ranges, catalogue = _ranges(context.parameters), context.catalogue
         # A swept parameter is bound to itself, so that neither `unit` nor the kernel sets it.
         bindings = context.with_values({key: key for key in ranges}).bind()

@@ -63,8 +63,7 @@ class Sweeps(Answer):
         digits: int | None = None,
         max_points: int = MAX_POINTS,
     ) -> Self:
-        written = [context.read(text) for text in expressions]
-        context = context.about(*written)
+        context, written = context.asking(*expressions)
         return cls([Sweep.of(tree, context, max_points) for tree in written], digits)
 
     def _digits(self, for_program: bool) -> int:
