@@ -17,7 +17,7 @@ from boundcalc.language.tree import Node, call, number
 from boundcalc.numeric.brackets import Brackets, WideEnclosure, decide_within, enclose_within
 from boundcalc.numeric.conditions import CheckedCondition, status_under
 from boundcalc.numeric.digits import Rounded
-from boundcalc.numeric.enclosures import Enclosure, Numbers, bits_for, with_numbers
+from boundcalc.numeric.enclosures import DEFAULT_DIGITS, Enclosure, Numbers, bits_for, with_numbers
 from boundcalc.numeric.parameters import Bindings
 from boundcalc.numeric.plan import plan_for
 from boundcalc.numeric.scaling import homogeneity, monomial
@@ -63,7 +63,7 @@ class Evaluation(Evaluated):
     brackets: Brackets = field(default_factory=dict)  # derived parameters that are not in `numbers`
 
     @classmethod
-    def of(cls, expression: Expression, bindings: Bindings, digits: int) -> Self:
+    def of(cls, expression: Expression, bindings: Bindings, digits: int = DEFAULT_DIGITS) -> Self:
         written = as_tree(expression)
         plan = plan_for(written, bindings)
         statement, numbers, bits = plan.statement, bindings.numbers, bits_for(digits)
@@ -107,16 +107,31 @@ class Evaluation(Evaluated):
         return self.enclosure and self.enclosure.upper
 
     @cached_property
+    def _with_values(self) -> Node | None:
+        """The tree with its parameters set; None if it has no exact value."""
+        if self.status is Status.INVALID or self.is_wide:
+            return None
+        if self.enclosure and (rational := self.enclosure.exact_rational()) is not None:
+            return number(rational)
+        return with_numbers(self.statement.tree, self.numbers)
+
+    @cached_property
     def exact(self) -> "sympy.Expr | None":
         """The exact form; None if it is too large to read, or the bound does not apply."""
         from boundcalc.numeric.exact import readable_form
 
-        if self.status is Status.INVALID or self.is_wide:
-            return None
-        tree = with_numbers(self.statement.tree, self.numbers)
-        if self.enclosure and (rational := self.enclosure.exact_rational()) is not None:
-            tree = number(rational)
-        return readable_form(tree, self.bindings.catalogue.symbols)
+        return self._with_values and readable_form(
+            self._with_values, self.bindings.catalogue.symbols
+        )
+
+    def exact_text(self, width: int) -> str:
+        """The exact form in the formula language, or nothing if it is longer than this."""
+        from boundcalc.numeric.exact_trees import exact_text, exact_tree, only_restates
+
+        if (tree := self._with_values) is None or only_restates(tree):
+            return ""
+        text = exact_text(exact_tree(tree, self.bindings.catalogue.symbols))
+        return maths(text) if len(text) <= width else ""
 
     @property
     def unset(self) -> tuple[str, ...]:

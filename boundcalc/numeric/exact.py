@@ -14,7 +14,8 @@ from boundcalc.numeric.balls import is_finite
 from boundcalc.numeric.diagnosis import WHERE_DEFINED
 from boundcalc.numeric.digits import binary_exponent
 from boundcalc.numeric.enclosures import folded, proves_equal, subtree_values
-from boundcalc.numeric.normal_form.region import Region, Unsure
+from boundcalc.numeric.exact_trees import domains, only_restates
+from boundcalc.numeric.normal_form.region import Unsure
 from boundcalc.numeric.normal_form.rewriting import form_of
 from boundcalc.numeric.normal_form.trees import instance, with_indices_apart
 from boundcalc.runtime.precision import working_precision
@@ -48,16 +49,12 @@ def confirmed_sympy(
     return proposal if is_right(tree, proposal) else wanted(to_sympy(tree, symbols, is_right))
 
 
-def _domains(tree: Node, symbols: Mapping[str, Symbol]) -> Region:
-    return Region({key: symbols.get(key) or Symbol(key) for key in tree.names}, lambda *_: False)
-
-
 def _never_reversed(node: Node, symbols: Mapping[str, Symbol]) -> Node:
     """A sum or product that ends before it starts is empty. sympy would count it backwards."""
     if not node.binds_integer or node.args[2].op == "oo":
         return node
     term, first, last = node.args
-    empty, region = instance("x - 1", first), _domains(call("add", first, last), symbols)
+    empty, region = instance("x - 1", first), domains(call("add", first, last), symbols)
     with working_precision(128), suppress(Unsure):
         empty = form_of(empty, region).expanded.tree
         if region.shows(form_of(difference(last, empty), region)):
@@ -72,7 +69,7 @@ def _keeps_gaps(tree: Node, other: Node, symbols: Mapping[str, Symbol]) -> bool:
         for part in _partial_parts(tree, symbols):
             if not (part.names & tree.names) <= kept:
                 with working_precision(128):
-                    form_of(part, _domains(part, symbols))
+                    form_of(part, domains(part, symbols))
     except Unsure:
         return False
     return True
@@ -111,12 +108,7 @@ def _refuse_extreme_terms(tree: Node) -> None:
     known: dict[Node, object] = {}
     with working_precision(256):
         for node in reversed(subtrees(tree)):
-            if (
-                node.op != "number"
-                and not infinite_sign(node)
-                and not node.names
-                and node not in known
-            ):
+            if not (node.op == "number" or infinite_sign(node) or node.names or node in known):
                 known |= subtree_values(node, {})
     for node, value in known.items():
         if node is tree and node.op not in ("floor", "ceil"):
@@ -146,11 +138,7 @@ def _is_readable(expr: sympy.Expr) -> bool:
 
 def readable_form(tree: Node, symbols: Mapping[str, Symbol]) -> sympy.Expr | None:
     """The exact form, or None where it is too long to read or would only restate a series."""
-    if not tree.names and any(node.op == "oo" for node in subtrees(tree)):
-        return None
     try:
-        if not tree.names and any(node.op == "integral" for node in subtrees(folded(tree))):
-            return None
-        return exact_form(tree, symbols, _is_readable)
+        return None if only_restates(tree) else exact_form(tree, symbols, _is_readable)
     except TooLargeError:
         return None

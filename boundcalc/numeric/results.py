@@ -62,11 +62,6 @@ class Result(Evaluation):
     def outcome(self) -> Outcome:
         return Outcome.NEGATIVE if self.status is Status.INVALID else Outcome.ANSWERED
 
-    def exact_text(self, width: int) -> str:
-        """The exact form, or nothing if it is longer than this."""
-        text = "" if self.exact is None else str(self.exact).replace("**", "^")
-        return maths(text) if len(text) <= width else ""
-
     @property
     def verdict(self) -> str:
         """The decimal to quote, or why there is none."""
@@ -113,7 +108,7 @@ class Result(Evaluation):
         if self.status is Status.INVALID:
             failing = next(c for c in self.conditions if c.holds is False)
             return f"{self.name} does not apply: {failing}"
-        shown = self.quoted() or (f"= {self.exact}" if self.exact is not None else "")
+        shown = self.quoted() or ((exact := self.exact_text(600)) and f"= {exact}")
         said = f"{self.name} {shown or 'needs ' + ', '.join(self.unset)}{self._status_label}"
         return f"{said} {self.probability.note}" if self.probability else said
 

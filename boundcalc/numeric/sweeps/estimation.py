@@ -48,6 +48,7 @@ class GridEvaluation(Evaluated):
     certified_points: int  # how many were too delicate for floats
     undecided: np.ndarray = field(repr=False)  # not valid, but not shown to fail either
     is_wide: bool = False  # a parameter is known only by a bracket, so the values are safe ends
+    kernel: str = ""  # its name, for a plot
 
     accuracy = ACCURACY
 
@@ -68,6 +69,7 @@ class GridEvaluation(Evaluated):
         blank = cls(
             written, statement, bindings, axes, nowhere, nowhere, nowhere, 0, nowhere, bool(keys)
         )
+        blank = replace(blank, kernel=str(context.kernel or ""))
         valid, sign, log10, doubtful = _at_safe_ends(blank, tests, keys)
         delicate = np.flatnonzero(doubtful)
         if len(delicate) > MAX_CERTIFIED_POINTS:
