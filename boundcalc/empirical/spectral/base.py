@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from boundcalc.catalogue.catalogue import Catalogue, builtin
 from boundcalc.empirical.arguments import Real, exact
-from boundcalc.empirical.arrays import Array
+from boundcalc.empirical.arrays import Array, slices
 from boundcalc.empirical.kernels.base import EPSILON, BallFunction, Kernel
 from boundcalc.empirical.kernels.capabilities import MercerExpansion
 from boundcalc.empirical.kernels.registry import WITH_EXPANSIONS
@@ -41,7 +41,7 @@ class SpectralKernel(Kernel, MercerExpansion):
     max_ball_points: ClassVar[int] = 1024
     """The most points for which the variance is computed in high precision."""
 
-    ball_bits: ClassVar[tuple[int, ...]] = (160, 320, 640, 1280)
+    ball_bits: ClassVar[tuple[int, ...]] = (128, 256, 512, 1280)
     """The precisions that are tried in turn."""
 
     is_on_cube: ClassVar[bool] = True
@@ -102,34 +102,20 @@ class SpectralKernel(Kernel, MercerExpansion):
         """Independent uniform points."""
         return self.from_cube(rng.random((n, self.coordinates)))
 
-    def power_matrix(self, X: Array, Y: Array | None, power: Fraction) -> Array:
-        """K^power(X, Y), or K^power(X, X)."""
-        columns = X if Y is None else Y
-        result = np.empty((len(X), len(columns)))
-        height = max(1, min(_BLOCK // max(1, len(columns)), len(X) // 4 if Y is None else _BLOCK))
-        for top in range(0, len(X), height):
-            rows = slice(top, top + height)
-            left, right = X[rows], columns[top:] if Y is None else columns
+    def matrix(self, X: Array, Y: Array, power: Fraction = ONE) -> Array:
+        """K^power(X, Y)."""
+        result, is_square = np.empty((len(X), len(Y))), Y is X
+        for rows in slices(
+            len(X), min(_BLOCK // max(1, len(Y)), len(X) // 4 if is_square else _BLOCK)
+        ):
+            left, right = X[rows], Y[rows.start * is_square :]
             block = self.pairs(
                 np.repeat(left, len(right), axis=0), np.tile(right, (len(left), 1)), power
             ).reshape(len(left), len(right))
-            result[rows, len(columns) - len(right) :] = block
-            if Y is None:
-                result[top:, rows] = block.T
+            result[rows, len(Y) - len(right) :] = block
+            if is_square:
+                result[rows.start :, rows] = block.T
         return result
-
-    def power_ball_matrix(self, X: Array, Y: Array | None, power: Fraction) -> arb_mat:
-        """`power_matrix` in balls. Call it inside `working_precision`."""
-        columns = X if Y is None else Y
-        entries = np.empty((len(X), len(columns)), dtype=object)
-        i, j = np.triu_indices(len(X)) if Y is None else np.indices(entries.shape).reshape(2, -1)
-        entries[i, j] = self.pairs(to_balls(X)[i], to_balls(columns)[j], power)
-        if Y is None:
-            entries[j, i] = entries[i, j]
-        return arb_mat(*entries.shape, entries.ravel().tolist())
-
-    def matrix(self, X: Array, Y: Array) -> Array:
-        return self.power_matrix(X, None if Y is X else Y, ONE)
 
     def variances(self, X: Array) -> Array:
         return self.pairs(X, X, ONE)
@@ -137,8 +123,14 @@ class SpectralKernel(Kernel, MercerExpansion):
     def ball_function(self, d: int) -> BallFunction:
         return lambda x, y: self.pairs(np.array([x], object), np.array([y], object), ONE)[0]
 
-    def ball_matrix(self, X: Array, Y: Array | None = None) -> arb_mat:
-        return self.power_ball_matrix(X, Y, ONE)
+    def ball_matrix(self, X: Array, Y: Array | None = None, power: Fraction = ONE) -> arb_mat:
+        columns = X if Y is None else Y
+        entries = np.empty((len(X), len(columns)), dtype=object)
+        i, j = np.triu_indices(len(X)) if Y is None else np.indices(entries.shape).reshape(2, -1)
+        entries[i, j] = self.pairs(to_balls(X)[i], to_balls(columns)[j], power)
+        if Y is None:
+            entries[j, i] = entries[i, j]
+        return arb_mat(*entries.shape, entries.ravel().tolist())
 
     def entry_error(self, d: int) -> float:
         return 16 * d * EPSILON

@@ -38,7 +38,7 @@ class Brownian(SpectralKernel):
             scale, halving = like(X, [(arb.pi() / 2) ** -ball_of(s), arb(2) ** -ball_of(s)])
 
         def odd_harmonics(t: Numbers) -> Numbers:
-            return clausen(s, t / 4) - clausen(s, t / 2) * halving
+            return clausen(s, t / 4) - clausen(s, np.minimum(t, 2 - t) / 2) * halving
 
         return (odd_harmonics(high - low) - odd_harmonics(high + low)) * scale
 

@@ -63,7 +63,9 @@ def variance_table(
         found = traces.variance(gamma, tolerance)
         return found if found.uncertainty <= tolerance * found.value else None
 
-    return _with_enough_precision(kernel, _checked_points(kernel, X, cases), cases, attempt)
+    return _with_enough_precision(
+        kernel, _checked_points(kernel, X, cases), cases, attempt, tolerance
+    )
 
 
 def gamma_error(
@@ -123,7 +125,7 @@ def gamma_error_table(
         uncertainty = noise * V.uncertainty + bias.uncertainty
         return GammaError(V, bias, Estimate(total, uncertainty, False, V.bits))
 
-    return _with_enough_precision(kernel, points, cases, attempt)
+    return _with_enough_precision(kernel, points, cases, attempt, tolerance**2)
 
 
 def checked_cases(gammas: Iterable[Real], lams: Iterable[Real]) -> list[Case]:
@@ -167,6 +169,7 @@ def _with_enough_precision(
     X: Array,
     cases: Sequence[Case],
     attempt: Callable[[Traces, Fraction], Result | None],
+    tolerance: float,
 ) -> dict[Case, Result]:
     """Each case's result from floats where `attempt` accepts it, and from balls elsewhere."""
     results: dict[Case, Result] = {}
@@ -188,7 +191,7 @@ def _with_enough_precision(
             )
         for bits in kernel.ball_bits:
             with working_precision(bits):
-                if settle(BallTraces(kernel, X, bits)):
+                if settle(BallTraces(kernel, X, bits, tolerance)):
                     break
         else:
             raise UndecidedError(

@@ -39,7 +39,7 @@ def points(kernel, n):
 
 @pytest.mark.parametrize("s", ["1.01", "1.5", "2", "2.5", "3", "3.000000001", "4", "7", "25.5"])
 def test_clausen_matches_mpmath(s):
-    t = np.array([0, 1e-9, 0.125, 0.5, 0.8])
+    t = np.array([0, 1e-9, 0.125, 0.5, 0.45])
     order = Fraction(s)
     with mpmath.workdps(60), working_precision(130):
         balls = clausen(order, to_balls(t))
@@ -55,7 +55,7 @@ def test_a_high_power_is_the_sum_of_its_expansion(kernel):
     X, power = points(kernel, 6), Fraction(7, 2)
     functions = kernel.eigenfunctions(X, 400)
     series = functions * kernel.eigenvalues(400) ** 3.5 @ functions.T
-    assert np.allclose(kernel.power_matrix(X, None, power), series, rtol=0, atol=2e-11)
+    assert np.allclose(kernel.matrix(X, X, power), series, rtol=0, atol=2e-11)
 
 
 @pytest.mark.parametrize("kernel", KERNELS, ids=str)
@@ -63,13 +63,13 @@ def test_a_high_power_is_the_sum_of_its_expansion(kernel):
 def test_floats_are_within_their_allowance_of_the_balls(kernel, power):
     X = points(kernel, 4)
     X[1] = X[0] + 1e-7 * X[2]
-    floats = kernel.power_matrix(X, None, power)
+    floats = kernel.matrix(X, X, power)
     with working_precision(100):
-        balls = kernel.power_ball_matrix(X, None, power).entries()
+        balls = kernel.ball_matrix(X, None, power).entries()
     assert max(entry.rad() for entry in balls) < 1e-20
     errors = floats.ravel() - [float(entry) for entry in balls]
     assert abs(errors).max() <= kernel.entry_error(kernel.coordinates) * max(floats.max(), 1)
-    assert np.allclose(kernel.power_matrix(X[:3], X, power), floats[:3], rtol=0, atol=1e-13)
+    assert np.allclose(kernel.matrix(X[:3], X, power), floats[:3], rtol=0, atol=1e-13)
 
 
 @pytest.mark.parametrize("d", [1, 2, 3, 9, 20])
@@ -81,9 +81,9 @@ def test_the_neural_tangent_series_sums_to_the_closed_form(d):
     closed = 2 / np.pi * t * (np.pi - np.arccos(t)) + np.sqrt(1 - t * t) / np.pi
     assert np.allclose(kernel(X), closed, rtol=0, atol=1e-7)
     nearly_one = 1 + Fraction(1, 10**40)
-    assert np.allclose(kernel.power_matrix(X, None, nearly_one), kernel(X), rtol=0, atol=2e-14)
+    assert np.allclose(kernel.matrix(X, X, nearly_one), kernel(X), rtol=0, atol=2e-14)
     with working_precision(120):
-        difference = kernel.power_ball_matrix(X, None, nearly_one) - kernel.ball_matrix(X)
+        difference = kernel.ball_matrix(X, None, nearly_one) - kernel.ball_matrix(X)
         assert all(entry.contains(0) and abs(entry) < 1e-28 for entry in difference.entries())
 
 
@@ -156,3 +156,15 @@ def test_named_kernels_take_an_order_or_beta():
 def test_bad_input(make, message):
     with pytest.raises(InputError, match=message):
         make()
+
+
+@pytest.mark.parametrize("kernel", [PeriodicSobolev(3), Brownian(), SphereSobolev(3)], ids=str)
+def test_a_table_encloses_the_values_that_are_computed_one_by_one(kernel):
+    near = points(kernel, 2)
+    X = near[0] + 1e-2 * near[1] * np.random.default_rng(0).random((300, 1))
+    X, Y, power = to_balls(X), to_balls(np.tile(near[1], (300, 1))), Fraction(13, 10)
+    with working_precision(112):
+        many = kernel.pairs(X, Y, power)
+    with working_precision(160):
+        few = kernel.pairs(X[:8], Y[:8], power)
+        assert all(map(arb.contains, many, few)) and max(map(arb.rad, many)) < 1e-29

@@ -3,18 +3,21 @@ from fractions import Fraction
 import mpmath
 import numpy as np
 import pytest
+from flint import arb, arb_mat
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from boundcalc.empirical.spectral.brownian import Brownian
 from boundcalc.empirical.spectral.neural_tangent import NeuralTangent
 from boundcalc.empirical.spectral.periodic import PeriodicSobolev
+from boundcalc.empirical.spectral.regression import traces
 from boundcalc.empirical.spectral.regression.equispaced import equispaced_variance
 from boundcalc.empirical.spectral.regression.survey import variance_survey
 from boundcalc.empirical.spectral.regression.targets import Expansion, Sections
 from boundcalc.empirical.spectral.sphere import DotProduct, SphereSobolev
 from boundcalc.empirical.spectral.variance import gamma_error, variance, variance_table
 from boundcalc.errors import InputError, UndecidedError
+from boundcalc.runtime.precision import working_precision
 
 
 def points(kernel, n, seed=0):
@@ -69,10 +72,6 @@ def test_the_brownian_closed_form(places):
 
 
 def test_beta_four_at_128_points_matches_exact_bernoulli_polynomials():
-    from flint import arb, arb_mat
-
-    from boundcalc.runtime.precision import working_precision
-
     x = points(PeriodicSobolev(4), 128, seed=3)[:, 0]
     with working_precision(400):
 
@@ -190,3 +189,19 @@ def test_a_survey_is_a_sequence_of_rows_and_draws_them():
     assert [row.V.value for row in survey] == pytest.approx(expected)
     [trace] = survey.as_plot().panels[0].traces
     assert list(trace.x) == [2, 4] and list(trace.y) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("kernel", "n", "lam"),
+    [(PeriodicSobolev("6.5"), 70, 0), (PeriodicSobolev(14), 30, 0), (Brownian(), 20, "1e-9")],
+    ids=str,
+)
+def test_the_refined_inverse_encloses_what_arb_inverts(kernel, n, lam, monkeypatch):
+    monkeypatch.setattr(traces, "_CHEAP_POINTS", 25)
+    X = points(kernel, n, seed=2)
+    X[1] = X[0] + 1e-11
+    with working_precision(400):
+        A = (kernel.ball_matrix(X) + arb_mat(n, n, n * arb(lam))).inv()
+        truth = (A * kernel.ball_matrix(X, None, Fraction(17, 10)) * A).trace()
+        found = variance(kernel, X, "0.3", lam, digits=8)
+        assert found.certified and arb(found.value, found.uncertainty).contains(truth)

@@ -68,10 +68,10 @@ class Sections(Target):
             raise InputError(f"the power must be from 1 to 4, not {power}")
 
     def smoothed(self, X: Array, power: Fraction) -> Array:
-        return self.kernel.power_matrix(X, self.centres, self.power + power) @ self.weights
+        return self.kernel.matrix(X, self.centres, self.power + power) @ self.weights
 
     def squared_norm(self, gamma: Fraction) -> float:
-        gram = self.kernel.power_matrix(self.centres, None, 2 * self.power - gamma)
+        gram = self.kernel.matrix(self.centres, self.centres, 2 * self.power - gamma)
         return float(self.weights @ gram @ self.weights)
 
 

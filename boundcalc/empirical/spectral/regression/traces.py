@@ -11,22 +11,26 @@ float comes with this estimate of its error, by which the caller decides whether
 import math
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 from operator import mul
 
 import numpy as np
-from flint import arb, arb_mat
+from flint import arb
 from scipy.linalg import lapack
 
 from boundcalc.answers.answer import Record
 from boundcalc.answers.statuses import Word
-from boundcalc.empirical.arrays import Array
+from boundcalc.empirical.arrays import Array, slices
 from boundcalc.empirical.kernels.rationals import ball_of
 from boundcalc.empirical.spectral.base import ONE, SpectralKernel
-from boundcalc.empirical.spectral.series.mixed_arrays import to_balls
+from boundcalc.empirical.spectral.regression.fixed_point import FixedPoint, place_below, unit
+from boundcalc.empirical.spectral.series.mixed_arrays import Numbers, to_balls
+from boundcalc.numeric.digits import binary_exponent, float_text
 from boundcalc.runtime.precision import working_precision
 
 _REFINED_BITS = 88
+_CHEAP_POINTS = 256  # Up to here, high precision gives every digit of a float.
+_BLOCK = 2**17
 
 
 class Assurance(Word):
@@ -60,7 +64,8 @@ class Estimate(Record):
     def text(self, digits: int = 15) -> str:
         """With no more digits than the uncertainty leaves."""
         if self.digits == 0:
-            return f"< {self.value + self.uncertainty:.1g}" if self.uncertainty else "0"
+            most = self.value + self.uncertainty
+            return f"< {float_text(most, 1, 'up')}" if most else "0"
         return f"{self.value:.{min(self.digits, digits)}g}"
 
     @property
@@ -84,7 +89,7 @@ class FloatTraces:
     """Call `regularize`, then ask for the variance and bias at any γ."""
 
     def __init__(self, kernel: SpectralKernel, X: Array) -> None:
-        self._gram = cache(lambda power: kernel.power_matrix(X, None, power))
+        self._gram = cache(lambda power: kernel.matrix(X, X, power))
         self._kernel, self._X, self._n = kernel, X, len(X)
         self._share = kernel.entry_error(X.shape[1])
         self._error = cache(lambda p: self._share * max(1, float(self._gram(p).diagonal().max())))
@@ -149,34 +154,85 @@ class FloatTraces:
 
 
 class BallTraces:
-    """The same in Arb. Make and use it inside one `working_precision(bits)`."""
+    """The same from entries in Arb. Make and use it inside one `working_precision(bits)`.
 
-    def __init__(self, kernel: SpectralKernel, X: Array, bits: int) -> None:
-        self._gram = cache(lambda power: kernel.power_ball_matrix(X, None, power))
+    For any R with ‖I − (K + nλ)R‖ ≤ ε < 1, the root of V = ‖G^½ A‖² is within the factors 1 ± ε
+    of ‖G^½ R‖. So R is improved by floats, and only what certifies it is exact.
+    """
+
+    def __init__(self, kernel: SpectralKernel, X: Array, bits: int, tolerance: float) -> None:
+        self._gram = cache(partial(_long_gram, kernel, X))
         self._n, self._bits, self._certified = len(X), bits, kernel.encloses_powers
         self._share = kernel.entry_error(X.shape[1])
+        self._goal = arb(max(tolerance / 4 * (len(X) > _CHEAP_POINTS), 2.0**-58))
 
     def regularize(self, lam: Fraction) -> bool:
-        shifted = arb_mat(self._gram(ONE))
-        for i in range(self._n):
-            shifted[i, i] += ball_of(self._n * lam)
-        try:
-            self._inverse = shifted.inv()
-        except ZeroDivisionError:
+        """Rump's iteration: R times the float inverse of KR gains about ten digits each time."""
+        n, identity = self._n, FixedPoint.near(np.eye(self._n))
+        K, error = self._gram(ONE, self._bits, n * lam)
+        size, R = K.norm(), FixedPoint.near(_loose_solve(K.floats(), np.eye(n)))
+        slack = self._goal / 4
+        for _ in range(self._bits // 16):
+            self._size = R.norm()
+            residual, doubt = K.times(R, slack) - identity, n * error * self._size
+            self._defect = residual.norm() + slack + doubt
+            if self._defect < self._goal or not doubt < slack:
+                break
+            E = residual.floats()
+            step = FixedPoint.near(_loose_solve(np.eye(n) + E, E))
+            R = (R - R.times(step, slack / size)).rounded(slack / (n * size))
+        if not self._defect < self._goal:
             return False
-        self._square = (self._inverse * self._inverse).entries()
+        self._inverse, self._square = R, R.gram()
+        # G meets the square of R. Nearby λ get one precision, and so share its entries.
+        spare = self._bits // 4 + 48 * (self._goal < 1e-9)
+        self._fine_bits = (spare + 2 * binary_exponent(size * self._size)) // 16 * 16
         return True
 
     def variance(self, gamma: Fraction, tolerance: float) -> Estimate:
-        trace = sum(map(mul, self._gram(2 - gamma).entries(), self._square))
+        G, error = self._gram(2 - gamma, self._fine_bits)
+        with working_precision(self._fine_bits + 64):
+            trace = G.dot(self._square) + arb(0, self._n * error * self._size**2)
+            trace /= arb(1, self._defect) ** 2
         return Estimate(float(trace), _radius(trace), self._certified, self._bits)
 
     def squared_bias(self, gamma: Fraction, f: Sampled, variance: float) -> Estimate:
-        c = self._inverse * arb_mat(self._n, 1, f.values.tolist())
-        pulled = self._gram(2 - gamma) * c - 2 * arb_mat(self._n, 1, f.smoothed.tolist())
-        value = (c.transpose() * pulled)[0, 0] + f.squared_norm
-        through_f = _error_from_samples(f, float(sum(map(abs, c.entries()))), self._share)
-        return Estimate(max(0.0, float(value)), _radius(value) + through_f, False, self._bits)
+        """c = R f(X) is the exact fit to data that differ from f(X) by at most ε‖f(X)‖."""
+        G, error = self._gram(2 - gamma, self._fine_bits)
+        values, smoothed = (FixedPoint.near(v[:, None], 64) for v in (f.values, f.smoothed))
+        c = self._inverse.times(values)
+        total = math.sqrt(self._n) * float(c.norm())
+        with working_precision(self._fine_bits + 64):
+            value = (
+                c.dot(G.times(c)) - 2 * c.dot(smoothed) + f.squared_norm + arb(0, error * total**2)
+            )
+        moved = float(self._defect * values.norm()) * math.sqrt(variance)
+        through_R = moved * (2 * math.sqrt(abs(float(value))) + moved)
+        through_f = _error_from_samples(f, float(abs(c.floats()).sum()), self._share)
+        uncertainty = _radius(value) + through_R + through_f
+        return Estimate(max(0.0, float(value)), uncertainty, False, self._bits)
+
+
+def _long_gram(
+    kernel: SpectralKernel, X: Array, power: Fraction, bits: int, ridge: Fraction = Fraction(0)
+) -> tuple[FixedPoint, arb]:
+    """K^power(X, X) + ridge to about `bits` bits of its largest entry, and each entry's error."""
+    with working_precision(bits):
+        points, (i, j) = to_balls(X), np.triu_indices(len(X))
+        largest = max(map(arb.mid, kernel.pairs(points, points, power))) + ball_of(ridge)
+        place = place_below(binary_exponent(largest) - bits)
+        scale, upper, radius = unit(-place), list[int](), arb(0)
+        for block in slices(len(i), _BLOCK):
+            entries = kernel.pairs(points[i[block]], points[j[block]], power)
+            entries[i[block] == j[block]] += ball_of(ridge)
+            radius = max(radius, *map(arb.rad, entries))
+            upper += [int((entry * scale).mid().floor().unique_fmpz() or 0) for entry in entries]
+        return FixedPoint.symmetric(len(X), upper, place), radius + abs(largest) * 2.0 ** (2 - bits)
+
+
+def _loose_solve(A: Array, B: Array) -> Numbers:
+    """About A^-1 B, even where rounding has made A singular."""
+    return np.linalg.solve(A + np.eye(len(A)) * (abs(A).max() or 1) * 2.0**-50, B)
 
 
 def _radius(value: arb) -> float:

@@ -15,57 +15,55 @@ in which every factor stays finite as ε → 0.
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
-from flint import arb, arb_poly
+from flint import arb, arb_poly, fmpq_poly
 
 from boundcalc.empirical.kernels.floats.polynomials import horner
 from boundcalc.empirical.kernels.rationals import ball_of
-from boundcalc.empirical.spectral.series.mixed_arrays import Numbers, bits_of, holds_balls, like
+from boundcalc.empirical.spectral.series.mixed_arrays import Numbers, bits_of, holds_balls
+from boundcalc.empirical.spectral.series.tabulation import tabulated
 from boundcalc.runtime.precision import working_precision
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _ClausenSeries:
     """C_s = polynomial(θ²) + singular · θ^(2m) (θ^ε - 1)/ε."""
 
-    polynomial: list[arb]
+    polynomial: arb_poly
     singular: arb
     m: int
     epsilon: arb
 
+    def __call__(self, t: Any) -> Any:
+        """On one ball."""
+        if t == 0:
+            return self.polynomial[0] - (self.singular / self.epsilon if self.m == 0 else 0)
+        theta = 2 * arb.pi() * t
+        square, log = theta * theta, theta.log()
+        excess = log if self.epsilon == 0 else (self.epsilon * log).expm1() / self.epsilon
+        return self.polynomial(square) + self.singular * square**self.m * excess
+
 
 def clausen(s: Fraction, t: Numbers) -> Numbers:
-    """C_s(t) for 0 ≤ t ≤ 1. On balls the result is an enclosure."""
+    """C_s(t) for 0 ≤ t ≤ 1/2. On balls the result is an enclosure."""
     series = _series(s, bits_of(t))
-    folded = np.minimum(t, 1 - t)
+    if holds_balls(t) and s % 2 == 0:  # It is a multiple of Bernoulli's polynomial.
+        k = int(s)
+        factor = (-1) ** (k // 2 + 1) * (2 * arb.pi()) ** k / (2 * arb.fac_ui(k))
+        return np.frompyfunc(arb_poly(fmpq_poly.bernoulli_poly(k)) * factor, 1, 1)(t)
     if holds_balls(t):
-        return _on_balls(series, folded)
-    theta = 2 * np.pi * folded
+        return tabulated(series, t.ravel()).reshape(t.shape)
+    theta = 2 * np.pi * t
     squares = theta * theta
-    total = horner(like(t, series.polynomial), squares)
+    total = horner([float(c) for c in series.polynomial.coeffs()] + [0.0], squares)
     epsilon = float(series.epsilon)
     logs = np.log(np.where(theta > 0, theta, 1))
     excess = np.expm1(epsilon * logs) / epsilon if epsilon else logs
     if series.m == 0:
         excess[theta == 0] = -1 / epsilon
     return total + float(series.singular) * squares**series.m * excess
-
-
-def _on_balls(series: _ClausenSeries, folded: Numbers) -> Numbers:
-    polynomial, turn = arb_poly(series.polynomial), 2 * arb.pi()
-    singular, m, epsilon = series.singular, series.m, series.epsilon
-    at_zero = series.polynomial[0] - (singular / epsilon if m == 0 else 0)
-
-    def value(t: arb) -> arb:
-        if t == 0:
-            return at_zero
-        theta = turn * t
-        square, log = theta * theta, theta.log()
-        excess = log if epsilon == 0 else (epsilon * log).expm1() / epsilon
-        return polynomial(square) + singular * square**m * excess
-
-    return np.frompyfunc(value, 1, 1)(folded)
 
 
 @lru_cache(maxsize=64)
@@ -87,4 +85,4 @@ def _series(s: Fraction, bits: int) -> _ClausenSeries:
             # By the functional equation, term j is at most 2ζ(2) (2π)^(s-1) Γ(2j+1-s)/(2j)! t^2j.
             first = (2 * pi) ** (order - 1) * (2 * terms + 1 - order).gamma()
             coefficients[0] += arb(0, 5 * first / arb.fac_ui(2 * terms) * arb(0.26) ** terms)
-        return _ClausenSeries(coefficients, singular, m, epsilon)
+        return _ClausenSeries(arb_poly(coefficients), singular, m, epsilon)

@@ -27,8 +27,6 @@ def bits_of(array: Numbers) -> int:
     return int(ctx.prec) if holds_balls(array) else FLOAT_BITS
 
 
-def like(array: Numbers, constants: Sequence[arb]) -> Numbers:
+def like(array: Numbers, constants: Sequence[Any]) -> Numbers:
     """The constants, as the kind of number that the array holds."""
-    if holds_balls(array):
-        return np.array(constants, dtype=object)
-    return np.array([float(constant) for constant in constants])
+    return np.array(constants, dtype=object).astype(array.dtype)

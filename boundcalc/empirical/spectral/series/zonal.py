@@ -10,12 +10,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from flint import arb, arb_poly, fmpq_poly
 
 from boundcalc.empirical.kernels.rationals import ball_of
 from boundcalc.empirical.spectral.series.mixed_arrays import Numbers, bits_of, holds_balls, like
+from boundcalc.empirical.spectral.series.tabulation import tabulated
 from boundcalc.runtime.precision import working_precision
 
 
@@ -24,7 +26,7 @@ def harmonic_dimension(d: int, k: int) -> int:
     return math.comb(k + d - 1, k) + (math.comb(k + d - 2, k - 1) if k else 0)
 
 
-def gegenbauer_sum(d: int, weights: Numbers, cosines: Numbers) -> Numbers:
+def gegenbauer_sum(d: int, weights: Any, cosines: Any) -> Any:
     """Σ_k weights[k] P_k(t), where P_k is the Gegenbauer polynomial of S^d with P_k(1) = 1."""
     before, current = cosines * 0 + 1, cosines
     total = before * weights[0]
@@ -50,16 +52,21 @@ class ZonalSeries:
     expansion: Callable[[int], list[arb]]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Rule:
     """Weights are divided by u^(d+1), and gaps (1 - r)² and radii r by u², against overflow."""
 
     head: list[arb]
-    weights: list[arb]
-    gaps: list[arb]
-    radii: list[arb]
+    poisson: list[tuple[arb, arb, arb]]  # the weight, gap and radius of each kernel
+    exponent: arb
     at_pole: arb
     error: arb
+
+    def tail(self, chord: Any) -> Any:
+        """On one ball."""
+        if chord == 0:
+            return self.at_pole
+        return sum((chord * r + gap) ** self.exponent * weight for weight, gap, r in self.poisson)
 
 
 def zonal_sum(series: ZonalSeries, near: Numbers, far: Numbers) -> Numbers:
@@ -71,29 +78,30 @@ def zonal_sum(series: ZonalSeries, near: Numbers, far: Numbers) -> Numbers:
     apart = ~(chords == 0)
     shortest = float(chords[apart].min()) if apart.any() else 1.0
     scale = max(10, 2 * math.ceil(-math.log2(max(shortest, 1e-200)) / 4) + 1)
-    bits = bits_of(near)
-    rule = _rule(series, bits, scale)
-    exponent, weights, gaps, radii = (
-        like(near, constants)
-        for constants in ([arb(-series.d - 1) / 2], rule.weights, rule.gaps, rule.radii)
-    )
-    total = chords * 0
-    for weight, gap, radius in zip(weights, gaps, radii, strict=True):
-        total += (chords * radius + gap) ** exponent[0] * weight
-    total[~apart] = like(near, [rule.at_pole])[0]
-    tail = total.sum(axis=0) / len(chords)
-    if not holds_balls(near):
-        return tail + gegenbauer_sum(series.d, like(near, rule.head), 1 - near / 2)
-    return tail + _head_on_balls(series.d, rule.head, 1 - near / 2) + arb(0, rule.error)
+    rule, cosines = _rule(series, bits_of(near), scale), 1 - near / 2
+    if holds_balls(near):
+        tail = tabulated(rule.tail, chords.ravel()).reshape(chords.shape).sum(axis=0) / len(chords)
+        return tail + _head_on_balls(series.d, rule, cosines) + arb(0, rule.error)
+    tails = np.zeros(chords.shape)
+    for weight, gap, radius in like(near, rule.poisson):
+        tails += (chords * radius + gap) ** float(rule.exponent) * weight
+    tails[~apart] = float(rule.at_pole)
+    return tails.mean(axis=0) + gegenbauer_sum(series.d, like(near, rule.head), cosines)
 
 
-def _head_on_balls(d: int, head: list[arb], cosines: Numbers) -> Numbers:
-    """Radii explode in the recurrence, so it runs on midpoints; |P_k'| ≤ k² covers the rest."""
-    steepest = sum(abs(weight) * k * k for k, weight in enumerate(head))
-    moved = np.frompyfunc(lambda t: arb(0, steepest * t.rad()), 1, 1)(cosines)
-    with working_precision(bits_of(cosines) + 2 * len(head)):
-        midpoints = np.frompyfunc(arb.mid, 1, 1)(cosines)
-        return gegenbauer_sum(d, like(cosines, head), midpoints) + moved
+def _head_on_balls(d: int, rule: _Rule, cosines: Numbers) -> Numbers:
+    """Radii explode in a long polynomial, so it takes midpoints; |P_k'| ≤ k² covers the rest."""
+    steepest = sum(abs(weight) * k * k for k, weight in enumerate(rule.head))
+    blur = sum(map(arb.rad, rule.head))
+    with working_precision(bits_of(cosines) + 2 * len(rule.head)):
+        head = arb_poly(_head_polynomial(d, rule))
+        return np.array([head(t.mid()) + arb(0, blur + steepest * t.rad()) for t in cosines])
+
+
+@lru_cache(maxsize=32)
+def _head_polynomial(d: int, rule: _Rule) -> fmpq_poly:
+    weights = [weight.mid().fmpq() for weight in rule.head]
+    return gegenbauer_sum(d, weights, fmpq_poly([0, 1]))
 
 
 @lru_cache(maxsize=32)
@@ -130,12 +138,11 @@ def _rule(series: ZonalSeries, bits: int, scale: int) -> _Rule:
         tail = _tail_at_pole(series, expansion, degrees)
         return _Rule(
             head=head,
-            weights=[
-                -mass * (-2 * u).expm1() / u ** (d + 1)
-                for mass, u in zip(masses, nodes, strict=True)
+            poisson=[
+                (-mass * (-2 * u).expm1() / u ** (d + 1), ((-u).expm1() / u) ** 2, r / (u * u))
+                for mass, u, r in zip(masses, nodes, radii, strict=True)
             ],
-            gaps=[((-u).expm1() / u) ** 2 for u in nodes],
-            radii=[r / (u * u) for r, u in zip(radii, nodes, strict=True)],
+            exponent=arb(-d - 1) / 2,
             at_pole=modelled + tail,
             error=(exact + tail) * arb(2) ** -bits,
         )
