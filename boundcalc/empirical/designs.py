@@ -1,7 +1,8 @@
 """Seeded designs in a box: random, regular, greedy, and some that are bad on purpose."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +12,7 @@ from boundcalc.answers.answer import Answer
 from boundcalc.answers.document import Table
 from boundcalc.empirical.arrays import Array, coordinate_names, every_digit, require_size
 from boundcalc.empirical.densities import DENSITIES, Density
-from boundcalc.empirical.domain import CUBE, Box, BoxLike, Domain
+from boundcalc.empirical.domain import CUBE, BoxLike, Domain
 from boundcalc.empirical.fill import FillDistance
 from boundcalc.empirical.sampling.trials import Progress, generator
 from boundcalc.errors import InputError, unknown
@@ -33,13 +34,16 @@ class DesignListing(Answer):
     name: str
     seed: int
     points: Array
+    heading: Sequence[str] = field(default=(), kw_only=True)
+    unlisted: int = field(default=0, kw_only=True)  # how many of the first points are not shown
 
     @property
     def listed(self) -> Array:
-        return self.points
+        return self.points[self.unlisted :]
 
     def as_table(self) -> Table:
-        return Table(coordinate_names(self.points.shape[1]), list(map(every_digit, self.listed)))
+        names = self.heading or coordinate_names(self.points.shape[1])
+        return Table(names, list(map(every_digit, self.listed)))
 
     def as_dict(self) -> dict[str, Any]:
         (n, d), rows = map(str, self.points.shape), self.as_table().rows
@@ -80,22 +84,20 @@ def sobol(n: int, d: int, rng: Generator) -> Array:
     return qmc.Sobol(d, rng=rng).random_base2((n - 1).bit_length())[:n]
 
 
-def farthest_rows(
-    candidates: Array, n: int, progress: Progress | None = None, known: int = 0
-) -> list[int]:
-    """After the first `known` rows, or the most central, each is farthest from those before."""
+def _farthest_rows(candidates: Array, known: int, n: int, progress: Progress | None) -> list[int]:
+    """n rows after the first `known`, or from the most central, each farthest from those before."""
     columns = np.ascontiguousarray(candidates.T)
     norms = (columns**2).sum(axis=0)
     squares = np.full(len(candidates), np.inf)
     central = int(((candidates - candidates.mean(axis=0)) ** 2).sum(axis=1).argmin())
     chosen = [0 if known else central]
-    for _ in range(n - 1):
+    for _ in range(known + n - 1):
         last = chosen[-1]
         np.minimum(squares, norms + norms[last] - (2 * candidates[last]) @ columns, out=squares)
         chosen.append(len(chosen) if len(chosen) < known else int(squares.argmax()))
         if progress:
-            progress(len(chosen), n)
-    return chosen
+            progress(len(chosen), known + n)
+    return chosen[known:]
 
 
 def _corners(n: int, d: int, rng: Generator) -> Array:
@@ -172,8 +174,9 @@ def design_in(
         return domain.grid(domain.grid_side(n, d), d)
     if isinstance(name, str) and name in TENSOR_GRIDS:
         return TENSOR_GRIDS[name](domain.grid_side(n, d), d, domain)
-    if name in GREEDY:
-        return _greedy(domain, str(name), n, d, rng, kernel, progress)
+    if isinstance(name, str) and name in GREEDY:
+        require_greedy(name, n, kernel)
+        return greedy_points(domain, name, np.empty((0, d)), n, rng, kernel, progress=progress)
     if isinstance(name, Density):
         points = name.sample(n, d, rng)
     elif name in DENSITIES:
@@ -185,7 +188,7 @@ def design_in(
     return domain.canonical(domain.box.from_unit(points))
 
 
-def greedy_candidates(domain: Domain, n: int, d: int, rng: Generator) -> Array:
+def _candidates(domain: Domain, n: int, d: int, rng: Generator) -> Array:
     """Enough points to choose n from."""
     # Stretching puts some candidates on the boundary, where the farthest points tend to be.
     count = max(8 * n, 4096)
@@ -194,32 +197,38 @@ def greedy_candidates(domain: Domain, n: int, d: int, rng: Generator) -> Array:
     return np.unique(np.vstack([domain.vertices(d), inner]), axis=0)
 
 
-def spacing_coordinates(X: Array, box: Box, kernel: "Kernel | None") -> Array:
-    """In the kernel's length scales if it has them, and otherwise in shares of the box's sides."""
-    d = X.shape[1]
-    if not (kernel and (stretched := kernel.plain.stretched(d))):
-        return box.to_unit(X)
-    return (X - box.lower) / np.array(stretched.scales, float)
-
-
-def _greedy(
-    domain: Domain,
-    name: str,
-    n: int,
-    d: int,
-    rng: Generator,
-    kernel: "Kernel | None",
-    progress: Progress | None,
-) -> Array:
+def require_greedy(name: str, n: int, kernel: "Kernel | None") -> None:
     if n > MAX_GREEDY_POINTS:
         raise InputError(f"the design {name} is limited to {MAX_GREEDY_POINTS:,} points")
-    candidates = greedy_candidates(domain, n, d, rng)
-    if name == "farthest":
-        return candidates[
-            farthest_rows(spacing_coordinates(candidates, domain.box, kernel), n, progress)
-        ]
-    if kernel is None:
+    if name == "power-greedy" and kernel is None:
         raise InputError("the design power-greedy needs a kernel")
-    from boundcalc.empirical.greedy import power_greedy
 
-    return candidates[power_greedy(kernel, candidates, n, progress)]
+
+def greedy_points(
+    domain: Domain,
+    name: str,
+    given: Array,
+    n: int,
+    rng: Generator,
+    kernel: "Kernel | None",
+    *,
+    ridge: float = 0.0,
+    until: float = 0.0,
+    hints: Sequence[Sequence[float]] = (),
+    progress: Progress | None = None,
+) -> Array:
+    """n points to follow the `given`, or fewer once P ≤ `until` at the `hints` and other candidates."""
+    known, d = given.shape
+    pool = np.vstack([domain.canonical(given), *hints, _candidates(domain, known + n, d, rng)])
+    if kernel is None or name == "farthest":
+        form = kernel.plain.stretched(d) if kernel else None
+        units = np.array(form.scales if form else domain.box.sides(d), float)
+        return pool[_farthest_rows((pool - domain.box.lower) / units, known, n, progress)]
+    from boundcalc.empirical.greedy import further_points
+    from boundcalc.empirical.kernels.ridged import with_ridges
+
+    # A candidate is a noisy run too, so its squared power is larger by the ridge.
+    if ridge:
+        kernel, pool = with_ridges(kernel.plain, kernel.points(pool), np.full(len(pool), ridge))
+        until = until and math.sqrt(until**2 + ridge)
+    return further_points(kernel, pool[:known], pool[known:], n, until, progress)[:, :d]

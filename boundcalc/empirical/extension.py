@@ -1,7 +1,8 @@
 """Where next: further points for a design, so many or until the certified error is reached."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,25 +11,21 @@ from boundcalc.answers.document import Table
 from boundcalc.answers.statuses import Outcome
 from boundcalc.empirical.arguments import Real, between, whole
 from boundcalc.empirical.arrays import Array, require_size
+from boundcalc.empirical.certification.cells import PowerBracket, max_power, require_certifiable
 from boundcalc.empirical.designs import (
     GREEDY,
     MAX_GREEDY_POINTS,
     DesignListing,
     design_domain,
-    farthest_rows,
-    greedy_candidates,
-    spacing_coordinates,
+    greedy_points,
+    require_greedy,
 )
-from boundcalc.empirical.domain import BoxLike, Domain
-from boundcalc.empirical.greedy import further_points
+from boundcalc.empirical.domain import BoxLike
 from boundcalc.empirical.kernels.base import Kernel
 from boundcalc.empirical.kernels.invariant import Sorted
 from boundcalc.empirical.sampling.trials import Progress, generator
 from boundcalc.errors import InputError
-from boundcalc.numeric.digits import float_text, outward
-
-if TYPE_CHECKING:
-    from boundcalc.empirical.certification.cells import PowerBracket
+from boundcalc.numeric.digits import outward
 
 USUAL_LIMIT = 2000
 BUDGET = 20.0
@@ -39,17 +36,16 @@ _LEAST_BATCH = 512
 
 @dataclass(frozen=True, eq=False)
 class ExtendedDesign(DesignListing):
-    """`points` are the given ones, then the `added`. `power` brackets their worst-case error."""
+    """`points` are the given ones, then the `added`. `power` brackets their worst-case error.
+
+    With a `ridge` it brackets the largest posterior standard deviation.
+    """
 
     added: int
     target: float | None = None
-    power: "PowerBracket | None" = None
+    power: PowerBracket | None = None
     obstacle: str = ""  # why the target was not reached
-    lists_given: bool = True
-
-    @property
-    def listed(self) -> Array:
-        return self.points if self.lists_given else self.new_points
+    ridge: float = 0.0
 
     @property
     def new_points(self) -> Array:
@@ -68,18 +64,15 @@ class ExtendedDesign(DesignListing):
         added = f"added {self.added:,} point{'s' * (self.added != 1)}, for {len(self.points):,}"
         if self.power is None:
             return f"{added} in all"
-        lower, upper = (
-            float_text(self.power.lower, 4, "down"),
-            float_text(self.power.upper, 4, "up"),
-        )
-        error = f"{added} in all: the certified worst-case error for ‖f‖ ≤ 1 is"
+        lower, upper = outward(self.power, 4).values()
+        what = "largest posterior sd" if self.ridge else "worst-case error for ‖f‖ ≤ 1"
+        error = f"{added} in all: the certified {what} is"
         if self.reached:
             return f"{error} at most {upper}"
         return f"{self.target:g} was not reached {self.obstacle}; {error} from {lower} to {upper}"
 
     def as_table(self) -> Table:
-        table = super().as_table()
-        return Table(table.columns, table.rows, notes=[self.sentence])
+        return replace(super().as_table(), notes=[self.sentence])
 
     def as_dict(self) -> dict[str, Any]:
         record = {**super().as_dict(), "added": str(self.added)}
@@ -98,6 +91,7 @@ def extend_design(
     d: int | None = None,
     sorted: bool = False,
     box: BoxLike = None,
+    ridge: Real = 0,
     budget: float = BUDGET,
     seed: int = 0,
     progress: Progress | None = None,
@@ -105,84 +99,56 @@ def extend_design(
     """X with n more points, or with enough that the certified error for ‖f‖ ≤ 1 is at most `until`.
 
     With both, n is the most to add; it is 2,000 by default. With no X, give the dimension d.
+    For noisy runs give the fit's `ridge`: `until` then bounds the posterior standard deviation.
     `budget` limits the work of each certificate, in rough seconds.
     """
-    if name not in GREEDY or (until is not None and name != "power-greedy"):
-        raise InputError("--extend needs power-greedy or farthest, and --until needs power-greedy")
-    if name == "power-greedy" and kernel is None:
-        raise InputError("the design power-greedy needs a kernel")
+    ridge = float(between(ridge, "the ridge", 0, 1e100))
+    if name not in GREEDY or (name != "power-greedy" and (until is not None or ridge)):
+        raise InputError("--extend needs power-greedy or farthest; --until and --ridge, the first")
     if n is None and until is None:
         raise InputError("say how many points to add with --n, or the error to reach with --until")
     domain = design_domain(sorted or bool(kernel and kernel.domain.is_sorted), box, kernel)
-    given = _given_points(domain, X, d)
-    d, n = given.shape[1], whole(USUAL_LIMIT if n is None else n, "n", 1, MAX_GREEDY_POINTS)
-    if len(given) + n > MAX_GREEDY_POINTS:
-        raise InputError(f"the design {name} is limited to {MAX_GREEDY_POINTS:,} points")
-    rng = generator(seed)
-    if kernel is None or name == "farthest":
-        pool = np.vstack(
-            [domain.canonical(given), greedy_candidates(domain, len(given) + n, d, rng)]
-        )
-        spaced = spacing_coordinates(pool, domain.box, kernel)
-        new = pool[farthest_rows(spaced, len(given) + n, progress, len(given))[len(given) :]]
-        return ExtendedDesign(name, seed, np.vstack([given, new]), n)
-    if not np.array_equal(domain.box.corners(d), kernel.domain.box.corners(d)):
-        raise InputError("the box must be the kernel's own: make the kernel with box=")
-    kernel = Sorted(kernel) if sorted and not kernel.domain.is_sorted else kernel
-    if until is None:
-        candidates = greedy_candidates(domain, len(given) + n, d, rng)
-        new = further_points(kernel, given, candidates, n, progress=progress)
-        return ExtendedDesign(name, seed, np.vstack([given, new]), len(new))
-    target = float(between(until, "the error to reach", 1e-100, 1e100))
-    points, power, obstacle = _until(kernel, domain, given, n, target, budget, rng, progress)
-    return ExtendedDesign(name, seed, points, len(points) - len(given), target, power, obstacle)
-
-
-def _given_points(domain: Domain, X: ArrayLike | None, d: int | None) -> Array:
-    if X is None:
-        if d is None:
-            raise InputError("give the dimension with --d, or points to extend")
+    if X is not None:
+        points = domain.box.points(X)
+    elif d is not None:
         require_size(1, d)
-        return np.empty((0, d))
-    given = domain.box.points(X)
-    if d not in (None, given.shape[1]):
-        raise InputError(f"the points have {given.shape[1]} coordinates, not {d}")
-    return given
+        points = np.empty((0, d))
+    else:
+        raise InputError("give the dimension with --d, or points to extend")
+    if d not in (None, points.shape[1]):
+        raise InputError(f"the points have {points.shape[1]} coordinates, not {d}")
+    (start, d), n = points.shape, whole(USUAL_LIMIT if n is None else n, "n", 1, MAX_GREEDY_POINTS)
+    require_greedy(name, start + n, kernel)
+    if kernel and name == "power-greedy":
+        if not np.array_equal(domain.box.corners(d), kernel.domain.box.corners(d)):
+            raise InputError("the box must be the kernel's own: make the kernel with box=")
+        kernel = Sorted(kernel) if sorted and not kernel.domain.is_sorted else kernel
+    further = partial(greedy_points, domain, name, rng=generator(seed), kernel=kernel, ridge=ridge)
+    if until is None or kernel is None:
+        new = further(points, n, progress=progress)
+        return ExtendedDesign(name, seed, np.vstack([points, new]), len(new))
 
-
-def _until(
-    kernel: Kernel,
-    domain: Domain,
-    points: Array,
-    most: int,
-    target: float,
-    budget: float,
-    rng: np.random.Generator,
-    progress: Progress | None,
-) -> tuple[Array, "PowerBracket", str]:
-    """The candidates only propose when to stop. If the certificate disagrees, aim lower."""
-    from boundcalc.empirical.certification.cells import max_power, require_certifiable
-
+    # The candidates only propose when to stop. If the certificate disagrees, aim lower.
+    aim = target = float(between(until, "the error to reach", 1e-100, 1e100))
     require_certifiable(kernel, budget)
-    d, start, aim, before = points.shape[1], len(points), target, np.inf
-    worst = points[:0]  # Where certificates found the error largest.
+    obstacle, before = "within the work of certifying, which --budget sets", np.inf
+    worst: list[tuple[float, ...]] = []  # Where certificates found the error largest.
     for _ in range(_MAX_CERTIFICATES):
-        while (room := start + most - len(points)) > 0:
+        while (room := start + n - len(points)) > 0:
             batch = min(room, max(len(points), _LEAST_BATCH)) if len(points) else 1
-            candidates = np.vstack([worst, greedy_candidates(domain, len(points) + batch, d, rng)])
-            new = further_points(kernel, points, candidates, batch, aim if len(points) else 0.0)
+            new = further(points, batch, until=aim if len(points) else 0.0, hints=worst)
             points = np.vstack([points, new])
             if progress:
-                progress(len(points) - start, most)
+                progress(len(points) - start, n)
             if len(new) < batch:
                 break
-        power = max_power(kernel, points, target=target, budget=budget)
-        if power.upper <= target:
-            return points, power, ""
-        if len(points) == start + most:
-            return points, power, f"within the limit of {most:,} more points, which --n sets"
+        power = max_power(kernel, points, ridge=ridge, target=target, budget=budget)
+        if power.upper <= target or len(points) == start + n:
+            obstacle = f"within the limit of {n:,} more points, which --n sets"
+            break
         if not power.converged and power.upper > 0.95 * before:
             break
-        worst, before = np.vstack([worst, power.point]), power.upper
+        worst, before = [*worst, power.point], power.upper
         aim = min(aim, power.lower or aim) * float(np.clip(target / power.upper, 0.5, 0.98))
-    return points, power, "within the work of certifying, which --budget sets"
+    obstacle = obstacle if power.upper > target else ""
+    return ExtendedDesign(name, seed, points, len(points) - start, target, power, obstacle, ridge)

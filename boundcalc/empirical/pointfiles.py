@@ -5,7 +5,7 @@ given and the row has two readings, the file is refused. `columns` chooses input
 in "a,b:y" or "2-4:6", and `box` is (lower, upper), or else the unit cube.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -70,19 +70,20 @@ def check_points_path(path: PathLike) -> str:
     return ending
 
 
-def write_points(path: PathLike, X: ArrayLike) -> None:
+def write_points(path: PathLike, X: ArrayLike, names: Sequence[str] = ()) -> None:
     """Write every digit, in the format that the file's ending names."""
     points, ending = _ANYWHERE.points(X), check_points_path(path)
     with replacing(path) as scratch, scratch.open("wb") as file:
         if ending == ".npy":
             np.save(file, points)
         else:
-            file.writelines(line.encode() for line in point_lines(points, _SEPARATORS[ending]))
+            file.writelines(map(str.encode, point_lines(points, names, _SEPARATORS[ending])))
 
 
-def point_lines(points: Array, separator: str = ",") -> Iterator[str]:
-    """A header x1, x2, … and then the points, in blocks of whole lines."""
-    yield separator.join(coordinate_names(points.shape[1])) + "\n"
+def point_lines(points: Array, names: Sequence[str] = (), separator: str = ",") -> Iterator[str]:
+    """A header, by default x1, x2, …, and then the points, in blocks of whole lines."""
+    names = names or coordinate_names(points.shape[1])
+    yield separator.join(f'"{name}"' if separator in name else name for name in names) + "\n"
     for rows in slices(len(points), 4096):
         yield "".join(separator.join(map(repr, point)) + "\n" for point in points[rows].tolist())
 
@@ -98,9 +99,7 @@ def read_numbers(
     """The table in a text or .npy file. `in_cube` says that the numbers should be in [0, 1]."""
     choice = None if columns is None else Choice.of(columns)
     if Path(path).suffix.lower() != ".npy":
-        return read_table(
-            path, in_cube=in_cube, header=header, keep_texts=keep_texts, choice=choice
-        )
+        return read_table(path, in_cube, header, keep_texts, choice)
     with file_errors("read", path):
         try:
             stored = np.lib.format.open_memmap(path, mode="r")
@@ -117,7 +116,5 @@ def read_numbers(
     if choice is None:
         return NumberTable(path, values, rows)
     positions = choice.positions([], values.shape[1])
-    names = finders([], positions)
-    return NumberTable(
-        path, values[:, positions], rows, names=names, has_output=bool(choice.output)
-    )
+    names, has_output = finders([], positions), bool(choice.output)
+    return NumberTable(path, values[:, positions], rows, names=names, has_output=has_output)

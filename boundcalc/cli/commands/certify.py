@@ -55,8 +55,9 @@ def command(
 
     table = read_numbers(file, in_cube=box == CUBE.box, header=header, columns=columns)
     # Sorting lets the reader name the file's own rows when two points share an orbit.
-    domain = Domain.of(kernel.symmetry == SIMPLEX.group, box)
-    X = table.coordinates().points(domain, distinct=not options["ridge"])
-    if options["norm"] is not None and X.shape[1] < table.values.shape[1]:
-        options["y"] = table.samples()[1]
-    return certify(X, kernel, catalogue=context.catalogue, **options)
+    domain, inputs = Domain.of(kernel.symmetry == SIMPLEX.group, box), table.coordinates()
+    inputs.points(domain, distinct=not options["ridge"])
+    if options["norm"] is not None and inputs.width < table.width:
+        # Unlike coordinates in the cube, a value such as 1.200 may be in the thousands.
+        options["y"] = read_numbers(file, header=header, columns=columns).samples()[1]
+    return certify(inputs.values, kernel, catalogue=context.catalogue, **options)

@@ -1,4 +1,3 @@
-from collections.abc import Callable
 from typing import Any
 
 import click
@@ -13,7 +12,7 @@ from boundcalc.cli.declaring import subcommand
     takes="header box formulas progress",
 )
 @click.argument("file", type=click.Path())
-@click.option("--sorted", "sort", is_flag=True, help="Of the sorted points, in the simplex.")
+@click.option("--sorted", is_flag=True, help="Of the sorted points, in the simplex.")
 @click.option(
     "--length-scale", metavar="NUMBER,...", help="Divide each axis by its own, or all by one."
 )
@@ -22,16 +21,7 @@ from boundcalc.cli.declaring import subcommand
     "--budget", default=100.0, show_default=True, help="The most work, in billions of operations."
 )
 def command(
-    file: str,
-    header: bool | None,
-    columns: str | None,
-    box: Any,
-    sort: bool,
-    length_scale: str | None,
-    width: float,
-    budget: float,
-    progress: Callable[[int, int], object] | None,
-    context: object,
+    file: str, header: bool | None, columns: str | None, context: object, **options: Any
 ) -> Answer:
     """Bracket the fill distance of the points in FILE, and show the farthest point found.
 
@@ -41,13 +31,5 @@ def command(
     from boundcalc.empirical.fill import fill_distance
     from boundcalc.empirical.pointfiles import read_points
 
-    points = read_points(file, header=header, columns=columns, box=box)
-    return fill_distance(
-        points,
-        sort,
-        box=box,
-        length_scale=length_scale,
-        width=width,
-        budget=budget,
-        progress=progress,
-    )
+    points = read_points(file, header=header, columns=columns, box=options["box"])
+    return fill_distance(points, **options)

@@ -5,19 +5,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from boundcalc.empirical.datafiles.columns import plain
-from boundcalc.empirical.datafiles.headers import (
-    FLAGS,
-    Cells,
-    HeaderInDoubt,
-    over_labels,
-)
+from boundcalc.empirical.datafiles.columns import NUMERAL, plain
+from boundcalc.empirical.datafiles.headers import Cells, in_doubt, over_labels
 from boundcalc.errors import InputError, excerpt
-from boundcalc.files import PathLike
 
 Columns = str | Sequence[str | int]
 
-NUMERAL = re.compile(r"'?[-−+]?[.,]?\d[-+\d.,/eEdD]*")
 # A damaged or missing number, which no unit is: 1/s is one.
 _LIKE_VALUE = re.compile(r"(?i)[^\w(\[]*(?:(?!1/[a-z(])\d|(?:nan|inf|n/?a)$)")
 _POSITION = re.compile(r"#?(\d{1,9})", re.ASCII)
@@ -61,7 +54,7 @@ class Choice:
         return inputs + output
 
 
-def finders(names: Sequence[str], positions: list[int]) -> tuple[str, ...]:
+def finders(names: Sequence[str], positions: Sequence[int]) -> tuple[str, ...]:
     """For each position its name, or #N where it has none that is a word."""
     words = [name if re.search(r"[^\W\d]", name) else "" for name in names]
     return tuple((words and words[k]) or f"#{k + 1}" for k in positions)
@@ -108,7 +101,7 @@ def _position(entry: str, names: Sequence[str], width: int) -> int | None:
 
 
 def take_names(
-    path: PathLike, rows: Cells, comments: list[list[str]], header: bool | None, choice: Choice
+    rows: Cells, comments: list[list[str]], header: bool | None, choice: Choice
 ) -> list[str]:
     """The columns' names, if any. Titles, names and units are taken out of `rows`.
 
@@ -119,10 +112,8 @@ def take_names(
             for earlier, others in rows.items():
                 numbers = sum(bool(NUMERAL.fullmatch(cell)) for cell in others)
                 if earlier < row and len(others) == len(cells) and numbers > 1:
-                    raise InputError(
-                        f"{path}, row {earlier}: it may be data, but stands above the header; "
-                        "move it, or start it with #"
-                    )
+                    fault = "it may be data, but stands above the header"
+                    raise InputError(f"row {earlier}: {fault}; move it, or start it with #")
             return _take_through(row, rows)
     usual = sorted(map(len, rows.values()))[len(rows) // 2]
     places: list[int] = []
@@ -134,15 +125,16 @@ def take_names(
         if any(map(NUMERAL.fullmatch, judged)):
             break
     else:
-        raise InputError(f"{path}: no row holds numbers")
+        raise InputError("no row holds numbers")
     above = [row for row in wide if row < start]
     if above and header is not False:
-        names = rows[above[-2] if len(above) > 1 and _are_units(rows[above[-1]]) else above[-1]]
+        has_units = len(above) > 1 and all(not cell or cell[0] in "[(-" for cell in rows[above[-1]])
+        names = rows[above[-2 if has_units else -1]]
         _take_through(start - 1, rows)
-        return _fitted(names, rows)
+        return over_labels(names, rows)
     first = [cell for cell in rows[start] if cell]
     if header is None and first == [str(k) for k in range(len(first))]:
-        raise HeaderInDoubt(f"{path}, row {start}: it may be data or a header; {FLAGS}")
+        raise in_doubt(start, ",".join(first))
     if header:
         return _take_through(start, rows)
     _take_through(min([*above, start]) - 1, rows)
@@ -159,10 +151,6 @@ def _names_all(cells: list[str], choice: Choice) -> bool:
         return not isinstance(error, NoSuchColumn)
 
 
-def _are_units(cells: list[str]) -> bool:
-    return all(not cell or cell[0] in "[(-" for cell in cells)
-
-
 def _take_through(last: int, rows: Cells) -> list[str]:
     """Drop the rows up to `last`. If that is a header, a row of units under it goes too."""
     names = rows.get(last, [])
@@ -170,8 +158,4 @@ def _take_through(last: int, rows: Cells) -> list[str]:
         del rows[row]
     if names and rows and not any(map(_LIKE_VALUE.match, rows[min(rows)])):
         del rows[min(rows)]
-    return _fitted(names, rows)
-
-
-def _fitted(names: list[str], rows: Cells) -> list[str]:
-    return over_labels(names, rows, quoted=False) if names else []
+    return over_labels(names, rows)

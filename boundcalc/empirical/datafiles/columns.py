@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+NUMERAL = re.compile(r"'?[-−+]?[.,]?\d[-+\d.,/eEdD]*")
 INDEX = re.compile(r"|#|i|id|idx|index|no\.?|name|rank|row|unnamed: 0(?:\.\d)?")
 SUMMARY = re.compile(r"(?i)(?:grand )?(?:totals?|sum|mean|average|avg|median|std|min|max|count):?")
 CHOOSE = "choose the columns with --columns, as in a,b:y"
@@ -70,3 +71,14 @@ def coordinate_order(names: Sequence[str]) -> list[int]:
     """x1 comes before x2, and x before y, wherever they stand."""
     ordered = all(re.fullmatch(r"x_?\d+|[xyz]", name) for name in names)
     return sorted(range(len(names)), key=lambda k: (len(names[k]), names[k]) if ordered else ())
+
+
+def read_back(titles: Sequence[str]) -> bool:
+    """Whether, as a header, they would give the same coordinates again with no `--columns`."""
+    names = [*map(plain, titles)]
+    return (
+        all(re.fullmatch(r'[^\W\d_][^"]*', title) and title.isprintable() for title in titles)
+        and all(is_name(name) and not INDEX.fullmatch(name) for name in names)
+        and not (value_columns(names) or foreign_names(names))
+        and coordinate_order(names) == [*range(len(names))]
+    )

@@ -5,6 +5,7 @@ from itertools import islice
 
 from boundcalc.empirical.datafiles.columns import (
     INDEX,
+    NUMERAL,
     are_familiar,
     foreign_names,
     is_name,
@@ -13,41 +14,40 @@ from boundcalc.empirical.datafiles.columns import (
     value_columns,
 )
 from boundcalc.errors import InputError, excerpt
-from boundcalc.files import PathLike
 
 Cells = dict[int, list[str]]  # By the number of their row.
 
 _EMPTY, _WHOLE, _WORD = "an empty cell", "a row number", "a row name"
-FLAGS = "give --header or --no-header (in Python, header=True or False)"
-_NUMBER = re.compile(r"[-−+]?[.,]?\d[-+\d.,/eE]*")
 
 
 class HeaderInDoubt(InputError):
     """A row may be a header or data, and `header=` would settle it."""
 
 
+def in_doubt(row: int, text: str, readings: str = "data or a header") -> HeaderInDoubt:
+    fix = "give --header or --no-header (in Python, header=True or False)"
+    return HeaderInDoubt(f"row {row}: {excerpt(text)} may be {readings}; {fix}")
+
+
 def take_header(
-    path: PathLike,
     above: Cells,
     body: Cells,
-    *,
     preamble: list[str],
+    *,
     spaced: bool,
-    quoted_labels: bool,
+    quoted: bool,
     in_cube: bool,
     header: bool | None,
 ) -> list[str]:
     """The columns' names, if any. A header that consists of numbers is taken out of `body`.
 
-    `preamble` is the text before the body, comments included.
+    `preamble` is the text before the body, comments included. `quoted` is said of rows' labels.
     """
     start = min(body)
-    names = _named(path, above, body, spaced, quoted_labels, header) if above else []
+    names = _named(above, body, spaced, quoted, header) if above else []
     names = names or _commented(preamble, len(body[start]))
-    if not names and _starts_with_header(path, body, in_cube, header, titled=bool(above)):
-        names = over_labels(body.pop(start), body, quoted_labels)
-    if not body:
-        raise InputError(f"{path}: no row of numbers follows the header")
+    if not names and _starts_with_header(body, in_cube, header, titled=bool(above)):
+        names = over_labels(body.pop(start), body, quoted)
     return names
 
 
@@ -55,7 +55,7 @@ def label_kinds(names: list[str], body: Cells) -> list[str]:
     """What each of the first columns holds, as far as they are margins or labels."""
     kinds = []
     for k, column in enumerate([*zip(*body.values(), strict=False)][:-1]):
-        kind, name = label_kind(column[0]), names[k] if k < len(names) else None
+        kind, name = label_kind(column[0]), plain(names[k]) if k < len(names) else None
         # Repeated zeros and ones are coordinates, whatever their name.
         are_vertices = {*column} <= {"0", "1"} and len({*column}) < len(column)
         are_labels = name is not None and INDEX.fullmatch(name) and not are_vertices
@@ -69,9 +69,7 @@ def label_kind(cell: str) -> str:
     return _WHOLE if cell.isdigit() else _WORD if cell[:1].isalpha() else "" if cell else _EMPTY
 
 
-def _named(
-    path: PathLike, above: Cells, body: Cells, spaced: bool, quoted: bool, header: bool | None
-) -> list[str]:
+def _named(above: Cells, body: Cells, spaced: bool, quoted: bool, header: bool | None) -> list[str]:
     """The names among the rows `above`. Only a title over them may hold a number, and not first."""
     widths = [len(cells) for cells in islice(body.values(), 2)]
     names = {row: over_labels([*map(plain, above[row])], body, quoted) for row in above}
@@ -80,30 +78,27 @@ def _named(
     chosen = max(clean or above, key=lambda row: (row in clean and are_familiar(names[row]), row))
     if spaced and chosen in clean and not header and may_be_title(words := names[chosen]):
         if header is None and (value_columns(words) or foreign_names(words)):
-            raise HeaderInDoubt(
-                f"{path}, row {chosen}: {excerpt(' '.join(above[chosen]))} may be a title or the "
-                f"columns' names; {FLAGS}"
-            )
+            raise in_doubt(chosen, " ".join(above[chosen]), "a title or the columns' names")
         if header is False:
             fitting, names[chosen] = fitting - {chosen}, []
     for row, cells in above.items():
         doubts = [cell for cell in cells if not is_name(plain(cell))]
         if row < chosen and chosen in fitting:
-            doubts = doubts if row in fitting and _NUMBER.fullmatch(cells[0]) else []
+            doubts = doubts if row in fitting and NUMERAL.fullmatch(cells[0]) else []
         elif row == chosen and header is not None:
             doubts = [] if header else cells if row in fitting else doubts
         if doubts:
-            cell = min([*doubts, *cells], key=lambda cell: bool(_NUMBER.fullmatch(cell)))
+            cell = min([*doubts, *cells], key=lambda cell: bool(NUMERAL.fullmatch(cell)))
             fixes = "correct it, or start it with # if it is a title"
             raise HeaderInDoubt(
-                f"{path}, row {row}: {excerpt(cell)} is not a number, but the row may be data; "
+                f"row {row}: {excerpt(cell)} is not a number, but the row may be data; "
                 + (f"{fixes}, or give --header" if row == chosen else fixes)
             )
     if chosen in fitting:
-        return names[chosen]
+        return over_labels(above[chosen], body, quoted)
     if len(names[chosen]) > 1 and (not spaced or are_familiar(names[chosen])):
         raise InputError(
-            f"{path}, row {chosen}: {len(names[chosen])} names stand over {widths[0]} column(s) "
+            f"row {chosen}: {len(names[chosen])} names stand over {widths[0]} column(s) "
             "of numbers; give each column a name and values, or start a title with #"
         )
     return []
@@ -121,9 +116,7 @@ def _commented(preamble: list[str], width: int) -> list[str]:
     return []
 
 
-def _starts_with_header(
-    path: PathLike, body: Cells, in_cube: bool, header: bool | None, titled: bool
-) -> bool:
+def _starts_with_header(body: Cells, in_cube: bool, header: bool | None, titled: bool) -> bool:
     """Whether the first row of numbers is a header. pandas names columns 0, 1, 2, …"""
     (row, first), *others = islice(body.items(), 2)
     names = [cell for cell in first if cell]
@@ -136,10 +129,7 @@ def _starts_with_header(
     is_long = len(names) > (2 if in_cube else 3)
     if is_range and (is_long or len(names) < sum(map(bool, others[0][1]))):
         return True
-    raise HeaderInDoubt(
-        f"{path}, row {row}: {excerpt(','.join(names))} may be data or a header, as pandas "
-        f"writes one; {FLAGS}"
-    )
+    raise in_doubt(row, ",".join(names), "data or a header, as pandas writes one")
 
 
 def _stands_out(first: list[str], body: Cells, in_cube: bool) -> bool:
@@ -152,11 +142,11 @@ def _stands_out(first: list[str], body: Cells, in_cube: bool) -> bool:
     return all(map(str.isdigit, first)) and not (is_usual or any(map(str.isdigit, later)))
 
 
-def over_labels(names: list[str], body: Cells, quoted: bool) -> list[str]:
+def over_labels(names: list[str], body: Cells, quoted: bool = False) -> list[str]:
     """R writes no name over its rows' labels, which are quoted, or words, or count the rows."""
     rows = list(islice(body.values(), 3))
     labels = [row[0] for row in rows]
     counted = labels in (["1", "2"], ["1", "2", "3"], ["0", "1", "2"])
     counted &= not all(re.fullmatch(r"\d{3}(?:\.\d*)?", row[-1]) for row in rows)  # or is 1,200.5
     labelled = quoted or counted or {*map(label_kind, labels)} == {_WORD}
-    return ["", *names] if rows and labelled and len(names) == len(rows[0]) - 1 else names
+    return ["", *names] if rows and labelled and 0 < len(names) == len(rows[0]) - 1 else names

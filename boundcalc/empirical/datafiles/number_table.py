@@ -1,16 +1,18 @@
 """A file's numbers, and which of them are coordinates and which are values."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from boundcalc.empirical.arrays import Array
+from boundcalc.empirical.arrays import Array, coordinate_names
 from boundcalc.empirical.datafiles.columns import (
     CHOOSE,
     cannot_be_value,
     coordinate_order,
     foreign_names,
+    plain,
+    read_back,
     value_columns,
 )
 from boundcalc.empirical.domain import Domain
@@ -25,7 +27,7 @@ class NumberTable:
     path: PathLike
     values: Array
     rows: Sequence[int]
-    header: tuple[str, ...] = ()
+    titles: tuple[str, ...] = ()  # the header, as it is written
     texts: Sequence[str] = ()  # each number in turn with all its digits, if they were asked for
     names: tuple[str, ...] = ()  # what finds each chosen column in another file: its name, or #N
     has_output: bool = False  # whether the last of those was chosen as the output
@@ -33,6 +35,16 @@ class NumberTable:
     @property
     def width(self) -> int:
         return self.values.shape[1]
+
+    @property
+    def header(self) -> tuple[str, ...]:
+        return tuple(map(plain, self.titles))
+
+    @property
+    def heading(self) -> Sequence[str]:
+        """To print over these coordinates: the file's own names where they are safe, or x1, x2, …"""
+        is_safe = self.titles and read_back(self.titles)
+        return self.titles if is_safe else coordinate_names(self.width)
 
     def row_name(self, i: int) -> str:
         return f"{self.path}, row {self.rows[i]}"
@@ -70,7 +82,7 @@ class NumberTable:
         if len(values) == self.width:
             raise self._error("the header names values, and no coordinates")
         columns = [k for k in range(self.width) if k not in values]
-        names = [self.header[k] for k in columns if self.header]
+        names = [name for k, name in enumerate(self.header) if k not in values]
         for name in foreign_names(names):
             raise self._error(
                 f"the column {excerpt(name)} may not be a coordinate; name the "
@@ -107,11 +119,9 @@ class NumberTable:
     def _with_columns(self, columns: list[int]) -> "NumberTable":
         if columns == list(range(self.width)):  # A copy is spared.
             return self
-        header = tuple(self.header[k] for k in columns if self.header)
+        titles = tuple(self.titles[k] for k in columns if self.titles)
         names = tuple(self.names[k] for k in columns if self.names)
-        return replace(
-            self, values=self.values[:, columns], header=header, names=names, has_output=False
-        )
+        return NumberTable(self.path, self.values[:, columns], self.rows, titles, names=names)
 
     def _column(self, column: int) -> Array:
         if self.header and cannot_be_value(self.header, column):

@@ -1,7 +1,7 @@
 """Tables of numbers in text files, as spreadsheets, scripts and people write them.
 
 The separator is the one that the rows of numbers use, and `headers` judges the rows above them.
-Where two readings remain, the file is refused.
+Where two readings remain, the file is refused. A message starts with its row, if it has one.
 """
 
 import csv
@@ -9,22 +9,18 @@ import math
 import re
 from array import array
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
+from statistics import mode
 from typing import Any
 
 import numpy as np
 from charset_normalizer import from_bytes
 
-from boundcalc.empirical.datafiles.choice import NUMERAL, Choice, finders, take_names
-from boundcalc.empirical.datafiles.columns import CHOOSE, SUMMARY, plain
-from boundcalc.empirical.datafiles.headers import (
-    Cells,
-    label_kind,
-    label_kinds,
-    take_header,
-)
+from boundcalc.empirical.datafiles.choice import Choice, finders, take_names
+from boundcalc.empirical.datafiles.columns import CHOOSE, NUMERAL, SUMMARY
+from boundcalc.empirical.datafiles.headers import Cells, label_kind, label_kinds, take_header
 from boundcalc.empirical.datafiles.number_table import NumberTable
 from boundcalc.errors import InputError, excerpt
 from boundcalc.files import PathLike, read_bytes
@@ -66,19 +62,33 @@ RowCell = tuple[int, str]  # A cell, after the number of its row.
 @dataclass(frozen=True)
 class _Layout:
     separator: str
-    cells: Cells  # the first block's rows of data
-    names: list[str]  # of the columns that are read
-    entries: Callable[[Cells], list[RowCell]]  # those columns' cells, from rows that it checks
-    chosen: tuple[str, ...] = ()
+    start: int  # the first row of data
+    names: list[str]
+    width: int
+    positions: Sequence[int]  # of the columns that are read
+    kinds: Sequence[str] = ()  # of the labels that start each row
+
+    def entries(self, lines: Lines) -> list[RowCell]:
+        """The cells to read, from rows that must have the layout."""
+        rows, width = _split(lines, self.separator, trim=False), self.width
+        labels = Counter(cells[0] for cells in rows.values())
+        for row, cells in rows.items():
+            if len(cells) < width or any(cells[width:]):  # The cells may have shifted.
+                model = "the header" if self.names else f"row {self.start}"
+                fault = f"expected {width} column(s), as in {model}, but found {len(cells)}"
+                raise InputError(f"row {row}: {fault}")
+            for cell, kind in zip(cells, self.kinds, strict=False):
+                if label_kind(cell) != kind:
+                    raise InputError(f"row {row}: expected {kind}, but found {excerpt(cell)}")
+            # A word that starts many rows of a wider table is a setting, and no summary.
+            is_label = 0 not in self.positions and labels[cells[0]] == 1
+            for cell in filter(SUMMARY.fullmatch, cells[: len(self.kinds) or is_label]):
+                raise InputError(f"row {row}: {excerpt(cell)} may be no data; remove or rename it")
+        return [(row, cells[k]) for row, cells in rows.items() for k in self.positions]
 
 
 def read_table(
-    path: PathLike,
-    *,
-    in_cube: bool,
-    header: bool | None = None,
-    keep_texts: bool = False,
-    choice: Choice | None = None,
+    path: PathLike, in_cube: bool, header: bool | None, keep_texts: bool, choice: Choice | None
 ) -> NumberTable:
     """The file's numbers. `in_cube` says that they should be in [0, 1], which settles commas.
 
@@ -87,114 +97,94 @@ def read_table(
     decoded = from_bytes(read_bytes(path, MAX_BYTES), **_DECODING).best()
     if decoded is None:
         raise InputError(f"{path}: the file is not text; save it as CSV in UTF-8")
-    text = str(decoded)
-    lines = _lines(text)
-    block = dict(islice(lines, _BLOCK_ROWS))
-    if choice is None:
-        layout = _whole_layout(path, text, block, in_cube, header)
-    else:
-        layout = _chosen_layout(path, text, block, header, choice)
-    cells, rows, values = layout.cells, array("l"), array("d")
-    doubted = "" if in_cube else ",." if ";" in block[min(cells)] else ","
+    lines = _lines(text := str(decoded))
+    first, rows, values = dict(islice(lines, _BLOCK_ROWS)), array("l"), array("d")
     marks: dict[str, RowCell] = {}
     texts: list[str] = []
-    while cells:
-        rows.extend(cells)
-        entries = layout.entries(cells)
-        values.fromlist(_numbers(path, entries, marks))
-        texts += (_spelled_plainly(cell) for _, cell in entries) if keep_texts else ()
-        cells.clear()  # before the next block is split
-        del entries
-        cells = _split(path, dict(islice(lines, _BLOCK_ROWS)), layout.separator, trim=not choice)
-    _refuse_thousands(path, marks, doubted)
+    try:
+        if not first:
+            raise InputError("no row holds numbers")
+        if choice is None:
+            layout = _whole_layout(text, first, in_cube, header)
+        else:
+            layout = _chosen_layout(text, first, header, choice)
+        lines = chain((item for item in first.items() if item[0] >= layout.start), lines)
+        while block := dict(islice(lines, _BLOCK_ROWS)):
+            rows.extend(block)
+            entries = layout.entries(block)
+            values.fromlist(_numbers(entries, marks))
+            texts += (_spelled_plainly(cell) for _, cell in entries) if keep_texts else ()
+            del entries  # before the next block is split
+        _refuse_thousands(marks, "" if in_cube else ",." if ";" in first[layout.start] else ",")
+    except InputError as error:
+        mark = "," if str(error).startswith("row ") else ":"
+        raise type(error)(f"{path}{mark} {error}") from None
     table = np.frombuffer(values).reshape(len(rows), -1)
-    return NumberTable(
-        path, table, rows, tuple(layout.names), texts, layout.chosen, bool(choice and choice.output)
-    )
+    titles = tuple(layout.names[k] for k in layout.positions if layout.names)
+    chosen = finders(layout.names, layout.positions) if choice else ()
+    return NumberTable(path, table, rows, titles, texts, chosen, bool(choice and choice.output))
 
 
-def _whole_layout(
-    path: PathLike, text: str, block: Lines, in_cube: bool, header: bool | None
-) -> _Layout:
+def _whole_layout(text: str, block: Lines, in_cube: bool, header: bool | None) -> _Layout:
     """Every column holds numbers, but for the rows' labels."""
-    start = _first_row_of_numbers(path, block)
-    above = {row: block.pop(row) for row in list(block) if row < start}
-    above = {row: line for row, line in above.items() if not _MATRIX_NAME.fullmatch(line)}
-    separator = _separator(list(block.values())[:100])
+    start = _first_row_of_numbers(block)
+    above = {row: s for row, s in block.items() if row < start and not _MATRIX_NAME.fullmatch(s)}
+    body = {row: line for row, line in block.items() if row >= start}
+    separator = _separator(list(body.values())[:100])
     data = (line for row, line in _lines(text) if row >= start)
-    top = above[max(above)] if above else block[start]
+    top = above[max(above)] if above else body[start]
     bare = in_cube and not above
     if separator == "," and (bare or "," not in top) and _is_one_column(data, bare):
         separator = ";"
-    cells = _split(path, block, separator)
+    cells = _split(body, separator)
     names = take_header(
-        path,
-        _split(path, above, separator),
+        _split(above, separator),
         cells,
-        preamble=_preamble(text, start),
+        _preamble(text, start),
         spaced=separator == " ",
-        quoted_labels=bool(re.fullmatch(r'"[^"]*"[^"]+', block[max(block)])),
+        quoted=bool(re.fullmatch(r'"[^"]*"[^"]+', body[max(body)])),
         in_cube=in_cube,
         header=header,
     )
+    start = _first_row(cells)
     kinds, width = label_kinds(names, cells), len(names or cells[start])
-    model = "the header" if names else f"row {start}"
-    return _Layout(
-        separator,
-        cells,
-        names[len(kinds) :],
-        lambda rows: _number_cells(path, rows, kinds, width, model),
-    )
+    return _Layout(separator, start, names, width, range(len(kinds), width), kinds)
 
 
-def _chosen_layout(
-    path: PathLike, text: str, block: Lines, header: bool | None, choice: Choice
-) -> _Layout:
+def _chosen_layout(text: str, block: Lines, header: bool | None, choice: Choice) -> _Layout:
     """The columns that were not chosen may hold anything."""
-    if not block:
-        raise InputError(f"{path}: no row holds numbers")
-    separator = _separator_among_text(list(block.values())[-20:])
-    cells = _split(path, block, separator)
-    comments = [line.lstrip(" \t#%/") for line in _preamble(text, min(block))]
-    commented = [
-        _split(path, {0: line}, separator)[0]
-        for line in comments
-        if line and line.count('"') % 2 == 0
-    ]
-    names = take_names(path, cells, commented, header, choice)
-    if not cells:
-        raise InputError(f"{path}: no row of numbers follows the header")
-    cells = _split(path, {row: block[row] for row in cells}, separator, trim=False)
-    width = len(names) or Counter(map(len, cells.values())).most_common(1)[0][0]
-    try:
-        positions = choice.positions(names, width)
-    except InputError as error:
-        raise type(error)(f"{path}: {error}") from None
+    separator = _separator(list(block.values())[-20:])
+    cells = _split(block, separator)
+    comments = (line.lstrip(" \t#%/") for line in _preamble(text, min(block)))
+    closed = [line for line in comments if line and line.count('"') % 2 == 0]
+    names = take_names(
+        cells, [*_split(dict(enumerate(closed)), separator).values()], header, choice
+    )
+    start = _first_row(cells)
+    cells = _split({row: block[row] for row in cells}, separator, trim=False)
+    width = len(names) or mode(map(len, cells.values()))
+    return _Layout(separator, start, names, width, choice.positions(names, width))
 
-    def entries(rows: Cells) -> list[RowCell]:
-        labels = Counter(found[0] for found in rows.values())
-        for row, found in rows.items():
-            if len(found) < width or any(found[width:]):  # The cells may have shifted.
-                raise InputError(
-                    f"{path}, row {row}: expected {width} column(s), but found {len(found)}"
-                )
-            if labels[found[0]] == 1:
-                _refuse_summary(path, row, found[0])
-        return [(row, found[k]) for row, found in rows.items() for k in positions]
 
-    chosen = [plain(names[k]) for k in positions if names]
-    return _Layout(separator, cells, chosen, entries, finders(names, positions))
+def _first_row(data: Cells) -> int:
+    if not data:
+        raise InputError("no row of numbers follows the header")
+    return min(data)
 
 
 def _preamble(text: str, start: int) -> list[str]:
     return [match[1] for match in islice(_LINE.finditer(text), max(start - 20, 0), start - 1)]
 
 
-def _separator_among_text(sample: list[str]) -> str:
-    """The one that sets numbers apart. A comma may mark decimals, and a space be part of a text."""
+def _separator(sample: list[str]) -> str:
+    """The one that sets numbers apart. A comma may mark decimals, and a space be part of a text.
+
+    A space stands for any blanks.
+    """
     lines = [
         re.sub(r'"[^"]*"', lambda m: "0" if NUMERAL.fullmatch(m[0][1:-1]) else "a", line)
         for line in sample
+        if re.search(r"\b\d", line)
     ]
 
     def numbers(separator: str) -> int:
@@ -202,7 +192,7 @@ def _separator_among_text(sample: list[str]) -> str:
         return sum(bool(NUMERAL.fullmatch(cell.strip())) for cells in rows for cell in cells)
 
     for separator in ";|\t":
-        if 2 * numbers(separator) >= len(lines):
+        if numbers(separator) and 2 * sum(separator in s.strip() for s in lines) >= len(lines):
             return separator
     if not numbers(" ") or all(", " in line for line in lines):
         return ","
@@ -231,29 +221,16 @@ def _long_row(text: str, start: int) -> str:
     return match[0] if fewer and all(fewer) else ""
 
 
-def _first_row_of_numbers(path: PathLike, block: Lines) -> int:
+def _first_row_of_numbers(block: Lines) -> int:
     """If no row holds numbers only, each may start with a label."""
     for labelled in (False, True):
         for row, line in block.items():
             if _NUMBERS.fullmatch(_LABEL.sub("", line) if labelled else line):
                 return row
-    if not block:
-        raise InputError(f"{path}: no row holds numbers")
     raise InputError(
-        f"{path}: no row holds numbers only, and row {max(block)} is "
-        f"{excerpt(block[max(block)])}; save it as CSV, without units or columns of text, "
-        f"or {CHOOSE}"
+        f"no row holds numbers only, and row {max(block)} is {excerpt(block[max(block)])}; "
+        f"save it as CSV, without units or columns of text, or {CHOOSE}"
     )
-
-
-def _separator(sample: list[str]) -> str:
-    """The comma comes last, since it may be a decimal mark. A space stands for any blanks."""
-    for separator in ";|\t":
-        if separator in sample[:2][-1].strip():
-            return separator
-    numbers = (line if _NUMBERS.fullmatch(line) else line.rpartition('"')[2] for line in sample)
-    spaced = re.compile(r'(?:^|[^\s,;])\s+[-−+."]*\d')
-    return " " if any(spaced.search(line.strip()) for line in numbers) else ","
 
 
 def _is_one_column(lines: Iterable[str], may_be_vertices: bool) -> bool:
@@ -265,7 +242,7 @@ def _is_one_column(lines: Iterable[str], may_be_vertices: bool) -> bool:
     return not may_be_vertices
 
 
-def _split(path: PathLike, lines: Lines, separator: str, trim: bool = True) -> Cells:
+def _split(lines: Lines, separator: str, trim: bool = True) -> Cells:
     """Each row's cells, without empty ones at its end if `trim`."""
     texts = (
         (" ".join(line.split()) for line in lines.values()) if separator == " " else lines.values()
@@ -275,39 +252,15 @@ def _split(path: PathLike, lines: Lines, separator: str, trim: bool = True) -> C
         try:
             cells[row] = found = [cell.strip() for cell in next(reader)]
         except csv.Error as error:
-            raise InputError(f"{path}, row {row}: {error}") from None
+            raise InputError(f"row {row}: {error}") from None
         if reader.line_num > count:
-            raise InputError(f"{path}, row {row}: a quotation mark is not closed")
+            raise InputError(f"row {row}: a quotation mark is not closed")
         while trim and len(found) > 1 and not found[-1]:
             found.pop()
     return cells
 
 
-def _number_cells(
-    path: PathLike, cells: Cells, kinds: list[str], width: int, model: str
-) -> list[RowCell]:
-    """The cells that follow each row's labels, which must be of these `kinds`."""
-    for row, found in cells.items():
-        if len(found) != width:
-            raise InputError(
-                f"{path}, row {row}: expected {width} column(s), as in {model}, "
-                f"but found {len(found)}"
-            )
-        for cell, kind in zip(found, kinds, strict=False):
-            if label_kind(cell) != kind:
-                raise InputError(f"{path}, row {row}: expected {kind}, but found {excerpt(cell)}")
-            _refuse_summary(path, row, cell)
-    return [(row, cell) for row, found in cells.items() for cell in found[len(kinds) :]]
-
-
-def _refuse_summary(path: PathLike, row: int, label: str) -> None:
-    if SUMMARY.fullmatch(label):
-        raise InputError(
-            f"{path}, row {row}: {excerpt(label)} may be no data; remove or rename the row"
-        )
-
-
-def _numbers(path: PathLike, entries: list[RowCell], marks: dict[str, RowCell]) -> list[float]:
+def _numbers(entries: list[RowCell], marks: dict[str, RowCell]) -> list[float]:
     """Also keeps in `marks` the clearest use so far of each decimal mark."""
     for mark in ",.":
         unsettled = mark not in marks or _grouped(marks[mark])
@@ -316,15 +269,15 @@ def _numbers(path: PathLike, entries: list[RowCell], marks: dict[str, RowCell]) 
     try:
         return [float(cell.replace(",", ".").replace("_", "?")) for _, cell in entries]
     except ValueError:
-        return [_number(f"{path}, row {row}", cell) for row, cell in entries]
+        return [_number(row, cell) for row, cell in entries]
 
 
-def _refuse_thousands(path: PathLike, marks: dict[str, RowCell], doubted: str) -> None:
+def _refuse_thousands(marks: dict[str, RowCell], doubted: str) -> None:
     """A file has one decimal mark. One that is `doubted` needs a number that shows it to be so."""
     for mark, use in sorted(marks.items(), key=lambda item: not _grouped(item[1])):
         if len(marks) > 1 or (mark in doubted and _grouped(use)):
             raise InputError(
-                f"{path}, row {use[0]}: the {mark!r} in {excerpt(use[1])} may mark decimals or "
+                f"row {use[0]}: the {mark!r} in {excerpt(use[1])} may mark decimals or "
                 "thousands; use a decimal point throughout, and no mark for thousands"
             )
 
@@ -337,7 +290,7 @@ def _spelled_plainly(cell: str) -> str:
     return cell.strip("'").lower().translate(_RESPELLED)
 
 
-def _number(where: str, cell: str) -> float:
+def _number(row: int, cell: str) -> float:
     """Also reads 1/3, a typeset minus sign and Fortran's 1.5D-3, but not Python's 1_000."""
     text = _spelled_plainly(cell)
     numerator, slash, denominator = text.partition("/")
@@ -345,4 +298,4 @@ def _number(where: str, cell: str) -> float:
         return int(numerator) / int(denominator) if slash else float(text)
     except (ValueError, ArithmeticError):
         fault = f"{excerpt(cell)} is not a number" if text else "a value is missing"
-        raise InputError(f"{where}: {fault}") from None
+        raise InputError(f"row {row}: {fault}") from None
