@@ -2,15 +2,17 @@
 
 from collections.abc import Mapping
 from operator import attrgetter
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from boundcalc.answers.display import Displayed
 from boundcalc.answers.document import Document, Table, tabulated
-from boundcalc.answers.plots import Plot
 from boundcalc.answers.statuses import Outcome
 from boundcalc.errors import InputError
 from boundcalc.language.text import to_text
 from boundcalc.language.tree import Node
+
+if TYPE_CHECKING:
+    from boundcalc.answers.plots import Plot
 
 
 def jsonable(value: Any) -> Any:
@@ -65,5 +67,5 @@ class Answer(Record, Displayed):
         """For a program, in CSV."""
         return self.as_table()
 
-    def as_plot(self) -> Plot:
+    def as_plot(self) -> "Plot":
         raise InputError("this answer has no plot")

@@ -1,10 +1,9 @@
 """One formula file on top of others, and the built-in ones in their order."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
-from importlib.resources import files
-from importlib.resources.abc import Traversable
+from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 from boundcalc.catalogue.own_scope import ScopedFile
@@ -63,23 +62,20 @@ def _shared(document: dict[str, Any], file: str, earlier: Contents, custom: bool
     return replace(earlier, **merged)
 
 
-def _reading_order(item: Traversable) -> tuple[bool, bool, str]:
-    """Declarations, then the papers, then this project's own results."""
-    return item.is_dir(), item.name == "sharper", item.name
-
-
-def _toml_files(folder: Traversable, prefix: str) -> Iterator[tuple[str, str]]:
-    for item in sorted(folder.iterdir(), key=_reading_order):
-        if item.is_dir():
-            yield from _toml_files(item, f"{prefix}{item.name}/")
-        elif item.name.endswith(".toml"):
-            yield prefix + item.name, item.read_text("utf-8")
-
-
 @cache
 def builtin_contents() -> Contents:
-    """Files of format 2 come last, so that they get only the bare names that are left."""
-    contents, found = Contents(), _toml_files(files("boundcalc.formulas"), "formulas/")
-    for path, text in sorted(found, key=lambda file: "format = 2" in file[1].splitlines()):
-        contents = read_file(text, path, contents, custom=False)
+    """Declarations, then the papers, then this project's own results.
+
+    Files of format 2 come last, so that they get only the bare names that are left.
+    """
+    root = Path(import_module("boundcalc.formulas").__path__[0])
+    texts = {path.relative_to(root): path.read_text("utf-8") for path in root.rglob("*.toml")}
+
+    def order(path: Path) -> tuple[Any, ...]:
+        is_scoped = "format = 2" in texts[path].splitlines()
+        return is_scoped, path.parent.name == "sharper", path.parent.parts, path.name
+
+    contents = Contents()
+    for path in sorted(texts, key=order):
+        contents = read_file(texts[path], f"formulas/{path.as_posix()}", contents, custom=False)
     return contents

@@ -39,8 +39,7 @@ class Overview(Results):
             fails = result.status is Status.INVALID
             unmet = [str(c) for c in result.conditions if c.holds is (False if fails else None)]
             # A sharper bound has a row of its own here, and a default matters only with a value.
-            needless = [NoteKind.SHARPER, *[NoteKind.DEFAULT] * fails]
-            for text in (*unmet, *without(result.notes, *needless)):
+            for text in (*unmet, *without(result.own_notes, *[NoteKind.DEFAULT] * fails)):
                 short = "vacuous" if kind_of(text) is NoteKind.VACUOUS else text
                 said.setdefault(short, []).append(result.name)
         general = {source.note for source in self.results[0].bindings.derived.values()}

@@ -46,6 +46,12 @@ class Result(Evaluation):
     @property
     def notes(self) -> tuple[str, ...]:
         """What a reader must know beside the value and the conditions."""
+        better = (note(NoteKind.SHARPER, "sharper: {}", other.sentence) for other in self.sharper)
+        return (*self.own_notes, *better)
+
+    @property
+    def own_notes(self) -> list[str]:
+        """Those that need no other bound to be evaluated."""
         notes = self.bindings.notes(self.statement)
         if self.status is Status.INVALID:
             notes = without(notes, NoteKind.PROBABILITY)
@@ -55,8 +61,7 @@ class Result(Evaluation):
             notes.append(note(NoteKind.VACUOUS, words, trivial))
         if self.bindings.advice and self.statement.uses(Role.SAMPLE_SIZE):
             notes.append(note(NoteKind.ADVICE, "{}", self.bindings.advice))
-        notes += [note(NoteKind.SHARPER, "sharper: {}", better.sentence) for better in self.sharper]
-        return tuple(notes)
+        return notes
 
     @property
     def outcome(self) -> Outcome:
