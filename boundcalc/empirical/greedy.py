@@ -8,6 +8,10 @@ from scipy.linalg import blas
 
 from boundcalc.empirical.arrays import Array
 from boundcalc.empirical.interpolation.data_points import data_points, first_of_each
+from boundcalc.empirical.interpolation.gaussian_features import (
+    GaussianFeatures,
+    gaussian_features,
+)
 from boundcalc.empirical.interpolation.newton import NewtonBasis, newton_work
 from boundcalc.empirical.interpolation.precise import MAX_BITS, MAX_WORK
 from boundcalc.empirical.kernels.base import Kernel
@@ -78,6 +82,9 @@ class _Selection:
                 f"{MAX_BASIS_ENTRIES:,}"
             )
         bits, is_done = 256, self._in_float()
+        if not is_done and (features := gaussian_features(kernel, points, size)):
+            knows_all = all(features.add(features.best(self.known)) for _ in range(self.known))
+            is_done = knows_all and self._go_on(features)
         while not is_done:
             if bits > MAX_BITS or newton_work(kernel, points, size, bits) > MAX_WORK:
                 raise UndecidedError(
@@ -87,7 +94,10 @@ class _Selection:
                     "rougher kernel"
                 )
             with working_precision(bits):
-                is_done = self._in_balls(NewtonBasis(kernel, points, size))
+                basis = NewtonBasis(kernel, points, size)
+                while self.known and basis.add(basis.best(self.known)):
+                    pass
+                is_done = self._go_on(basis)
             bits *= 2
         return self.chosen
 
@@ -128,16 +138,13 @@ class _Selection:
             self._take([] if is_known else new.tolist())
         return True
 
-    def _in_balls(self, basis: NewtonBasis) -> bool:
+    def _go_on(self, basis: NewtonBasis | GaussianFeatures) -> bool:
         """Go on from the points that are chosen. False if this precision too is spent."""
-        squares = basis.squared_power
-        while self.known and basis.add(max(range(self.known), key=squares.__getitem__)):
-            pass
         if not all(basis.add(index) for index in self.chosen):
             return False
         while len(self.chosen) < self.n:
             best = basis.best()
-            if self.enough and squares[best] <= self.enough:
+            if self.enough and basis.square(best) <= self.enough:
                 break
             if not basis.add(best):
                 return False

@@ -1,11 +1,13 @@
 import numpy as np
 import pytest
 
+from boundcalc.empirical import greedy
 from boundcalc.empirical.greedy import power_greedy
 from boundcalc.empirical.interpolation.interpolant import power_function
 from boundcalc.empirical.kernels.classical import Gaussian
 from boundcalc.empirical.kernels.invariant import Sorted
 from boundcalc.empirical.kernels.matern import Matern
+from boundcalc.empirical.kernels.scaled import Scaled
 from boundcalc.errors import InputError, UndecidedError
 
 random = np.random.default_rng(0)
@@ -40,3 +42,30 @@ def test_ties_and_orbits():
 def test_refusal_past_the_limit_on_precision():
     with pytest.raises(UndecidedError, match="too small to rank"):
         power_greedy(Gaussian(), random.random(20_000), 1000)
+
+
+@pytest.mark.parametrize(
+    ("kernel", "shape", "n"),
+    [
+        (Gaussian(), (300, 1), 70),
+        (Gaussian(0.1), (300, 1), 70),
+        (Scaled(Gaussian(), (2, 7), amplitude=30), (300, 2), 60),
+        (Gaussian(20), (300, 3), 60),
+        (Sorted(Gaussian(3)), (300, 2), 60),
+    ],
+)
+def test_gaussian_features_choose_as_balls_do(kernel, shape, n, monkeypatch):
+    candidates = np.random.default_rng(1).random(shape)
+    with monkeypatch.context() as patch:
+        patch.setattr(greedy, "NewtonBasis", None)
+        quick = power_greedy(kernel, candidates, n)
+    monkeypatch.setattr(greedy, "gaussian_features", lambda *_: None)
+    assert quick.tolist() == power_greedy(kernel, candidates, n).tolist()
+
+
+def test_candidates_on_a_curve_are_left_to_balls(monkeypatch):
+    t = np.random.default_rng(2).random(200)
+    candidates = np.column_stack([t, t * t])
+    chosen = power_greedy(Gaussian(), candidates, 40)
+    monkeypatch.setattr(greedy, "gaussian_features", lambda *_: None)
+    assert chosen.tolist() == power_greedy(Gaussian(), candidates, 40).tolist()

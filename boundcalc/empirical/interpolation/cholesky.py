@@ -27,10 +27,11 @@ class PanelCholesky:
     ) -> "PanelCholesky | None":
         """Of K(X, X) + diag(shift), or None if it breaks down."""
         factor, shifts = cls(), np.broadcast_to(shift, len(X))
-        for rows in slices(len(X), 128 if len(X) <= 4000 else 256):
-            corner, left = kernel.matrix(X[rows], X[rows]), np.empty((0, 0))
+        matrix = kernel.matrix_for(len(X) ** 2 // 2)
+        for rows in slices(len(X), 128 if len(X) <= 1000 else 384):
+            corner, left = matrix(X[rows], X[rows]), np.empty((0, 0))
             if rows.start:
-                left = factor.forward(kernel.matrix(X[: rows.start], X[rows]))
+                left = factor.forward(matrix(X[: rows.start], X[rows]))
                 corner = blas.dsyrk(-1, left.T, 1, corner.T, lower=1, overwrite_c=1).T
             if (triangle := _factor_in_place(corner, shifts[rows])) is None:
                 return None

@@ -123,7 +123,7 @@ def _graded_eigenvalues(
         basis = NewtonBasis(kernel, points, rank)
         while basis.rank < rank and basis.add(basis.best()):
             pass
-        factor = np.array([float(entry) for entry in basis.values.entries()]).reshape(-1, rank)
+        factor = np.array(basis.table(), dtype=float)
         left_out = np.abs([float(square) for square in basis.squared_power]) @ weights
     singular, _, _, scaling, *_ = lapack.dgejsv(
         factor * np.sqrt(weights)[:, None], joba=2, jobu=3, jobv=3, jobr=0

@@ -1,6 +1,6 @@
 """The Newton basis, which is a pivoted Cholesky factor, at more than float64's precision."""
 
-from flint import arb_mat, ctx
+from flint import arb, arb_mat, ctx
 
 from boundcalc.empirical.arrays import Array
 from boundcalc.empirical.kernels.base import Kernel, ball_points
@@ -13,29 +13,38 @@ class NewtonBasis:
     """
 
     def __init__(self, kernel: Kernel, points: Array, size: int) -> None:
-        self._kernel, self._points = kernel, points
-        entry = kernel.ball_function(points.shape[1])
-        self.squared_power = [entry(x, x).mid() for x in ball_points(points)]
-        self.values = arb_mat(len(points), size)
+        self._entry, self._points = kernel.ball_function(points.shape[1]), ball_points(points)
+        self.squared_power = [self._entry(x, x).mid() for x in self._points]
+        self._rows = [arb_mat(1, size) for _ in self._points]
+        self._open = set(range(len(points)))  # Later functions vanish at the earlier centres.
         self.rank = 0
         self._noise = max(self.squared_power) / 2 ** (ctx.prec - 64)
 
-    def best(self) -> int:
-        """The point where the power function is largest."""
-        return max(range(len(self._points)), key=self.squared_power.__getitem__)
+    def best(self, among: int | None = None) -> int:
+        """The point where the power function is largest, of all or of the first few."""
+        return max(range(among or len(self._points)), key=self.squared_power.__getitem__)
+
+    def square(self, index: int) -> arb:
+        return self.squared_power[index]
 
     def add(self, index: int) -> bool:
         """Add the function centred at that point, unless its power is lost in the rounding."""
-        pivot, size = self.squared_power[index], self.values.ncols()
-        if not pivot > self._noise:
+        if not (pivot := self.squared_power[index]) > self._noise:
             return False
-        own = arb_mat(size, 1, [self.values[index, j] for j in range(size)])
-        column = self._kernel.ball_matrix(self._points, self._points[index : index + 1])
-        for i, value in enumerate(((column - self.values * own) / pivot.sqrt()).mid().entries()):
-            self.values[i, self.rank] = value
+        centre, own, factor = self._points[index], self._rows[index].transpose(), pivot.rsqrt()
+        for i in self._open:
+            row = self._rows[i]
+            value = ((self._entry(self._points[i], centre) - (row * own)[0, 0]) * factor).mid()
+            row[0, self.rank] = value
             self.squared_power[i] = (self.squared_power[i] - value * value).mid()
+        self._open.remove(index)
+        self.squared_power[index] = arb(0)
         self.rank += 1
         return True
+
+    def table(self) -> list[list[arb]]:
+        """The values of all `size` functions, in a row for each point."""
+        return [row.entries() for row in self._rows]
 
 
 def newton_work(kernel: Kernel, points: Array, size: int, bits: int) -> float:

@@ -16,7 +16,7 @@ from boundcalc.empirical.kernels.base import Kernel
 from boundcalc.errors import InputError
 
 _PROBES = 7
-_QUERY_BLOCK = 512
+_QUERY_BLOCK = 1024
 
 
 @dataclass(frozen=True)
@@ -53,8 +53,9 @@ class RoundedFit:
         """s(z), its error, P(z) and its error, from P² = K(z, z) − |L⁻¹k(z)|²."""
         squares = self.kernel.variances(Z)
         products = np.empty((len(Z), 1 + _PROBES))
+        matrix = self.kernel.matrix_for(len(self.X) * len(Z))
         for rows in slices(len(Z), max(_QUERY_BLOCK, 2**16 // len(self.X))):
-            columns = self.kernel.matrix(self.X, Z[rows])
+            columns = matrix(self.X, Z[rows])
             products[rows] = blas.dgemm(1, columns.T, self.solutions)
             newton = self.factor.forward(columns)
             squares[rows] -= np.einsum("ij,ij->j", newton, newton)

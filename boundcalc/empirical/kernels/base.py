@@ -27,6 +27,7 @@ from boundcalc.language.prose import prose
 from boundcalc.numeric.parameters import Derived
 
 BallPoint = Sequence[arb]
+MatrixFunction = Callable[[Array, Array], Array]
 BallFunction = Callable[[BallPoint, BallPoint], arb]
 
 EPSILON = float(np.finfo(np.float64).eps)
@@ -138,11 +139,15 @@ class Kernel(ABC):
         blocks = (X[rows] for rows in slices(len(X), size))
         return np.concatenate([np.empty(0), *(self.matrix(B, B).diagonal() for B in blocks)])
 
+    def matrix_for(self, entries: int) -> MatrixFunction:
+        """`matrix`, or code as accurate that repays its loading over that many entries in all."""
+        return self.matrix
+
     def apply(self, X: Array, Y: Array, weights: Array) -> Array:
         """K(X, Y) @ weights, without holding the whole matrix."""
-        product = np.empty((len(X), *weights.shape[1:]))
-        for rows in slices(len(X), 2**20 // max(len(Y), 1)):
-            product[rows] = self.matrix(X[rows], Y) @ weights
+        matrix, product = self.matrix_for(len(X) * len(Y)), np.empty((len(X), *weights.shape[1:]))
+        for rows in slices(len(X), max(64, 2**18 // max(len(Y), 1))):
+            product[rows] = matrix(X[rows], Y) @ weights
         return product
 
     def ball_matrix(self, X: Array, Y: Array | None = None) -> arb_mat:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from flint import arb
@@ -18,6 +18,7 @@ from boundcalc.empirical.kernels.base import (
     BallPoint,
     Constant,
     Kernel,
+    MatrixFunction,
     WrappingKernel,
     require_kernel,
 )
@@ -90,8 +91,8 @@ class Canonicalised(InvariantKernel):
     def matrix(self, X: Array, Y: Array) -> Array:
         return self.base.matrix(X, Y)
 
-    def apply(self, X: Array, Y: Array, weights: Array) -> Array:
-        return self.base.apply(X, Y, weights)
+    def matrix_for(self, entries: int) -> MatrixFunction:
+        return self.base.matrix_for(entries)
 
     def variances(self, X: Array) -> Array:
         return self.base.variances(X)
@@ -133,20 +134,27 @@ class Averaged(InvariantKernel):
         return prose("{}, averaged over {}", self.base.description, self.symmetry.description)
 
     def matrix(self, X: Array, Y: Array) -> Array:
+        return self._matrix(len(X) * len(Y), X, Y)
+
+    def matrix_for(self, entries: int) -> MatrixFunction:
+        return partial(self._matrix, entries)
+
+    def _matrix(self, entries: int, X: Array, Y: Array) -> Array:
         d = X.shape[1]
         if (gaussian := self._permanent_base(d)) and (
-            d > 7 or math.factorial(d) * len(X) * len(Y) > _PERMANENT_PAYS
+            d > 7 or math.factorial(d) * entries > _PERMANENT_PAYS
         ):
             return permanent.averaged_gaussian(X, Y, float(gaussian.scale**-2))
         left, right = self._elements(d)
-        total = np.zeros((len(X), len(Y)))
-        batch = min(len(right), max(1, 2**14 // max(len(Y), 1)))
-        for part in slices(len(right), batch):
-            moved = images(Y, right[part]).swapaxes(0, 1).reshape(-1, d)
-            for rows in slices(len(X), 2**19 // max(len(moved), 1)):
-                for element in left:
-                    terms = self.base.matrix(images(X[rows], element[None])[:, 0], moved)
-                    total[rows] += terms.reshape(len(terms), len(right[part]), len(Y)).sum(axis=1)
+        # A job with this kernel is seldom one call, so compiled code pays sooner.
+        matrix, total = self.base.matrix_for(8 * entries * len(right)), np.empty((len(X), len(Y)))
+        for columns in slices(len(Y), 2**12 // len(right)):
+            moved = images(Y[columns], right).reshape(-1, d)
+            for rows in slices(len(X), 2**18 // (len(left) * len(moved))):
+                terms = matrix(images(X[rows], left).reshape(-1, d), moved)
+                # numpy sums pairwise, as `entry_error` assumes, along a contiguous axis only.
+                sums = terms.reshape(rows.stop - rows.start, len(left), -1, len(right)).sum(axis=3)
+                total[rows, columns] = sums.swapaxes(1, 2).copy().sum(axis=2)
         return total / (len(left) * len(right))
 
     def variances(self, X: Array) -> Array:
@@ -178,7 +186,10 @@ class Averaged(InvariantKernel):
         # A reflection rounds a coordinate, which a short length scale magnifies.
         radial = self.base.radial
         stretch = float(1 / radial.scale) if radial else 1
-        error = self.base.entry_error(d) + (d + stretch / 2) * EPSILON
+        # In numpy's sum of n terms, each meets at most 18 + log₂ n additions.
+        order = self.symmetry.order(d)
+        additions = min(order, 18 + math.log2(order)) * (1 if radial else 2)
+        error = self.base.entry_error(d) + (d + stretch / 2 + additions / 2) * EPSILON
         if radial and radial.is_steep and radial.is_convex and self._elements(d)[1].min() < 0:
             # No step changes a convex profile more than the same step from 0.
             error += 1 - float(radial.profile(np.full(1, d * EPSILON**2), d)[0])

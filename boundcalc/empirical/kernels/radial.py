@@ -3,14 +3,21 @@
 from abc import abstractmethod
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from flint import arb
 
 from boundcalc.empirical.arguments import between
 from boundcalc.empirical.arrays import Array
-from boundcalc.empirical.kernels.base import BallFunction, BallPoint, Constant, Kernel, ball_points
+from boundcalc.empirical.kernels.base import (
+    BallFunction,
+    BallPoint,
+    Constant,
+    Kernel,
+    MatrixFunction,
+    ball_points,
+)
 from boundcalc.empirical.kernels.capabilities import RadialProfile
 from boundcalc.empirical.kernels.floats.distances import (
     Tiles,
@@ -64,27 +71,19 @@ class RadialKernel(Kernel, RadialProfile):
         matrix = np.empty((len(X), len(Y)))
         for rows, columns, squares in self._squares(X, Y):
             matrix[rows, columns] = self.profile(squares, X.shape[1])
-        if self._feels_underflow(X, Y):
+        if self.is_steep and (has_tiny_coordinate(X) or has_tiny_coordinate(Y)):
             with working_precision(128):
                 entry, left, right = self.ball_function(X.shape[1]), ball_points(X), ball_points(Y)
                 for i, j in underflowing_pairs(X, Y):
                     matrix[i, j] = float(entry(left[i], right[j]))
         return matrix
 
-    def _feels_underflow(self, X: Array, Y: Array) -> bool:
-        return self.is_steep and (has_tiny_coordinate(X) or has_tiny_coordinate(Y))
+    def matrix_for(self, entries: int) -> MatrixFunction:
+        if not self.elementary or entries < _COMPILING_PAYS:
+            return self.matrix
+        from boundcalc.empirical.kernels.floats.elementary import elementary_matrix
 
-    def apply(self, X: Array, Y: Array, weights: Array) -> Array:
-        if self._feels_underflow(X, Y):
-            return super().apply(X, Y, weights)
-        if self.elementary and weights.ndim == 1 and len(X) * len(Y) >= _COMPILING_PAYS:
-            from boundcalc.empirical.kernels.floats.weighted_sums import radial_sums
-
-            return radial_sums(self.elementary, X, Y, weights)
-        product = np.zeros((len(X), *weights.shape[1:]))
-        for rows, columns, squares in self._squares(X, Y):
-            product[rows] += self.profile(squares, X.shape[1]) @ weights[columns]
-        return product
+        return partial(elementary_matrix, self.elementary)
 
     def variances(self, X: Array) -> Array:
         return np.full(len(X), self.profile(np.zeros(1), X.shape[1])[0])

@@ -67,3 +67,8 @@ def test_limits():
         Averaged(Gaussian())(random.random((2, 21)))
     with pytest.raises(InputError, match="use a plain kernel"):
         Averaged(Sorted(Gaussian()))
+
+
+def test_a_sum_of_many_equal_terms_keeps_within_its_allowance():
+    base, x, Y = Matern(2.5), np.full((1, 7), 0.3), np.full((3, 7), [[0.31], [0.35], [0.42]])
+    assert np.abs(Averaged(base)(x, Y) - base(x, Y)).max() <= Averaged(base).entry_error(7)

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from boundcalc.empirical.kernels.classical import Gaussian, InverseMultiquadric, Wendland
-from boundcalc.empirical.kernels.floats.weighted_sums import radial_sums
+from boundcalc.empirical.kernels.floats.elementary import elementary_matrix
 from boundcalc.empirical.kernels.matern import Matern
 from boundcalc.empirical.kernels.registry import make_kernel
 from boundcalc.errors import InputError
@@ -76,7 +76,11 @@ def test_compiled_sums_match_the_matrix(kernel):
     X, Y, weights = random.random((50, 3)), random.random((1100, 3)), random.normal(size=1100)
     X[0] = Y[5]
     expected = kernel(X, Y) @ weights
-    np.testing.assert_allclose(radial_sums(kernel.elementary, X, Y, weights), expected, atol=1e-12)
+    compiled = elementary_matrix(kernel.elementary, X, Y)
+    np.testing.assert_allclose(compiled @ weights, expected, atol=1e-12)
+    with working_precision(100):
+        exact = np.array(kernel.ball_matrix(X[:2], Y).tolist(), dtype=float)
+    assert np.abs(compiled[:2] - exact).max() <= kernel.entry_error(3) / 2
     np.testing.assert_allclose(kernel.apply(X, Y, weights), expected, atol=1e-12)
 
 

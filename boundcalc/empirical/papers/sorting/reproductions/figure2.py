@@ -28,7 +28,11 @@ _LAST_COLUMN = prose(
     "The last column is the least $eps$, in steps of 0.005, at which Proposition 3.9 applies and "
     "is below 1. Where it is empty there is none."
 )
-_CAPTION = "Thin: cube. Thick: sorted simplex. Dashed: Proposition 3.9, where it is below 1."
+_CAPTION = "Uniform random points. The bounds of Proposition 3.9 are drawn where they are below 1."
+_STROKES = {  # of the observed tail and of its bound
+    "cube": (Stroke.LINE, Stroke.DASHED),
+    "sorted simplex": (Stroke.DASH_DOTTED, Stroke.DOTTED),
+}
 _SPELLED = {"eps": r"\varepsilon", "tail": r"\mathbb{P}[h > \varepsilon]"}
 
 
@@ -61,18 +65,21 @@ class Figure2(ReproducedRows[FillTail]):
         return Table(columns, rows, "Figure 2: the tail of the fill distance", notes)
 
     def as_plot(self) -> Plot:
-        """A panel for each dimension. As in the paper, the cube is thin and the simplex thick."""
+        """A panel for each dimension."""
         sizes = list(dict.fromkeys(tail.sample.n for tail in self))
         traces: dict[int, list[Trace]] = {}
         for tail in self:
-            n, is_thick = tail.sample.n, tail.sample.sorted
-            label, group = maths(f"n = {n}") if is_thick else "", sizes.index(n)
+            n, (seen, bound) = tail.sample.n, [*_STROKES.values()][tail.sample.sorted]
+            label, group = "" if tail.sample.sorted else maths(f"n = {n}"), sizes.index(n)
             traces.setdefault(tail.sample.d, []).extend(
                 [
-                    Trace(tail.eps, tail.observed, label, Stroke.LINE, group, is_thick=is_thick),
-                    Trace(tail.eps, tail.bound, "", Stroke.DASHED, group, is_thick=is_thick),
+                    Trace(tail.eps, tail.observed, label, seen, group),
+                    Trace(tail.eps, tail.bound, "", bound, group),
                 ]
             )
+        for domain, strokes in _STROKES.items():
+            for label, stroke in zip((domain, f"bound, {domain}"), strokes, strict=True):
+                traces[tail.sample.d].append(Trace([], [], label, stroke, None))
         x, y = Axis(maths("eps")), Axis(maths("tail"), limits=(-0.03, 1.03))
         panels = [Panel(x, y, drawn, maths(f"d = {d}")) for d, drawn in traces.items()]
         return Plot(panels, min(2, len(panels)), _CAPTION, shares_legend=True, spelled=_SPELLED)

@@ -43,6 +43,7 @@ class KernelScore:
     l2_error: float
     error: float
     seconds: float
+    kernel: str = ""
 
 
 class KernelScores(ReproducedRows[KernelScore]):
@@ -77,12 +78,10 @@ class KernelScores(ReproducedRows[KernelScore]):
                 line = [s for s in scores if (s.d, s.variant) == (d, variant)]
                 n, means, bars = np.transpose([(s.n, s.l2_error, s.error) for s in line])
                 errors.append(Trace(n, means, variant, Stroke.LINE, group, bars))
-                times.append(Trace(n, [s.seconds for s in line], "", Stroke.MEASURED, group))
+                times.append(Trace(n, [s.seconds for s in line], "", Stroke.LINE, group))
             above.append(Panel(x, Axis(prose("$L2$ error"), Scale.LOG), errors, maths(f"d = {d}")))
             below.append(Panel(x, Axis("seconds", Scale.LOG), times))
-        return Plot(
-            above + below, len(above), shares_y=True, shares_legend=True, spelled={"L2": "L^2"}
-        )
+        return Plot(above + below, len(above), scores[0].kernel, shares_y=True, shares_legend=True)
 
 
 def compare_kernels(
@@ -99,7 +98,12 @@ def compare_kernels(
     outcomes = run_trials(partial(_trial, kernel), cases, trials, seed=seed, workers=workers)
     found = [
         KernelScore(
-            *case, variant, float(errors.mean()), standard_error(errors), float(np.median(seconds))
+            *case,
+            variant,
+            float(errors.mean()),
+            standard_error(errors),
+            float(np.median(seconds)),
+            str(kernel),
         )
         for case, scores in zip(cases, outcomes, strict=True)
         for variant, (errors, seconds) in zip(
