@@ -1,6 +1,10 @@
 """The numbers that kernels and experiments are given, read as exactly as parameters are."""
 
+import math
+from collections.abc import Sequence
 from fractions import Fraction
+
+import numpy as np
 
 from boundcalc.catalogue.reading import located
 from boundcalc.errors import InputError, excerpt
@@ -39,3 +43,19 @@ def whole(value: Real, name: str, least: int, most: int) -> int:
             f"{name} must be a whole number from {least} to {most:,}, not {excerpt(value)}"
         )
     return int(number)
+
+
+def length_scales(given: Real | Sequence[Real]) -> list[Fraction]:
+    """One, several, or text such as "8,20"."""
+    listed = given.split(",") if isinstance(given, str) else np.ravel(np.array(given, object))
+    return [between(scale, "a length scale", 1e-50, 1e50) for scale in listed]
+
+
+def root_bounds(square: Fraction) -> tuple[float, float]:
+    """The nearest floats around its root."""
+    lower = upper = math.sqrt(square)
+    while Fraction(lower) ** 2 > square:
+        lower = math.nextafter(lower, 0)
+    while Fraction(upper) ** 2 < square:
+        upper = math.nextafter(upper, math.inf)
+    return lower, upper

@@ -1,5 +1,7 @@
 """Arrays of points, one a row: their shape, their size, their blocks and their text."""
 
+from collections.abc import Iterable
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -41,6 +43,21 @@ def point_rows(X: ArrayLike, d: int | None = None) -> Array:
     return array
 
 
+def value_column(y: ArrayLike, n: int) -> Array:
+    """A copy of the values at n points, which must be real and finite."""
+    try:
+        if np.iscomplexobj(y):
+            raise TypeError
+        values = np.array(y, dtype=np.float64, ndmin=1)
+    except (TypeError, ValueError):
+        raise InputError("the values must be real numbers") from None
+    if values.shape not in ((n,), (n, 1)):
+        raise InputError(f"expected one value for each of the {n:,} points, not {values.shape}")
+    if (bad := ~np.isfinite(values)).any():
+        raise InputError(f"the value in row {int(bad.argmax()) + 1} is not finite")
+    return values.ravel()
+
+
 def slices(length: int, size: int) -> list[slice]:
     """Consecutive slices of at most `size` (and at least one) that cover range(length)."""
     size = max(size, 1)
@@ -50,6 +67,15 @@ def slices(length: int, size: int) -> list[slice]:
 def index_grid(q: int, d: int) -> NDArray[np.int64]:
     """Every row of d numbers from range(q), in dictionary order."""
     return np.arange(q**d)[:, None] // q ** np.arange(d)[::-1] % q
+
+
+def tensor(axes: Iterable[Array]) -> Array:
+    """Every combination of one value from each axis. Unlike a mesh, it may have 100 axes."""
+    points = np.empty((1, 0))
+    for values in axes:
+        last = np.tile(values.ravel(), len(points))
+        points = np.column_stack([np.repeat(points, values.size, axis=0), last])
+    return points
 
 
 def coordinate_names(d: int) -> list[str]:

@@ -217,7 +217,7 @@ def greedy_points(
     hints: Sequence[Sequence[float]] = (),
     progress: Progress | None = None,
 ) -> Array:
-    """n points to follow the `given`, or fewer once P ≤ `until` at the `hints` and other candidates."""
+    """n points to follow the `given`, or fewer once P ≤ `until` at the `hints` and candidates."""
     known, d = given.shape
     pool = np.vstack([domain.canonical(given), *hints, _candidates(domain, known + n, d, rng)])
     if kernel is None or name == "farthest":

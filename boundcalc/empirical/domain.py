@@ -18,10 +18,6 @@ from boundcalc.errors import InputError, excerpt
 _FAR = 1e50
 
 
-def _row_name(i: int) -> str:
-    return f"row {i + 1}"
-
-
 @dataclass(frozen=True)
 class Box:
     """Its least and greatest corner. A single number stands for every coordinate."""
@@ -62,11 +58,6 @@ class Box:
         sides = zip(*np.broadcast_arrays(self.lower, self.upper), strict=True)
         return ",".join(":".join(repr(float(x)).removesuffix(".0") for x in s) for s in sides)
 
-    @property
-    def is_cube(self) -> bool:
-        """Whether every axis has the same range, so that permutations keep the box."""
-        return len(set(self.lower)) == len(set(self.upper)) == 1
-
     def require_dimension(self, d: int) -> None:
         if (count := max(len(self.lower), len(self.upper))) not in (1, d):
             raise InputError(f"the box has {count} sides, but the points have {d} coordinates")
@@ -79,11 +70,14 @@ class Box:
         """Their lengths, exactly."""
         return tuple(Fraction(b) - Fraction(a) for a, b in zip(*self.corners(d), strict=True))
 
+    def remoteness(self, d: int) -> Array:
+        """For each axis, its end that is farther from 0, in units of its side."""
+        low, high = self.corners(d)
+        return np.maximum(np.abs(low), np.abs(high)) / (high - low)
+
     def formats(self, d: int, digits: int) -> list[str]:
         """For each coordinate: that many digits, after those that all of its side shares."""
-        low, high = self.corners(d)
-        shared = np.log10(np.maximum(np.abs(low), np.abs(high)) / (high - low))
-        return [f".{min(digits + int(count), 17)}g" for count in shared]
+        return [f".{min(digits + int(shared), 17)}g" for shared in np.log10(self.remoteness(d))]
 
     def from_unit(self, U: Array) -> Array:
         """The points of the box at these shares of its sides, within 3ε of its largest end."""
@@ -97,7 +91,7 @@ class Box:
     def contains(self, X: Array) -> NDArray[np.bool_]:
         """For each coordinate of each point."""
         self.require_dimension(X.shape[-1])
-        return (np.greater_equal(X, self.lower)) & (np.less_equal(X, self.upper))
+        return np.greater_equal(X, self.lower) & np.less_equal(X, self.upper)
 
     def offer(self, X: Array) -> str:
         """To end a complaint about points outside the unit cube: the option that holds them."""
@@ -112,7 +106,9 @@ class Box:
         """The nearest points of the box."""
         return np.clip(X, self.lower, self.upper)
 
-    def points(self, X: ArrayLike, row_name: Callable[[int], str] = _row_name) -> Array:
+    def points(
+        self, X: ArrayLike, row_name: Callable[[int], str] = lambda i: f"row {i + 1}"
+    ) -> Array:
         """A user's design, checked to lie in the box, as a C-ordered array of shape (n, d)."""
         points = np.ascontiguousarray(point_rows(X))
         require_size(*points.shape)
@@ -147,7 +143,7 @@ class Domain:
         return cls(Box.of(box), Permutations() if sorted else None)
 
     def __post_init__(self) -> None:
-        if self.is_sorted and not self.box.is_cube:
+        if self.is_sorted and len({*self.box.lower}) * len({*self.box.upper}) > 1:
             raise InputError("sorting needs a box with the same range on every axis")
 
     @property
@@ -199,10 +195,8 @@ class Domain:
             cells = np.fromiter(rising, np.int64).reshape(-1, d)[:, ::-1]
         else:
             cells = index_grid(q, d)
-        (low, high), centres = self.box.corners(d), (cells + 0.5) / q
-        centres *= high - low
-        centres += low
-        return centres
+        low, high = self.box.corners(d)
+        return (cells + 0.5) / q * (high - low) + low
 
 
 CUBE, SIMPLEX = Domain(), Domain(group=Permutations())

@@ -103,8 +103,10 @@ def extend_design(
     `budget` limits the work of each certificate, in rough seconds.
     """
     ridge = float(between(ridge, "the ridge", 0, 1e100))
-    if name not in GREEDY or (name != "power-greedy" and (until is not None or ridge)):
-        raise InputError("--extend needs power-greedy or farthest; --until and --ridge, the first")
+    if name != "power-greedy" and (until is not None or ridge):
+        raise InputError("--until and --ridge need the design power-greedy")
+    if name not in GREEDY:
+        raise InputError("--extend needs the design power-greedy or farthest")
     if n is None and until is None:
         raise InputError("say how many points to add with --n, or the error to reach with --until")
     domain = design_domain(sorted or bool(kernel and kernel.domain.is_sorted), box, kernel)

@@ -21,18 +21,16 @@ _KNOWN = "a constant times one RBF or Matern kernel, plus a WhiteKernel"
 class FittedModel:
     """The model predicts mean + k(z)ᵀ(K + diag(ridge))⁻¹(y − mean), with K from `kernel`.
 
-    Its predicted standard deviation is scale·√(P(z)² + white), where P is the power function with
-    that ridge. `kernel`, `ridge` and `white` are in the units of y/scale, so a function of norm B
-    for the kernel scale²·K has norm B·scale for `kernel`.
+    Its predicted standard deviation is √(P(z)² + white), where P is the power function with that
+    ridge. All are in the units of y, whatever `normalize_y` did.
     """
 
     X: Array
-    y: Array  # in the user's units, with a column for each output if there are several
+    y: Array  # with a column for each output
     kernel: Scaled
-    ridge: float | Array  # alpha plus the white noise; an array only if its entries differ
+    ridge: Array  # alpha plus the white noise: one entry, or one for each point
     white: float
-    scale: float
-    mean: float | Array
+    mean: float  # of the first output
     is_tuned: bool  # whether the kernel, ridge or mean was chosen by looking at y
 
 
@@ -67,20 +65,17 @@ def read_model(model: Any, box: BoxLike = None) -> FittedModel:
         raise InputError("an input is the same at every training point, so give its range in box=")
     box = Box.of((X.min(axis=0), X.max(axis=0)) if box is None else box)
     base = Gaussian() if smoothness == math.inf else Matern(smoothness)
-    kernel = Scaled(base, list(map(Fraction, length_scales)), Fraction(math.sqrt(variance)), box)
-    ridges, scales = np.ravel(model.alpha) + white, np.ravel(model._y_train_std)
-    if np.ptp(scales):
+    scale, *others = {*np.ravel(model._y_train_std).tolist()}
+    if others:
         raise InputError("normalize_y gives each output its own scale: fit one output at a time")
-    y = model.y_train_ * scales[0] + model._y_train_mean
-    means = np.ravel(model._y_train_mean)
+    amplitude = Fraction(math.sqrt(variance)) * Fraction(scale)
     return FittedModel(
         X,
-        y.ravel() if y.size == len(X) else y,
-        kernel,
-        ridges if np.ptp(ridges) else float(ridges[0]),
-        white,
-        float(scales[0]),
-        means if len(means) > 1 else float(means[0]),
+        np.reshape(model.y_train_ * scale + model._y_train_mean, (len(X), -1)),
+        Scaled(base, list(map(Fraction, length_scales)), amplitude, box),
+        (np.ravel(model.alpha) + white) * scale**2,
+        white * scale**2,
+        float(np.ravel(model._y_train_mean)[0]),
         bool(model.normalize_y or (model.optimizer is not None and model.kernel_.n_dims)),
     )
 

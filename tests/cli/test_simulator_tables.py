@@ -51,3 +51,17 @@ def test_refusals(run, options, message):
 
 def test_only_commands_that_read_points_take_columns(run):
     assert "--columns" not in run("eval --help").out
+
+
+def test_certify_fits_the_points_unsorted_to_judge_the_symmetry(run):
+    rows = [(a, b) for a in (0.1, 0.4, 0.7, 0.9) for b in (0.15, 0.45, 0.6, 0.95)]
+    Path("runs.csv").write_text("x1,x2,y\n" + "".join(f"{a},{b},{a - b}\n" for a, b in rows))
+    notes = run("certify runs.csv --kernel matern52 --sorted --norm 1e4 --format json").json[
+        "notes"
+    ]
+    assert any("the data do not seem to have it" in note for note in notes)
+
+
+def test_certify_doubts_thousands_among_the_values(refused):
+    Path("runs.csv").write_text("x1;y\n0;1.200\n1;2.500\n")
+    assert "decimals or thousands" in refused("certify runs.csv --kernel matern52 --norm 1e4")

@@ -5,7 +5,7 @@ import pytest
 
 from boundcalc.empirical.certification.cells import max_power
 from boundcalc.empirical.certification.certificate import certify
-from boundcalc.empirical.certification.hull import interpolation_error
+from boundcalc.empirical.certification.hull import Hull
 from boundcalc.empirical.interpolation.interpolant import power_function
 from boundcalc.empirical.kernels.classical import Gaussian, Wendland
 from boundcalc.empirical.kernels.expression import expression_kernel
@@ -22,6 +22,10 @@ def points(n, d):
 
 def grid(side, d):
     return np.array(list(itertools.product(np.linspace(0, 1, side), repeat=d)))
+
+
+def interpolation_error(kernel, widths):
+    return Hull(kernel, len(widths)).error(np.array(widths))[0]
 
 
 def with_hole(X):

@@ -177,7 +177,7 @@ def test_the_constants_of_a_scaled_kernel():
         ({"ridge": -1}, "ridge must be"),
         ({"ridge": [1, 2, 3]}, "one for each point"),
         ({"norm": 1, "noise": 0.1}, "needs a ridge"),
-        ({"norm": 1, "y": [1]}, "one for each point"),
+        ({"norm": 1, "y": [1]}, "one value for each of the 2 points"),
         ({"y": [1, 2]}, "norm"),
     ],
 )

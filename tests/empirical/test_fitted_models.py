@@ -36,8 +36,8 @@ def test_predictions_are_those_of_scikit_learn(kernel, alpha, normalize_y):
     weights = np.linalg.solve(model.kernel(model.X) + model.ridge * np.eye(20), columns)
     squares = model.kernel.diagonal(Z) - (weights * columns).sum(axis=0)
     mean, deviation = gp.predict(Z, return_std=True)
-    np.testing.assert_allclose(model.mean + (model.y - model.mean) @ weights, mean, atol=1e-7)
-    np.testing.assert_allclose(model.scale * np.sqrt(squares + model.white), deviation, rtol=1e-7)
+    np.testing.assert_allclose(model.mean + (model.y[:, 0] - model.mean) @ weights, mean, atol=1e-7)
+    np.testing.assert_allclose(np.sqrt(squares + model.white), deviation, rtol=1e-7)
     assert is_model(gp) and not is_model(X)
 
 

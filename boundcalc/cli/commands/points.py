@@ -13,11 +13,11 @@ if TYPE_CHECKING:
 @subcommand(
     "points",
     example="boundcalc points --kernel matern52 --d 2 --error 1e-3 -o design.csv",
-    takes="box kernel plot formulas",
+    takes="box kernel plot formulas progress",
 )
 @click.option("--d", type=int, help="The dimension.  [default: that of the box]")
 @click.option("--error", required=True, metavar="NUMBER", help="The worst error, not its square.")
-@click.option("--sorted", "sort", is_flag=True, help="For the sorted kernel.")
+@click.option("--sorted", is_flag=True, help="For the sorted kernel.")
 @click.option(
     "--budget",
     default=10.0,
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     help="The most work on a smaller design, in roughly seconds; 0 for the formulas alone.",
 )
 @click.option("-o", "--output", type=click.Path(), help="A .csv, .tsv, .txt or .npy file to write.")
-def command(sort: bool, output: str | None, context: "Context", **keys: Any) -> Answer:
+def command(output: str | None, context: "Context", **keys: Any) -> Answer:
     """How many points an error takes: at least, and at most.
 
     The error is the largest at any point, for exact values of any function of norm at most 1. No
@@ -39,7 +39,7 @@ def command(sort: bool, output: str | None, context: "Context", **keys: Any) -> 
 
     if output is not None:
         check_points_path(output)
-    answer = points(kernel, sorted=sort, catalogue=context.catalogue, **keys)
+    answer = points(kernel, catalogue=context.catalogue, **keys)
     if output is not None:
         if answer.at_most == 0:
             raise InputError("so large an error takes no points, so there is no design to write")

@@ -8,20 +8,15 @@ their convex hull, which is at most the error of linear interpolation in the ker
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from fractions import Fraction
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from boundcalc.empirical.arguments import root_bounds
 from boundcalc.empirical.arrays import Array, index_grid
-from boundcalc.empirical.certification.chebyshev import smallest_grid
+from boundcalc.empirical.certification.chebyshev import fewest_points
 from boundcalc.empirical.certification.curvature import residual_curvatures
-from boundcalc.empirical.certification.hull import (
-    axis_errors,
-    curvatures,
-    interpolation_error,
-    rounding_error,
-)
+from boundcalc.empirical.certification.hull import Hull
 from boundcalc.empirical.certification.vertices import VertexBounds
 from boundcalc.empirical.domain import BoxLike, Domain
 from boundcalc.empirical.groups import Permutations
@@ -31,7 +26,7 @@ from boundcalc.empirical.interpolation.bounds import (
     power_bounds,
 )
 from boundcalc.empirical.interpolation.data_points import data_points, first_of_each, on_part
-from boundcalc.empirical.kernels.base import EPSILON, Kernel
+from boundcalc.empirical.kernels.base import Kernel, require_kernel
 from boundcalc.empirical.kernels.invariant import Averaged
 from boundcalc.empirical.kernels.ridged import as_queries, read_ridges, with_ridges
 from boundcalc.empirical.points.lower import least_error
@@ -93,30 +88,34 @@ def max_power(
     at most that, and the lower end is 0 if it succeeds. `within` is a part of the box to search
     instead of the whole; the points outside it still count.
     """
-    points = data_points(kernel, X)
     require_certifiable(kernel, budget)
-    if not (ridges := read_ridges(ridge, len(points))).any():
-        points = points[first_of_each(kernel, points)]
-    whole, ridges = kernel, ridges[: len(points)]
-    kernel = on_part(kernel, within, points.shape[1])
-    search = _CellSearch(kernel, whole, points, ridges, progress or (lambda *_: None))
-    search.seed(points[:0] if start is None else kernel.points(start, d=points.shape[1]))
+    search = _CellSearch(kernel, X, ridge, within, progress)
+    search.seed(start)
+    vertices = search.vertices
     if target is not None and (upper := search.reach(target, budget)) <= target:
-        return PowerBracket(0.0, upper, tuple(search.vertices.point.tolist()), search.trivial)
+        return PowerBracket(0.0, upper, tuple(vertices.point.tolist()), search.trivial)
     upper, found = search.run(budget)
-    if search.vertices.largest > 1.1 * found.upper and search.may_insist:
+    may_insist = not vertices.insists_on_precision and search.has_lower_bound
+    if may_insist and vertices.largest > 1.1 * found.upper:
         # Points so close that float64 sees them as one still lower the power function.
-        search.vertices.insists_on_precision, search.vertices.largest = True, found.upper
+        vertices.insists_on_precision, vertices.largest = True, found.upper
         again, found = search.run(budget)
         upper = min(upper, again)
-    point = tuple(search.vertices.point.tolist())
     # A ridge only raises P, so the spectral bound holds with one too.
-    least = 0.0 if found.lower else least_error(kernel, *points.shape)
-    lower = max(float(found.lower), least)
+    least = 0.0 if found.lower else least_error(search.part, *search.points.shape)
+    lower, point = max(float(found.lower), least), tuple(vertices.point.tolist())
     return PowerBracket(lower, float(upper), point, search.trivial, is_spectral=least > 0)
 
 
+def is_within(kernel: Kernel, X: Array, target: float, budget: float) -> tuple[bool, float]:
+    """Whether P ≤ target can be shown, and the work spent. A failure is not bracketed."""
+    search = _CellSearch(kernel, X)
+    search.seed()
+    return search.reach(target, budget) <= target, search.vertices.work
+
+
 def require_certifiable(kernel: Kernel, budget: float) -> None:
+    require_kernel(kernel)
     if kernel.domain.group and not kernel.domain.is_sorted:
         raise InputError(
             f"only plain, sorted and averaged kernels can be certified, not the {kernel}"
@@ -128,20 +127,30 @@ def require_certifiable(kernel: Kernel, budget: float) -> None:
 class _CellSearch:
     """Cells are measured in shares of the box's sides, and `_at` moves them into the box.
 
-    The box is that of `kernel`. `whole` is the same kernel on a box that also holds the points.
+    The box is that of `part`. `whole` is the same kernel on a box that also holds the points.
     """
 
     def __init__(
-        self, kernel: Kernel, whole: Kernel, points: Array, ridges: Array, progress: Progress
+        self,
+        kernel: Kernel,
+        X: ArrayLike,
+        ridge: ArrayLike = 0.0,
+        within: BoxLike = None,
+        progress: Progress | None = None,
     ) -> None:
-        self.whole = with_ridges(whole.plain, points, ridges)[0]
-        self.kernel, self.points, self.ridges = kernel.plain, points, ridges
-        self.progress, self.box = progress, kernel.domain.box
+        points = data_points(kernel, X)
+        if not (ridges := read_ridges(ridge, len(points))).any():
+            points = points[first_of_each(kernel, points)]
+        self.points, self.ridges = points, ridges[: len(points)]
         self.d = d = points.shape[1]
-        self.shape, group = self.kernel, kernel.domain.group
+        self.has_lower_bound = len(points) <= MAX_POINTS_FOR_LOWER_BOUND
+        self.whole = with_ridges(kernel.plain, points, ridges)[0]
+        self.part = kernel = on_part(kernel, within, d)
+        self.progress, self.box = progress or (lambda *_: None), kernel.domain.box
+        shape, group = kernel.plain, kernel.domain.group
         if isinstance(kernel, Averaged):
             # Its K(·, x) is a mean of the base's K(·, gx), so it is no further from any hull.
-            self.shape = kernel.base
+            shape = kernel.base
             group = kernel.symmetry if kernel.symmetry == Permutations() else None
             if kernel.symmetry.order(d) > MAX_GROUP_ORDER:
                 raise InputError(
@@ -149,25 +158,17 @@ class _CellSearch:
                     "elements; the sorted kernel has no limit"
                 )
         self.domain, self.unit = Domain(self.box, group), Domain(group=group)
-        self.trivial = _root_above(kernel.derivative_bound(0, d))
-        self.volume = float(self.unit.volume(d))
-        self.vertices = VertexBounds(self.kernel, points, ridges, self.volume)
-        self.rounding = rounding_error(self.shape, d)
-        self.curvatures = curvatures(self.shape, d)
+        self.trivial = root_bounds(kernel.derivative_bound(0, d))[1]
+        self.volume, self.hull = float(self.unit.volume(d)), Hull(shape, d)
+        self.vertices = VertexBounds(kernel.plain, points, ridges, self.hull.spans, self.volume)
         self._certified: dict[bytes, PowerBounds] = {}
 
-    @property
-    def may_insist(self) -> bool:
-        return not self.vertices.insists_on_precision and (
-            len(self.points) <= MAX_POINTS_FOR_LOWER_BOUND
-        )
-
-    def seed(self, starts: Array) -> None:
+    def seed(self, start: ArrayLike | None = None) -> None:
         """Find a large value early, since every other bound is compared with it."""
-        random = np.random.default_rng(0).random((64, self.d))
+        starts = () if start is None else self.part.points(start, d=self.d)
         probes = np.random.default_rng(0).random((max(64, len(self.points) // 4), self.d))
-        inner = self.domain.canonical(self.box.from_unit(probes))
-        gaps = self.vertices.tree.query(self.kernel.search_coordinates(inner))[0]
+        random, inner = probes[:64], self.domain.canonical(self.box.from_unit(probes))
+        gaps = self.vertices.tree.query(self.part.plain.search_coordinates(inner))[0]
         for z in (*starts, inner[gaps.argmax()], *self.box.corners(self.d)):
             self.vertices.examine(z)
         self._try(np.vstack([random, random.round(), self.unit.vertices(self.d, 512)]))
@@ -179,7 +180,8 @@ class _CellSearch:
         goal = target / self.vertices.largest
         self._sharpen_curvatures(budget)
         upper = self._chebyshev_bound(budget)
-        return float(upper if upper <= target else self._upper_bound(goal, budget, target))
+        left = budget - self.vertices.work
+        return float(upper if upper <= target else self._upper_bound(goal, left, target))
 
     def run(self, budget: float) -> tuple[float, PowerBounds]:
         """An upper bound on P everywhere, and a bracket on it at the best point found."""
@@ -206,7 +208,7 @@ class _CellSearch:
         return upper, self._certified[point.tobytes()]
 
     def _can_improve(self, upper: float, goal: float, by_cells: bool) -> bool:
-        if len(self.points) > MAX_POINTS_FOR_LOWER_BOUND:  # The lower end will be far off anyway.
+        if not self.has_lower_bound:  # The lower end will be far off anyway.
             return False
         if upper >= self.trivial:
             return self._within_reach(0.5, 1)
@@ -219,9 +221,9 @@ class _CellSearch:
             return
         each = 2 * self.d * self.vertices.least_work(10**4, self.trivial) / 10**4
         most = int(min(budget / each, budget * 2e9 / (self.d * len(self.points) ** 2), 2**15))
-        found = residual_curvatures(self.kernel, self.points, self.ridges, most)
-        if found is not None and self.curvatures:
-            self.curvatures = tuple(np.fmin(found, self.curvatures))
+        found = residual_curvatures(self.part.plain, self.points, self.ridges, most)
+        if found is not None and self.hull.curvatures is not None:
+            self.hull.curvatures = np.fmin(found, self.hull.curvatures)
 
     def _upper_bound(self, goal: float, budget: float, target: float = math.inf) -> float:
         """Halve the cells, one axis at a time, until each one's bound is within the goal."""
@@ -241,7 +243,7 @@ class _CellSearch:
         settled, best = 0.0, self.trivial
         for _ in range(_MAX_SPLITS * self.d):
             error, axis = self._error(widths)
-            bounds = self._cell_bounds(values, widths, error)
+            bounds = self.hull.cell_bounds(values, widths, error)
             best = min(best, max(settled, bounds.max(initial=0)))
             aim = min(target, goal * self.vertices.largest)
             open_ = bounds > aim
@@ -275,7 +277,7 @@ class _CellSearch:
     def _first_widths(self, aim: float, budget: float) -> Array:
         """A large design skips the levels that settle little, since each visits every patch."""
         widths = np.ones(self.d)
-        while len(self.points) > MAX_POINTS_FOR_LOWER_BOUND:
+        while not self.has_lower_bound:
             (error, axis), cells = self._error(widths), int(2 / widths.prod())
             work = self.vertices.least_work(int(cells * self.volume), aim)
             if error < 0.6 * aim or cells << self.d > _MAX_VERTICES / 4 or work > budget / 2:
@@ -285,38 +287,22 @@ class _CellSearch:
 
     def _error(self, widths: Array) -> tuple[float, int]:
         """How far P can rise above a cell's vertices, and the axis that is most to blame."""
-        error = interpolation_error(self.shape, tuple(widths))
-        parts = np.array(axis_errors(self.shape, tuple(widths)))
-        if self.curvatures:
-            parts = np.minimum(parts, self.curvatures * widths**2 / 8)
-            error = min(error, math.fsum(parts) * (1 + 2 * EPSILON))
+        error, parts = self.hull.error(widths)
         # A rough kernel's error stops growing, so the width in length scales breaks ties.
-        lengths = self.vertices.spans * widths
-        return error, int(
-            np.lexsort([-lengths, -parts])[0] if error < self.trivial else lengths.argmax()
-        )
-
-    def _cell_bounds(self, values: Array, widths: Array, error: float) -> Array:
-        """At a share t of a side, interpolation errs by at most 4t(1 − t)·e, with e = ‖∂²r‖w²/8.
-
-        So between bounds a and b at its ends, P ≤ max(a, b) + max(0, 4e − |a − b|)²/16e. Taking
-        that along each axis in turn costs nothing where P falls steeply from a vertex.
-        """
-        bounds = values.reshape(len(values), 2**self.d).max(axis=1) + error
-        if self.curvatures:
-            for e in self.curvatures * widths**2 / 8 + 1e-300:
-                a, b = values[:, 0], values[:, 1]
-                excess = np.maximum(0, 4 * e - np.abs(a - b))
-                values = np.maximum(a, b) + excess * (excess / (16 * e))
-            bounds = np.minimum(bounds, values * (1 + 8 * self.d * EPSILON))
-        return (bounds + self.rounding) * (1 + 2 * EPSILON)
+        keys = [-self.hull.spans * widths, *[-parts] * (error < self.trivial)]
+        return error, int(np.lexsort(keys)[0])
 
     def _chebyshev_bound(self, budget: float) -> float:
-        """A bound from Chebyshev points, where cells would take long and these do not."""
+        """A bound from Chebyshev points, where cells would take long and these do not.
+
+        They fill the whole box, on which a sorted kernel's P is not that of its plain kernel.
+        """
         largest = self.vertices.largest
-        if self.volume < 1 or not largest or self._within_reach(_GOAL, 4 * _LITTLE_WORK):
+        if self.d > 1 and self.part.domain.is_sorted:
             return self.trivial
-        grid = smallest_grid(self.kernel, self.d, largest / 20)
+        if not largest or self._within_reach(_GOAL, min(budget, 4 * _LITTLE_WORK)):
+            return self.trivial
+        grid = fewest_points(self.hull, largest / 20)
         if not grid or grid.size > 2**21 or self.vertices.least_work(grid.size, 0) > budget / 2:
             return self.trivial
         values = self._at(grid.points(), 0.0, self.vertices.work + budget / 2)
@@ -353,13 +339,6 @@ class _CellSearch:
     def _at(self, U: Array, enough: float, max_work: float) -> Array:
         Z = self.box.from_unit(U)
         return np.fmin(self.vertices(Z, self.domain.contains(Z), enough, max_work), self.trivial)
-
-
-def _root_above(square: Fraction) -> float:
-    root = math.sqrt(square)
-    while Fraction(root) ** 2 < square:
-        root = math.nextafter(root, math.inf)
-    return root
 
 
 def _vertices_of(origins: Array, offsets: Array, widths: Array) -> tuple[Array, np.ndarray]:

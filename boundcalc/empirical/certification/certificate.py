@@ -1,9 +1,11 @@
 """The best guaranteed worst-case error for a given design: by the theorems, and as it really is."""
 
 import math
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,8 +15,8 @@ from boundcalc.answers.answer import Answer
 from boundcalc.answers.document import Table
 from boundcalc.answers.statuses import Outcome, Status
 from boundcalc.catalogue.catalogue import Catalogue
-from boundcalc.empirical.arguments import Real
-from boundcalc.empirical.arrays import Array, every_digit
+from boundcalc.empirical.arguments import Real, between
+from boundcalc.empirical.arrays import every_digit, value_column
 from boundcalc.empirical.certification.cells import (
     DEFAULT_BUDGET,
     PowerBracket,
@@ -22,7 +24,7 @@ from boundcalc.empirical.certification.cells import (
     require_certifiable,
 )
 from boundcalc.empirical.domain import Box, BoxLike
-from boundcalc.empirical.fill.distance import FillDistance, fill_distance_in
+from boundcalc.empirical.fill.distance import FillDistance, fill_distance
 from boundcalc.empirical.fitted_models import is_model, read_model
 from boundcalc.empirical.interpolation.bounds import MAX_POINTS_FOR_LOWER_BOUND
 from boundcalc.empirical.interpolation.data_points import (
@@ -41,7 +43,7 @@ from boundcalc.empirical.kernels.scaled import Scaled
 from boundcalc.empirical.sampling.trials import Progress
 from boundcalc.errors import BoundcalcError, InputError, UndecidedError
 from boundcalc.language.prose import prose
-from boundcalc.numeric.digits import float_text, outward
+from boundcalc.numeric.digits import estimate_text, float_text, outward
 from boundcalc.numeric.evaluation import evaluate
 from boundcalc.numeric.results import Result
 
@@ -53,15 +55,6 @@ _SORTED_NORM = (
     "$‖f‖$ is the sorted kernel's norm; for invariant $f$ of norm 1 in the plain kernel's space, "
     "the upper bounds hold, but the worst case may be below the largest found"
 )
-
-
-@dataclass(frozen=True)
-class ErrorBound:
-    """|f − s| ≤ factor·P everywhere at once, on the premises."""
-
-    factor: float
-    premises: str
-    left_out: LeaveOneOut | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +83,8 @@ class Certificate(Answer):
     power: PowerBracket
     has_ridge: bool = False
     white: float | None = None
-    in_units: ErrorBound | None = None
+    factor: float | None = None  # |f − s| ≤ factor·P everywhere at once
+    error_notes: Sequence[str] = ()  # the premises of that, and the leave-one-out error
 
     @property
     def lower(self) -> float:
@@ -111,9 +105,7 @@ class Certificate(Answer):
     @property
     def error(self) -> float | None:
         """The guaranteed bound on |f − s| over the box, in the data's units."""
-        if self.in_units is None:
-            return None
-        return self.power.upper * self.in_units.factor * (1 + 2 * EPSILON)
+        return None if self.factor is None else self.power.upper * self.factor * (1 + 2 * EPSILON)
 
     @property
     def converged(self) -> bool:
@@ -133,10 +125,8 @@ class Certificate(Answer):
             notes[0] = prose("{}, fill distance $≤ {}$", notes[0], h)
         elif box != Box():
             notes[0] = prose("{}, box {}", notes[0], box.text)
-        if self.in_units:
-            notes.append(prose("the error bound holds {}", self.in_units.premises))
-            notes += self.in_units.left_out.notes if self.in_units.left_out else []
-        elif self.has_ridge:
+        notes += self.error_notes
+        if self.has_ridge and self.factor is None:
             notes.append("this bounds no error of noisy data: give the norm and the noise for that")
         for result in filter(None, (self.paper, self.sharp)):
             unmet = [c.sentence for c in result.conditions if c.holds is not True]
@@ -179,20 +169,13 @@ class Certificate(Answer):
         if self.power.is_spectral:
             rows[1] = ["spectral bound", rows[1][1], f"guaranteed for any {self.n:,} points"]
         if self.fill:
-            rows.insert(0, ["paper's bound", *_theorem_cells(self.paper)])
-            rows.insert(1, ["sharper bound", *_theorem_cells(self.sharp)])
+            theorems = {"paper's bound": self.paper, "sharper bound": self.sharp}
+            rows[:0] = ([label, *_theorem_cells(result)] for label, result in theorems.items())
         if self.error is not None:
-            error = float_text(self.error, _DIGITS, "up")
-            rows.append(
-                ["error of the fit", f"≤ {error}", "over the whole box, in the data's units"]
-            )
-        title = prose("{}: {}", title, self.kernel.description)
-        return Table(
-            ["bound", "error" if name == "power function" else "value", "from"],
-            rows,
-            title,
-            self.notes,
-        )
+            error = f"≤ {float_text(self.error, _DIGITS, 'up')}"
+            rows.append(["error of the fit", error, "over the whole box, in the data's units"])
+        columns = ["bound", "error" if name == "power function" else "value", "from"]
+        return Table(columns, rows, prose("{}: {}", title, self.kernel.description), self.notes)
 
     def as_dict(self) -> dict[str, Any]:
         return {
@@ -206,7 +189,7 @@ class Certificate(Answer):
             **outward(self),
             "error": None if self.error is None else float_text(self.error, 12, "up"),
             "point": every_digit(self.power.point),
-            "ratio": f"{self.upper / self.lower:.4g}" if self.lower else None,
+            "ratio": estimate_text(self.upper / self.lower, 4) if self.lower else None,
             "converged": self.converged,
             "vacuous": self.power.vacuous,
             "spectral": self.power.is_spectral,
@@ -262,23 +245,19 @@ def certify(
         if kernel is not None or y is not None or mean or np.any(ridge) or sorted:
             raise InputError("a fitted model brings its own kernel, values, mean and ridge")
         model = read_model(X, box)
-        if premises and model.y.ndim > 1:
+        if premises and model.y.shape[1] > 1:
             raise InputError("a bound on the error needs a model with one output")
         if premises and premises.noise and model.is_tuned:
             raise InputError(
                 "the bound for random noise needs a kernel and a mean that were not fitted to the "
                 "values: give noise_bound, or a model with optimizer=None and normalize_y=False"
             )
-        amplitude = Fraction(model.kernel.amplitude) * Fraction(model.scale)  # type: ignore[arg-type]
-        kernel, X, y = replace(model.kernel, amplitude=amplitude), model.X, model.y
-        ridge, white = model.ridge * model.scale**2, model.white * model.scale**2
-        mean = float(np.ravel(model.mean)[0])
+        X, y, kernel, mean = model.X, model.y, model.kernel, model.mean
+        ridge, white = model.ridge, model.white
     elif kernel is None:
         raise InputError("give points and a kernel, or a fitted GaussianProcessRegressor")
     elif premises is None and (y is not None or mean):
-        raise InputError(
-            "the values and their mean matter only with a bound on the norm: give --norm"
-        )
+        raise InputError("the values and their mean matter only with a bound on the norm, --norm")
     kernel = on_box(kernel, box)
     kernel = Sorted(kernel) if sorted and not kernel.domain.is_sorted else kernel
     points = data_points(kernel, X)
@@ -288,68 +267,53 @@ def certify(
     if not (has_ridge := bool(ridges.any())):
         distinct_rows(kernel, points)
     # The theorems are about interpolation on the unit cube, by a plain or sorted kernel.
-    has_theorems = not (
-        has_ridge or within is not None or isinstance(kernel.plain, Scaled | Averaged)
-    )
+    is_plain = not isinstance(kernel.plain, Scaled | Averaged)
+    has_theorems = is_plain and not has_ridge and within is None
     if nu is not None:
         if nu < 1:
             raise InputError(f"nu must be at least 1, not {nu}")
         if not has_theorems:
-            raise InputError(
-                "nu is for the theorems, which allow no box, scaling, ridge or average"
-            )
+            raise InputError("nu is for the theorems, which take no box, scaling, ridge or average")
         kernel.require_nu(nu)
     kernel.derivative_bound(0, d)  # Refuses a kernel with no constants before the long part.
-    in_units = None
+    factor = None
+    notes: list[str] = []
     if premises:
-        values = None if y is None else _values(y, n, mean)
+        mean = float(between(mean, "the mean", -1e100, 1e100))
+        values = None if y is None else value_column(y, n)
         factor = error_factor(premises, kernel, points, values, ridge=ridges, mean=mean)
-        left_out = None
+        notes = [prose("the error bound holds {}", premises.statement(mean))]
         if values is not None and n <= _QUICK_FIT and not np.ptp(ridges):
             with suppress(UndecidedError):
                 fit = Interpolant(X, values, kernel, ridge=float(ridges[0]), mean=mean)
-                left_out = LeaveOneOut.of(fit, X)
-        in_units = ErrorBound(factor, premises.statement(mean), left_out)
+                notes += left_out.notes if (left_out := LeaveOneOut.of(fit, X)) else []
     fill, paper, sharp = None, None, None
     if has_theorems:
         # In high dimensions a narrow bracket is dear, and would not save the theorems.
         work = min(budget / 10, 100 if d <= 4 else 0.1)
-        fill = fill_distance_in(kernel.domain, points, budget=work)
+        fill = fill_distance(points, kernel.domain.is_sorted, budget=work)
         paper, sharp = _theorems(kernel, fill, d, nu, catalogue)
     start = fill.point if fill else None
     power = max_power(
         kernel, points, ridge=ridges, within=within, budget=budget, start=start, progress=progress
     )
-    return Certificate(part, n, d, fill, paper, sharp, power, has_ridge, white, in_units)
-
-
-def _values(y: ArrayLike, n: int, mean: float) -> Array:
-    values = np.asarray(y)
-    if values.dtype.kind not in "biuf" or values.shape not in ((n,), (n, 1)):
-        raise InputError(f"expected {n:,} real values, one for each point")
-    if not (np.isfinite(values).all() and math.isfinite(mean)):
-        raise InputError("the values and their mean must be finite")
-    return values.astype(float).ravel()
+    return Certificate(part, n, d, fill, paper, sharp, power, has_ridge, white, factor, notes)
 
 
 def _theorems(
     kernel: Kernel, fill: FillDistance, d: int, nu: int | None, catalogue: Catalogue | None
 ) -> list[Result | None]:
     """The paper's bound, and the sharper one."""
+    # The fill distance exactly where that is known, so that a grid can meet (7) with equality.
+    h = Fraction(fill.upper) if fill.square is None else f"sqrt({fill.square})"
+    names, given = ("pointwise_error", "pointwise_error_sharp"), {"h": h}
     if kernel.domain.is_sorted:
         # The paper's bound for cells on a diagonal is the one that holds everywhere.
         paper = "pointwise_error_boundary" if d > 1 else "pointwise_error_sort"
-        names, given = (paper, "pointwise_error_sort_sharp"), {"h_sort": _above(fill)}
-    else:
-        names, given = ("pointwise_error", "pointwise_error_sharp"), {"h": _above(fill)}
+        names, given = (paper, "pointwise_error_sort_sharp"), {"h_sort": h}
     largest = kernel.max_nu
     orders = [nu] if nu else [k for k in _ORDERS if largest is None or k <= largest]
     return [_best(name, orders, kernel, catalogue, {**given, "d": d}) for name in names]
-
-
-def _above(fill: FillDistance) -> Fraction | str:
-    """The fill distance exactly where that is known, so that a grid can meet (7) with equality."""
-    return Fraction(fill.upper) if fill.square is None else f"sqrt({fill.square})"
 
 
 def _best(
@@ -358,13 +322,10 @@ def _best(
     """The entry at the nu that makes it least; at the first nu if it applies at none."""
     results: list[Result] = []
     for nu in orders:
-        # The conditions come first, since they do not need the kernel's constants.
-        result = evaluate(name, catalogue=catalogue, nu=nu, f_norm=1, **given)
+        entry = partial(evaluate, name, catalogue=catalogue, nu=nu, f_norm=1, **given)
+        result = entry()  # The conditions come first, since they need no constants of the kernel.
         try:
-            if result.status != Status.INVALID:
-                result = evaluate(
-                    name, kernel=kernel, catalogue=catalogue, nu=nu, f_norm=1, **given
-                )
+            result = result if result.status == Status.INVALID else entry(kernel=kernel)
         except BoundcalcError:
             if not results:
                 raise

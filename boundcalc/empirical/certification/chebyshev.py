@@ -12,12 +12,12 @@ from dataclasses import dataclass
 import numpy as np
 from flint import arb
 
-from boundcalc.empirical.arrays import Array
-from boundcalc.empirical.certification.hull import spans_of
+from boundcalc.empirical.arrays import Array, tensor
+from boundcalc.empirical.certification.hull import Hull
 from boundcalc.empirical.interpolation.ball_system import float_bounds
-from boundcalc.empirical.kernels.base import EPSILON, Kernel
+from boundcalc.empirical.kernels.base import EPSILON
 from boundcalc.empirical.kernels.capabilities import RadialProfile
-from boundcalc.empirical.kernels.rationals import ball_of
+from boundcalc.empirical.kernels.rationals import ball_of, odd_factorial
 from boundcalc.errors import UndecidedError
 from boundcalc.runtime.precision import working_precision
 
@@ -45,8 +45,7 @@ class ChebyshevGrid:
     def points(self) -> Array:
         """As shares of the box's sides."""
         inner = (1 - np.cos((np.arange(self.nodes) + 0.5) * np.pi / self.nodes)) / 2
-        axes = (np.add.outer(np.arange(count), inner).ravel() / count for count in self.boxes)
-        return np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1).reshape(-1, len(self.boxes))
+        return tensor(np.add.outer(np.arange(count), inner) / count for count in self.boxes)
 
     def upper_bound(self, largest: float) -> float:
         """A bound on P, from one at the points. By Markov's inequality, their rounding changes
@@ -54,13 +53,12 @@ class ChebyshevGrid:
         return ((largest + self.error) * _NORMING_FACTOR + self.error) * 1.0001
 
 
-def smallest_grid(kernel: Kernel, d: int, allowed: float) -> ChebyshevGrid | None:
+def fewest_points(hull: Hull, allowed: float) -> ChebyshevGrid | None:
     """The grid with the fewest points whose error is at most `allowed`, if there is one."""
+    kernel, d, spans, grids = hull.kernel, hull.d, hull.spans.tolist(), []
     if not (form := kernel.stretched(d)):
         return None
-    spans, grids = spans_of(kernel, d), []
-    ends = np.abs(kernel.domain.box.corners(d)).max(axis=0)
-    remoteness = max(ends / np.array(kernel.domain.box.sides(d), dtype=float))
+    remoteness = kernel.domain.box.remoteness(d).max()
     top = _MAX_DEGREE if kernel.max_nu is None else min(_MAX_DEGREE, kernel.max_nu // 2 - 1)
     # A user's kernel may have derivatives too long to write. The lower degrees then serve.
     with working_precision(64), suppress(UndecidedError):
@@ -70,7 +68,7 @@ def smallest_grid(kernel: Kernel, d: int, allowed: float) -> ChebyshevGrid | Non
             if density * max(spans) < 10_000:
                 boxes = tuple(max(1, math.ceil(density * span)) for span in spans)
                 longest = max(span / count for span, count in zip(spans, boxes, strict=True))
-                error = float_bounds(unit * ball_of(longest) ** (degree + 1))[1]
+                error = float_bounds(unit * arb(longest * (1 + 4 * EPSILON)) ** (degree + 1))[1]
                 # Markov's bound on the effect of rounding the points, as `upper_bound` allows.
                 if 16 * d * degree**2 * max(boxes) * remoteness * EPSILON < 1e-5:
                     grids.append(ChebyshevGrid(boxes, degree, error))
@@ -86,7 +84,7 @@ def _approximation_error(radial: RadialProfile, d: int, degree: int) -> arb:
     Lebesgue constant, which is at most 1 + (2/π) log q.
     """
     q = degree + 1
-    square = radial.even_moment(q, d) * math.prod(range(1, 2 * q, 2))
+    square = radial.even_moment(q, d) * odd_factorial(q)
     lebesgue = 1 + 2 / arb.pi() * arb(q).log()
     along_one = 2 * ball_of(square).sqrt() / (4**q * math.factorial(q))
     return along_one * sum((lebesgue**k for k in range(d)), arb(0))

@@ -9,8 +9,8 @@ import math
 
 import numpy as np
 
-from boundcalc.empirical.arrays import Array, slices
-from boundcalc.empirical.certification.hull import rounding_error
+from boundcalc.empirical.arrays import Array, slices, tensor
+from boundcalc.empirical.certification.hull import Hull
 from boundcalc.empirical.interpolation.upper_bounds import FloatUpperBound
 from boundcalc.empirical.kernels.base import Kernel
 from boundcalc.empirical.kernels.ridged import as_queries, with_ridges
@@ -30,13 +30,12 @@ def residual_curvatures(kernel: Kernel, points: Array, ridges: Array, most: int)
     """
     n, d = points.shape
     smooth = kernel.max_nu is None or kernel.max_nu >= 8
-    if not (kernel.stretched(d) and smooth) or kernel.entry_error_is_sampled:
-        return None
-    if n > MAX_POINTS or 2**d > most:
+    is_cheap = n <= MAX_POINTS and 2**d <= most
+    if not (kernel.stretched(d) and smooth and is_cheap) or kernel.entry_error_is_sampled:
         return None
     scaled = kernel if isinstance(kernel, Scaled) else Scaled(kernel)  # Accurate off the box too.
-    box, scales = scaled.domain.box, np.array(scaled.scales(d), dtype=float)
-    spans = np.array(box.sides(d), dtype=float) / scales
+    box, hull = scaled.domain.box, Hull(scaled, d)
+    spans, scales = hull.spans, np.array(scaled.scales(d), dtype=float)
     # With m = E σ⁸, ‖∂_a⁴K(·, x)‖² = 105m and ‖∂_a²∂_b²K(·, x)‖² = 9m.
     fourth = math.sqrt(scaled.variance * scaled.shape.even_moment(4, d))
     fit, data = with_ridges(scaled, points, ridges)
@@ -46,8 +45,7 @@ def residual_curvatures(kernel: Kernel, points: Array, ridges: Array, most: int)
     own = scaled.matrix(line, line)  # The same along every axis.
 
     def on_grid(axis: int, counts: Array) -> float:
-        lines = np.meshgrid(*(np.arange(count + 1) / count for count in counts), copy=False)
-        Z = box.from_unit(np.stack(lines, axis=-1).reshape(-1, d))
+        Z = box.from_unit(tensor(np.arange(count + 1) / count for count in counts))
         steps = np.outer([-1, 0, 1], np.eye(d)[axis]) * scales * _STEP
         largest = []
         for rows in slices(len(Z), 4096):
@@ -57,7 +55,7 @@ def residual_curvatures(kernel: Kernel, points: Array, ridges: Array, most: int)
         return float(np.max(largest)) / _STEP**2  # Unlike max, this keeps a NaN.
 
     # Rounding moves the second difference by 4·moved, on the line of `own` and at each stencil.
-    moved = rounding_error(scaled, d, _STEP)
+    moved = hull.rounding_error(_STEP)
     length = _STEP**2 * math.sqrt(3 * scaled.variance * scaled.shape.even_moment(2, d))
     own_error = 16 * moved * (length + 8 * moved) * _MARGIN
     bounds = []

@@ -7,69 +7,84 @@ from functools import lru_cache
 import numpy as np
 from flint import arb
 
+from boundcalc.empirical.arrays import Array
 from boundcalc.empirical.domain import Box
 from boundcalc.empirical.interpolation.ball_system import float_bounds
 from boundcalc.empirical.kernels.base import EPSILON, Kernel
-from boundcalc.empirical.kernels.capabilities import RadialProfile
+from boundcalc.empirical.kernels.capabilities import RadialProfile, Stretched
 from boundcalc.empirical.kernels.rationals import ball_of
 from boundcalc.runtime.precision import working_precision
 
 _PIECES, _MAX_REFINEMENTS = 64, 20
 
 
-def interpolation_error(kernel: Kernel, widths: tuple[float, ...]) -> float:
-    """A bound on the distance from K(·, x) to the hull of the K(·, v), on any cell of this shape.
+class Hull:
+    """For one kernel and the cells of its box, whose widths are shares of the box's sides.
 
-    The widths are shares of the box's sides. Interpolating one axis at a time adds up the errors
-    along the axes. For a rough kernel it is better to take the nearest vertex.
+    `spans` are those sides in length scales. `curvatures` bound ‖∂_a²r‖ for each axis a, with the
+    sides as units, where r(x) is the part of K(·, x) that the points leave unexplained.
     """
-    d = len(widths)
-    if not (form := kernel.stretched(d)):
-        with working_precision(64):
-            return float_bounds(_error_from_constants(kernel, widths))[1]
-    linear = math.fsum(axis_errors(kernel, widths)) * (1 + 2 * EPSILON)
-    if (kernel.max_nu is None or kernel.max_nu >= 2) and linear < math.sqrt(form.variance) / 20:
-        return linear
-    sides = zip(spans_of(kernel, d), widths, strict=True)
-    return min(linear, _nearest_error(kernel, d, [span * Fraction(w) / 2 for span, w in sides]))
 
+    def __init__(self, kernel: Kernel, d: int) -> None:
+        self.kernel, self.d, self._form = kernel, d, (form := kernel.stretched(d))
+        self._lengths = kernel.domain.box.sides(d)
+        self.curvatures: Array | None = None
+        if form:
+            sides = zip(self._lengths, form.scales, strict=True)
+            self._lengths = tuple(side / (scale * form.radial.scale) for side, scale in sides)
+        self.spans = np.array(self._lengths, dtype=float)
+        if form and (kernel.max_nu is None or kernel.max_nu >= 4):
+            with working_precision(64):
+                root = ball_of(3 * form.radial.even_moment(2, d) * form.variance).sqrt()
+                bends = [float_bounds(root * ball_of(span**2))[1] for span in self._lengths]
+            self.curvatures = np.array(bends)
+        self._rounding = self.rounding_error()
 
-def axis_errors(kernel: Kernel, widths: tuple[float, ...]) -> list[float]:
-    """The error of linear interpolation along each axis, or the widths if that is not known."""
-    if not kernel.stretched(len(widths)):
-        return list(widths)
-    return [_axis_error(kernel, len(widths), axis, width) for axis, width in enumerate(widths)]
+    def error(self, widths: Array) -> tuple[float, Array]:
+        """How far P can rise above a cell's vertices, and how much each axis is to blame.
 
+        Interpolating one axis at a time adds up the errors along the axes. For a rough kernel it
+        is better to take the nearest vertex.
+        """
+        if not (form := self._form):
+            with working_precision(64):
+                return float_bounds(_error_from_constants(self.kernel, widths))[1], widths
+        lengths = [span * Fraction(w) for span, w in zip(self._lengths, widths, strict=True)]
+        bent = np.inf * widths if self.curvatures is None else self.curvatures * widths**2 / 8
+        parts = np.array(
+            [
+                most if length < 0.1 and most < np.inf else min(most, _along(form, self.d, length))
+                for most, length in zip(bent, lengths, strict=True)
+            ]
+        )
+        error, nu = math.fsum(parts) * (1 + 4 * EPSILON), self.kernel.max_nu
+        if (nu is not None and nu < 2) or error >= math.sqrt(form.variance) / 20:
+            error = min(error, _nearest_error(form, tuple(length / 2 for length in lengths)))
+        return error, parts
 
-@lru_cache(maxsize=64)
-def curvatures(kernel: Kernel, d: int) -> tuple[float, ...] | None:
-    """‖∂_a²K(·, x)‖ for each axis, with the box's sides as units, for a radial C⁴ kernel."""
-    if not (form := kernel.stretched(d)) or (kernel.max_nu is not None and kernel.max_nu < 4):
-        return None
-    with working_precision(64):
-        root = ball_of(3 * form.radial.even_moment(2, d) * form.variance).sqrt()
-        return tuple(float_bounds(root * ball_of(span**2))[1] for span in spans_of(kernel, d))
+    def cell_bounds(self, values: Array, widths: Array, error: float) -> Array:
+        """At a share t of a side, interpolation errs by at most 4t(1 − t)·e, with e = ‖∂²r‖w²/8.
 
+        So between bounds a and b at its ends, P ≤ max(a, b) + max(0, 4e − |a − b|)²/16e. Taking
+        that along each axis in turn costs nothing where P falls steeply from a vertex.
+        """
+        bounds = values.reshape(len(values), 2**self.d).max(axis=1) + error
+        if self.curvatures is not None:
+            for e in self.curvatures * widths**2 / 8 + 1e-300:
+                a, b = values[:, 0], values[:, 1]
+                excess = np.maximum(0, 4 * e - np.abs(a - b))
+                values = np.maximum(a, b) + excess * (excess / (16 * e))
+            bounds = np.minimum(bounds, values * (1 + 8 * self.d * EPSILON))
+        return (bounds + self._rounding) * (1 + 2 * EPSILON)
 
-def rounding_error(kernel: Kernel, d: int, margin: float = 0.0) -> float:
-    """How far K(·, x) moves as `Box.from_unit` rounds x, and a step of `margin` length scales."""
-    box = kernel.domain.box
-    if box == Box() and not margin:
-        return 0.0
-    ends = np.abs(box.corners(d)).max(axis=0)
-    axes = zip(ends, box.sides(d), spans_of(kernel, d), strict=True)
-    sizes = (Fraction(end) / side * span + Fraction(margin) for end, side, span in axes)
-    # The last term covers underflow.
-    return _nearest_error(kernel, d, [4 * Fraction(EPSILON) * s + Fraction(1e-250) for s in sizes])
-
-
-@lru_cache(maxsize=64)
-def spans_of(kernel: Kernel, d: int) -> list[Fraction]:
-    """The box's sides, in length scales."""
-    form = kernel.stretched(d)
-    assert form
-    sides = zip(kernel.domain.box.sides(d), form.scales, strict=True)
-    return [side / (scale * form.radial.scale) for side, scale in sides]
+    def rounding_error(self, margin: float = 0.0) -> float:
+        """How far K(·, x) moves as `from_unit` rounds x, and a step of `margin` length scales."""
+        box = self.kernel.domain.box
+        if not self._form or (box == Box() and not margin):  # Only a radial kernel has another box.
+            return 0.0
+        sizes = box.remoteness(self.d) * self.spans + margin
+        # The last term covers underflow.
+        return _nearest_error(self._form, tuple(map(Fraction, 4 * EPSILON * sizes + 1e-250)))
 
 
 def _bits(length: Fraction) -> int:
@@ -77,22 +92,12 @@ def _bits(length: Fraction) -> int:
     return 160 + 4 * max(0, length.denominator.bit_length() - length.numerator.bit_length())
 
 
-def _nearest_error(kernel: Kernel, d: int, steps: list[Fraction]) -> float:
-    form = kernel.stretched(d)
-    assert form
+@lru_cache(maxsize=1024)
+def _nearest_error(form: Stretched, steps: tuple[Fraction, ...]) -> float:
     with working_precision(_bits(max(steps))):
         reach = ball_of(sum((step * step for step in steps), Fraction(0))).sqrt()
-        return float_bounds(_step_error(form.radial, d, reach) * ball_of(form.variance).sqrt())[1]
-
-
-@lru_cache(maxsize=4096)
-def _axis_error(kernel: Kernel, d: int, axis: int, width: float) -> float:
-    form, length = kernel.stretched(d), spans_of(kernel, d)[axis] * Fraction(width)
-    assert form
-    if length < 0.1 and (bends := curvatures(kernel, d)):
-        return math.nextafter(bends[axis] * width**2 / 8, math.inf)
-    with working_precision(_bits(length)):
-        return float_bounds(_line_error(form.radial, d, length) * ball_of(form.variance).sqrt())[1]
+        error = _step_error(form.radial, len(steps), reach)
+        return float_bounds(error * ball_of(form.variance).sqrt())[1]
 
 
 def _step_error(radial: RadialProfile, d: int, reach: arb) -> arb:
@@ -107,23 +112,23 @@ def _step_error(radial: RadialProfile, d: int, reach: arb) -> arb:
 
 
 @lru_cache(maxsize=1024)
-def _line_error(radial: RadialProfile, d: int, width: Fraction) -> arb:
+def _along(form: Stretched, d: int, width: Fraction) -> float:
     """The largest error of linear interpolation across a segment, in the kernel's norm.
 
     It is computed exactly at 63 inner points. Between two of them it grows by no more than the
     error across a segment 64 times shorter, and in the end by no more than a step that long.
     """
-    profile, length = radial.ball_profile(d), ball_of(width)
-    total = arb(0)
-    for _ in range(_MAX_REFINEMENTS):
-        length /= _PIECES
-        phi = [profile((length * i) ** 2) for i in range(_PIECES + 1)]
-        if not all(value.is_finite() for value in phi):
-            return arb.pos_inf()
-        total += max(_inner_error(phi, i) for i in range(1, _PIECES // 2 + 1))
-        if (step := _step_error(radial, d, length)) < total / 100:
-            break
-    return total + step
+    with working_precision(_bits(width)):
+        profile, length, total = form.radial.ball_profile(d), ball_of(width), arb(0)
+        for _ in range(_MAX_REFINEMENTS):
+            length /= _PIECES
+            phi = [profile((length * i) ** 2) for i in range(_PIECES + 1)]
+            if not all(value.is_finite() for value in phi):
+                return math.inf
+            total += max(_inner_error(phi, i) for i in range(1, _PIECES // 2 + 1))
+            if (step := _step_error(form.radial, d, length)) < total / 100:
+                break
+        return float_bounds((total + step) * ball_of(form.variance).sqrt())[1]
 
 
 def _inner_error(phi: list[arb], i: int) -> arb:
@@ -133,7 +138,7 @@ def _inner_error(phi: list[arb], i: int) -> arb:
     return (own - 2 * (1 - t) * phi[i] - 2 * t * phi[_PIECES - i]).abs_upper().sqrt().upper()
 
 
-def _error_from_constants(kernel: Kernel, widths: tuple[float, ...]) -> arb:
+def _error_from_constants(kernel: Kernel, widths: Array) -> arb:
     """From ‖∂_k²K(·, x)‖² ≤ 4·C_{K,4}, or ‖∂_k K(·, x)‖² ≤ C_{K,2}, or else from C_{K,1}."""
     sides = [arb(width) for width in widths]
     nu = max(nu for nu in (0, 1, 2, 4) if kernel.max_nu is None or nu <= kernel.max_nu)

@@ -7,7 +7,6 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from boundcalc.empirical.arrays import Array
-from boundcalc.empirical.certification.hull import spans_of
 from boundcalc.empirical.domain import Box
 from boundcalc.empirical.interpolation.bounds import MAX_POINTS_FOR_LOWER_BOUND
 from boundcalc.empirical.interpolation.upper_bounds import (
@@ -89,15 +88,16 @@ class VertexBounds:
     """Bounds P from few points in float64, then from more points, then in ball arithmetic.
 
     Only a bound above `largest`, the best estimate so far of the maximum, goes on to the next
-    stage. The points fill that `share` of the box.
+    stage. The points fill that `share` of the box, whose sides are `spans` length scales long.
     """
 
-    def __init__(self, kernel: Kernel, points: Array, ridges: Array, share: float) -> None:
+    def __init__(
+        self, kernel: Kernel, points: Array, ridges: Array, spans: Array, share: float
+    ) -> None:
         (n, d), box = points.shape, kernel.domain.box
         self.largest, self.point = 0.0, box.clip(points[0])
-        spans = np.array(spans_of(kernel, d), dtype=float) if kernel.stretched(d) else np.ones(d)
-        self.spans = spans
-        kernel, points = self.kernel, self.points = with_ridges(kernel, points, ridges)
+        kernel, points = with_ridges(kernel, points, ridges)
+        self.points = points
         tree = self.tree = KDTree(kernel.search_coordinates(points))
 
         def stages(first: int, most: int, precise: bool) -> list[_Stage]:
@@ -129,10 +129,7 @@ class VertexBounds:
         upper = np.full(len(Z), np.inf)
         doubtful = np.arange(len(Z))
         done: list[_Stage] = []
-        while len(doubtful):
-            waiting = [stage for stage in self._stages(enough) if stage not in done]
-            if not waiting:
-                break
+        while len(doubtful) and (waiting := [s for s in self._stages(enough) if s not in done]):
             done.append(stage := waiting[0])
             if len(done) > 1 and self.work + stage.work(len(doubtful)) > max_work:
                 continue

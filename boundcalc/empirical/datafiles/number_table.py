@@ -42,7 +42,7 @@ class NumberTable:
 
     @property
     def heading(self) -> Sequence[str]:
-        """To print over these coordinates: the file's own names where they are safe, or x1, x2, …"""
+        """To print over these coordinates: the file's own names if they are safe, or x1, x2, …"""
         is_safe = self.titles and read_back(self.titles)
         return self.titles if is_safe else coordinate_names(self.width)
 

@@ -12,15 +12,15 @@ from numpy.typing import ArrayLike
 from boundcalc.answers.answer import Answer
 from boundcalc.answers.document import Document, Headline, Paragraph, Table
 from boundcalc.answers.statuses import Outcome
-from boundcalc.empirical.arguments import Real, between
+from boundcalc.empirical.arguments import Real, length_scales, root_bounds
 from boundcalc.empirical.arrays import Array, coordinate_names, every_digit
 from boundcalc.empirical.domain import Box, BoxLike, Domain
-from boundcalc.empirical.fill.frame import UnitFrame
+from boundcalc.empirical.fill.frame import unit_frame
 from boundcalc.empirical.fill.lattices import exact_fill
 from boundcalc.empirical.sampling.trials import Progress
 from boundcalc.errors import InputError
 from boundcalc.language.prose import maths, prose
-from boundcalc.numeric.digits import outward
+from boundcalc.numeric.digits import estimate_text, outward
 
 WIDTH = 1e-6
 LEAST_WIDTH = 1e-8
@@ -53,12 +53,7 @@ class FillDistance(Answer):
 
     @classmethod
     def exactly(cls, domain: Domain, n: int, square: Fraction, point: Array) -> "FillDistance":
-        lower = upper = math.sqrt(square)
-        while Fraction(lower) ** 2 > square:
-            lower = math.nextafter(lower, 0)
-        while Fraction(upper) ** 2 < square:
-            upper = math.nextafter(upper, math.inf)
-        return cls(domain, n, lower, upper, point, square=square)
+        return cls(domain, n, *root_bounds(square), point, square=square)
 
     @property
     def outcome(self) -> Outcome:
@@ -90,7 +85,7 @@ class FillDistance(Answer):
         row = [*outward(self).values(), *every_digit(self.point)]
         notes = [f"the box is {self._box}"] if self._box else []
         if self.scales:
-            scales = ", ".join(f"{float(scale):.7g}" for scale in self.scales)
+            scales = ", ".join(str(estimate_text(float(scale), 7)) for scale in self.scales)
             notes.append(f"in the scaled metric: the axes are divided by {scales}")
         notes += [] if self.converged else [spent]
         return Table(["lower", "upper", *coordinate_names(d)], [row], title, notes)
@@ -123,21 +118,8 @@ def fill_distance(
     The bracket has upper ≤ (1 + width)·lower, unless that takes more than `budget` billion
     operations. `progress(done, total)` hears how much of the budget is spent.
     """
-    domain, given = Domain.of(sorted, box), () if length_scale is None else length_scale
-    listed = given.split(",") if isinstance(given, str) else np.ravel(np.array(given, object))
-    scales = [between(scale, "a length scale", 1e-50, 1e50) for scale in listed]
-    return fill_distance_in(domain, X, scales=scales, width=width, budget=budget, progress=progress)
-
-
-def fill_distance_in(
-    domain: Domain,
-    X: ArrayLike,
-    *,
-    scales: Sequence[Fraction] = (),
-    width: float = WIDTH,
-    budget: float = BUDGET,
-    progress: Progress | None = None,
-) -> FillDistance:
+    domain = Domain.of(sorted, box)
+    scales = () if length_scale is None else tuple(length_scales(length_scale))
     if not LEAST_WIDTH <= width <= 1:
         raise InputError(f"the relative width must be from {LEAST_WIDTH:g} to 1")
     if not 0 < budget <= 1e6:
@@ -148,26 +130,31 @@ def fill_distance_in(
         raise InputError(f"there are {len(scales)} length scales for points with {d} coordinates")
     if domain.is_sorted and len(set(scales)) > 1:
         raise InputError("sorting needs the same length scale on every axis")
-    scales = tuple(scales or [Fraction(1)]) * (d // max(len(scales), 1))
-    shown = () if set(scales) == {1} else scales
-    frame = UnitFrame(domain, scales)
-    if exact := exact_fill(domain, points, scales):
-        return replace(FillDistance.exactly(domain, n, *exact), scales=shown)
+    scales = () if {*scales} <= {1} else scales * (d // len(scales))
+    frame = unit_frame(domain, d, scales)
+    if exact := exact_fill(domain, points, frame.scales):
+        return replace(FillDistance.exactly(domain, n, *exact), scales=scales)
     inner = frame.inward(points)
     found, upper_square = _search(frame.domain, inner, width, budget, progress)
     point = frame.outward(found)
     # A sum of d squared, weighted differences is within (d + 6)/2 units in its last place.
     rounding = (d + 8) * np.finfo(float).eps
-    lower = _shortest((points - point) * frame.weights) * (1 - rounding)
+    lower = _shortest(points, point, frame.weights) * (1 - rounding)
     if frame.error:  # Far from the origin, no float of the box may be near enough to `found`.
-        lower = max(lower, _shortest(inner - found) * (1 - rounding) - frame.error)
+        lower = max(lower, _shortest(inner, found, np.ones(d)) * (1 - rounding) - frame.error)
     upper = (math.sqrt(upper_square) + frame.error) * (1 + rounding)
     lower, upper = float(frame.unit * lower), float(frame.unit * upper)
-    return FillDistance(domain, n, lower, upper, point, upper <= (1 + width) * lower, scales=shown)
+    return FillDistance(domain, n, lower, upper, point, upper <= (1 + width) * lower, scales=scales)
 
 
-def _shortest(steps: Array) -> float:
-    return math.sqrt(np.einsum("ij,ij->i", steps, steps).min())
+def _shortest(points: Array, point: Array, weights: Array) -> float:
+    """A column at a time, since numpy is slow along short rows."""
+    steps = ((x - at) * weight for x, at, weight in zip(points.T, point, weights, strict=True))
+    return math.sqrt(np.min(sum(step * step for step in steps)))
+
+
+def fill_distance_in(domain: Domain, X: ArrayLike, **keys: Any) -> FillDistance:
+    return fill_distance(X, domain.is_sorted, box=domain.box, **keys)
 
 
 def _search(

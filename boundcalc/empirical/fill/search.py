@@ -2,6 +2,9 @@
 
 The search is depth first. Each open box has a bound on F and a run of the sites that can be nearest
 in it. A box is closed once its bound is within a factor of the largest F found.
+
+In many dimensions few sites can be ruled out, so a long run keeps only those near its box. That can
+only raise a bound. A record is checked against every site, and a site that was missed comes back.
 """
 
 from typing import NamedTuple
@@ -27,6 +30,7 @@ from boundcalc.empirical.jit.compiled import compiled
 # one branch take at most 1/(1 − factor) times the room of the design.
 _WORTH_COPYING = 0.75
 _DEPTH_PER_AXIS = 128
+_FEW_DIMENSIONS = 4
 
 
 class Stack(NamedTuple):
@@ -38,6 +42,7 @@ class Stack(NamedTuple):
 
 class FarthestPointSearch(NamedTuple):
     sites: Array
+    n: int  # The first n sites are the design.
     stack: Stack
     box: SearchBox
     program: LinearProgram
@@ -52,9 +57,9 @@ def start_search(domain: Domain, points: Array) -> FarthestPointSearch:
     n, d = points.shape
     guesses, (low, high) = domain.vertices(d), domain.box.corners(d)
     best, largest = _farthest_candidate(points.copy(), guesses)  # The copy is never read-only.
-    sites = np.empty((d, int(n / (1 - _WORTH_COPYING)) + 1))
-    sites[:, :n] = points.T
     depth = _DEPTH_PER_AXIS * d
+    sites = np.empty((d, int((n + depth) / (1 - _WORTH_COPYING))))
+    sites[:, :n] = points.T
     stack = Stack(
         np.empty((depth, d)), np.empty((depth, d)), np.empty(depth), np.empty((depth, 2), np.int64)
     )
@@ -63,6 +68,7 @@ def start_search(domain: Domain, points: Array) -> FarthestPointSearch:
     room = max(n, relaxation.RECENT_SITES) + 1
     return FarthestPointSearch(
         sites=sites,
+        n=n,
         stack=stack,
         box=SearchBox(*np.empty((4, d))),
         program=relaxation.empty_program(points.T),
@@ -110,12 +116,30 @@ def _choose_cut(box: SearchBox, point: Array, optimal: bool) -> tuple[int, float
 
 
 @inner_loop
+def _keep_nearer(gaps: Array, places: NDArray[np.int64], count: int) -> int:
+    """If most of many sites lie outside the box, drop those whose gap to it is above the mean."""
+    inside, total = 0, 0.0
+    for i in range(count):
+        inside += gaps[places[i]] == 0
+        total += gaps[places[i]]
+    if count <= 4 * inside + 150:
+        return count
+    kept, limit = 0, 1.001 * total / count
+    for i in range(count):
+        places[kept] = places[i]
+        kept += gaps[places[i]] <= limit
+    return kept
+
+
+@inner_loop
 def _keep_contenders(
     search: FarthestPointSearch, start: int, count: int, leader: int, bound: float
 ) -> tuple[int, int]:
     sites, places = search.sites, search.places
     kept = list_contenders(sites, start, count, search.box, leader, bound, search.scratch, places)
-    if kept > _WORTH_COPYING * count:
+    if len(sites) > _FEW_DIMENSIONS:
+        kept = _keep_nearer(search.scratch[0], places, kept)
+    if kept > _WORTH_COPYING * count or start + count + kept > sites.shape[1]:
         return start, count
     for k in range(len(sites)):
         old, new = sites[k, start:], sites[k, start + count :]
@@ -149,7 +173,7 @@ def advance(
 
         optimal = False
         # In few dimensions it is cheaper to halve a crowded box, until it is small beside its hole.
-        if d > 4 or count <= 40 or box.radius[0] * box.radius[0] < 0.01 * bound:
+        if d > _FEW_DIMENSIONS or count <= 40 or box.radius[0] * box.radius[0] < 0.01 * bound:
             work -= 4 * d * (count + 40 * d)
             enough = factor * search.largest[0]
             optimal = relaxation.solve(
@@ -160,8 +184,16 @@ def advance(
                 continue
             bound = np.fmin(bound, relaxed)
             _move_inside(program, box, ordered)
-            place = nearest(sites, start, count, program.point, squares)
-            _record(search, program.point, squares[place])
+            value = squares[nearest(sites, start, count, program.point, squares)]
+            if d > _FEW_DIMENSIONS and start > 0 and value > search.largest[0]:
+                work -= d * search.n
+                place = nearest(sites, np.int64(0), search.n, program.point, squares)
+                if squares[place] < value and count < min(search.n, sites.shape[1] - start):
+                    for k in range(d):
+                        sites[k, start + count] = sites[k, place]
+                    count += 1
+                value = squares[place]
+            _record(search, program.point, value)
             enough = factor * search.largest[0]
             if bound <= enough:
                 continue

@@ -16,15 +16,16 @@ from boundcalc.answers.statuses import Outcome
 from boundcalc.catalogue.catalogue import Catalogue, builtin
 from boundcalc.empirical.arguments import Real, between, whole
 from boundcalc.empirical.arrays import Array, require_size
-from boundcalc.empirical.domain import Box, BoxLike
-from boundcalc.empirical.kernels.base import Kernel, require_kernel
+from boundcalc.empirical.domain import BoxLike
+from boundcalc.empirical.interpolation.data_points import on_box
+from boundcalc.empirical.kernels.base import EPSILON, Kernel
 from boundcalc.empirical.kernels.invariant import Sorted
 from boundcalc.empirical.kernels.registry import make_kernel
-from boundcalc.empirical.kernels.scaled import Scaled
-from boundcalc.empirical.points.building import Built, smaller_design
+from boundcalc.empirical.points.building import Builder, Built
 from boundcalc.empirical.points.lower import Need, points_needed
 from boundcalc.empirical.points.problem import DesignProblem
-from boundcalc.empirical.points.upper import Grid, coarseness, smallest_grid
+from boundcalc.empirical.points.upper import Grid, smallest_grid
+from boundcalc.empirical.sampling.trials import Progress
 from boundcalc.errors import InputError
 from boundcalc.language.prose import prose
 from boundcalc.numeric.digits import number_text, round_rational, short_text
@@ -68,7 +69,7 @@ class PointCount(Answer):
         if isinstance(self.enough, Built):
             return box.from_unit(self.enough.make())
         gaps = max(self.enough.sides) ** (2 if any(self.enough.chebyshev) else 1)
-        if coarseness(box, self.problem.d) * gaps > 1e-4:
+        if EPSILON * box.remoteness(self.problem.d).max() * gaps > 1e-4:
             raise InputError("float64 cannot hold this grid: shift the box nearer to 0")
         return box.from_unit(self.enough.unit_points())
 
@@ -107,14 +108,8 @@ class PointCount(Answer):
 
     @property
     def _reasons(self) -> tuple[str, str]:
-        if self.need.source:
-            lower = f"for every design, by {self.need.source}"
-        else:
-            lower = (
-                "no better lower bound is known here"
-                if self.at_most != 0
-                else "the guess 0 will do"
-            )
+        unknown = "the guess 0 will do" if self.at_most == 0 else "no better lower bound is known"
+        lower = f"for every design, by {self.need.source}" if self.need.source else unknown
         if not isinstance(enough := self.enough, Grid):
             built = enough and (f"{enough.source}, certified" if enough.size else enough.source)
             return lower, built or "no formula applies, and no design could be certified"
@@ -173,10 +168,10 @@ class PointCount(Answer):
         x, asked = list(map(float, errors)), [_log10(self.at_least), _log10(self.at_most)]
         traces = [
             Trace(x, most, "at most, by the formulas"),
-            Trace(x, least, "at least", group=1),
+            Trace(x, least, "at least", Stroke.DASHED, 1),
             Trace([float(self.error)] * 2, asked, "this answer", Stroke.STAR, None),
         ]
-        axes = Axis("worst error", Scale.LOG), Axis("points", Scale.EXPONENTS)
+        axes = Axis("worst error", Scale.LOG), Axis("number of points", Scale.EXPONENTS)
         return Plot([Panel(*axes, traces, prose("{}, $d = {}$", self.kernel, self.problem.d))])
 
     def __repr__(self) -> str:
@@ -206,6 +201,7 @@ def points(
     box: BoxLike = None,
     budget: float = DEFAULT_BUDGET,
     catalogue: Catalogue | None = None,
+    progress: Progress | None = None,
     **shape: Any,
 ) -> PointCount:
     """Both ends of the least number of points for this worst pointwise error, at ‖f‖ ≤ 1.
@@ -214,7 +210,11 @@ def points(
     or the length scales. `budget` limits the search for a smaller design, in rough seconds; with 0
     the formulas alone answer.
     """
-    kernel = _kernel(kernel, box, shape)
+    if isinstance(kernel, str):
+        kernel = make_kernel(kernel, box=box, **shape)
+    elif shape:
+        raise InputError(f"{min(shape)} goes with a kernel's name, not with a kernel")
+    kernel = on_box(kernel, box)
     listed = max(len(kernel.domain.box.lower), np.size(getattr(kernel.plain, "length_scales", 1)))
     if d is None and listed == 1:
         raise InputError("give the dimension, such as --d 2")
@@ -230,20 +230,7 @@ def points(
     enough: Grid | Built | None = Built(0, "no values at all", lambda: np.empty((0, d)))
     if tolerance < problem.peak()[1]:
         enough = smallest_grid(problem, tolerance)
-        below = math.inf if enough is None else enough.size
         if budget:
-            enough = smaller_design(kernel, problem, wanted, need.size, below, budget) or enough
+            builder = Builder(kernel, problem, wanted, need.size, budget, progress)
+            enough = builder.smaller_than(math.inf if enough is None else enough.size) or enough
     return PointCount(kernel, wanted, problem, need, enough)
-
-
-def _kernel(kernel: Kernel | str, box: BoxLike, shape: dict[str, Any]) -> Kernel:
-    if isinstance(kernel, str):
-        return make_kernel(kernel, box=box, **shape)
-    require_kernel(kernel)
-    if shape:
-        raise InputError(f"{min(shape)} goes with a kernel's name, not with a kernel")
-    if box is None or Box.of(box) == kernel.domain.box:
-        return kernel
-    plain = kernel.plain
-    moved = replace(plain, box=box) if isinstance(plain, Scaled) else Scaled(plain, box=box)
-    return Sorted(moved) if kernel.domain.is_sorted else moved if plain is kernel else kernel

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
+from itertools import takewhile
 from typing import NamedTuple
 
 from flint import arb
@@ -12,7 +13,8 @@ from flint import arb
 from boundcalc.catalogue.catalogue import builtin
 from boundcalc.empirical.interpolation.ball_system import float_bounds
 from boundcalc.empirical.kernels.base import Kernel
-from boundcalc.empirical.points.problem import DesignProblem, ball, last_spacing
+from boundcalc.empirical.kernels.rationals import ball_of
+from boundcalc.empirical.points.problem import DesignProblem, last_spacing
 from boundcalc.empirical.points.product_spectrum import needed_by_eigenvalues
 from boundcalc.numeric.balls import fraction
 from boundcalc.runtime.precision import working_precision
@@ -36,7 +38,7 @@ def least_error(kernel: Kernel, n: int, d: int) -> float:
         best, copies = arb(0), math.factorial(d) if problem.is_sorted else 1
         for face in _faces(problem):
             best = best.max(_tail(face, _spacing(face, n * copies)).lower())
-        return float_bounds((best * ball(problem.variance)).sqrt())[0]
+        return float_bounds((best * ball_of(problem.variance)).sqrt())[0]
 
 
 def points_needed(problem: DesignProblem, tolerance: Fraction, invariant: bool = False) -> Need:
@@ -60,7 +62,7 @@ def _faces(problem: DesignProblem) -> Iterator[DesignProblem]:
 
 
 def _volume(problem: DesignProblem) -> arb:
-    return math.prod(map(ball, problem.lengths), start=arb(1))
+    return math.prod(map(ball_of, problem.lengths), start=arb(1))
 
 
 def _spacing(problem: DesignProblem, n: int) -> Fraction:
@@ -77,7 +79,7 @@ def _tail(problem: DesignProblem, spacing: Fraction) -> arb:
     mixture, best = problem.profile.mixture, arb(0)
     assert mixture is not None
     for cut in _CUTS:
-        share = 1 - mixture.tilted_distribution(0, ball(cut))
+        share = 1 - mixture.tilted_distribution(0, ball_of(cut))
         best = best.max((share * _gaussian_tail(problem, spacing * cut)).lower())
     return best
 
@@ -95,14 +97,14 @@ def _by_tails(problem: DesignProblem, tolerance: Fraction, invariant: bool) -> I
     if problem.profile.mixture is None:
         return
     copies = math.factorial(problem.d) if problem.is_sorted or invariant else 1
-    level, best = ball(tolerance) * (copies if invariant else 1), 1
+    level, best = ball_of(tolerance) * (copies if invariant else 1), 1
     name = "matern_least_error" if problem.smoothness else "gaussian_least_error"
     name += "_invariant" if invariant else "_sort" * problem.is_sorted
     for face in [problem] if invariant else _faces(problem):
         if not _exceeds(face, level, _spacing(face, best * copies)):
             continue
         if spacing := last_spacing(partial(_exceeds, face, level), -1):
-            too_few = _volume(face) / copies / ball(spacing) ** face.d
+            too_few = _volume(face) / copies / ball_of(spacing) ** face.d
             best = max(best, int(too_few.lower().fmpq().floor()) + 1)
             yield Need(best, name if problem.smoothness or problem.is_gaussian else "L2")
 
@@ -113,10 +115,8 @@ def _for_gaussian(problem: DesignProblem, tolerance: Fraction, invariant: bool) 
         lengths = (problem.lengths[0] * Fraction(math.isqrt(problem.d << 40), 1 << 20),)
         yield Need(needed_by_eigenvalues(replace(problem, lengths=lengths), tolerance), "L3")
         return
-    ell, n = 1 / max(problem.lengths), 1
-    while (
-        ell > 0.05 and n < 256 and problem.value("Q_line_gaussian", ell=ell, n=n) > ball(tolerance)
-    ):
-        n += 1
-    yield Need(n, "gaussian_line_least_error")
+    ell, level = 1 / max(problem.lengths), ball_of(tolerance)
+    if ell > 0.05:
+        exceeds = (problem.value("Q_line_gaussian", ell=ell, n=n) > level for n in range(1, 256))
+        yield Need(1 + sum(takewhile(bool, exceeds)), "gaussian_line_least_error")
     yield Need(needed_by_eigenvalues(problem, tolerance), "L3")

@@ -14,7 +14,7 @@ from boundcalc.empirical.kernels.design_entries import moment
 from boundcalc.empirical.kernels.matern import Matern
 from boundcalc.empirical.kernels.rationals import fraction_below
 from boundcalc.errors import InputError
-from boundcalc.numeric.balls import exact, fraction
+from boundcalc.numeric.balls import fraction
 from boundcalc.numeric.enclosures import decide, enclose
 from boundcalc.runtime.precision import working_precision
 
@@ -83,10 +83,6 @@ class DesignProblem:
         if not all(decide(condition.test, known) for condition in statement.conditions):
             return arb.nan()
         return arb(enclose(statement.tree, known, 12).ball)
-
-
-def ball(number: Fraction | int) -> arb:
-    return arb(exact(number))
 
 
 def last_spacing(holds: Callable[[Fraction], bool], sign: int) -> Fraction | None:

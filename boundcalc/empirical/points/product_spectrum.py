@@ -7,7 +7,8 @@ from functools import lru_cache
 
 from flint import acb_mat, arb, fmpz_poly
 
-from boundcalc.empirical.points.problem import DesignProblem, ball
+from boundcalc.empirical.kernels.rationals import ball_of
+from boundcalc.empirical.points.problem import DesignProblem
 from boundcalc.runtime.precision import working_precision
 
 _MOST_AXES, _MOST_NODES, _MOST_RANKS = 24, 56, 300
@@ -30,7 +31,7 @@ def _needed(problem: DesignProblem, tolerance: Fraction, longer: int) -> int:
     lengths = sorted((a for a in problem.lengths if a > 1e-12), reverse=True)[:_MOST_AXES]
     if len(set(lengths)) > 4:  # A shorter side is an easier one, and equal sides share their work.
         lengths = [Fraction(2 ** (math.floor(4 * math.log2(a) - 1e-9) / 4)) for a in lengths]
-    depth = _DEPTH + 2 * len(lengths) - float(ball(tolerance).log())
+    depth = _DEPTH + 2 * len(lengths) - float(ball_of(tolerance).log())
     step, counts = arb(depth / _LEVELS), fmpz_poly([1])
     for length, axes in Counter(lengths).items():
         levels = [0] * _LEVELS
@@ -38,7 +39,7 @@ def _needed(problem: DesignProblem, tolerance: Fraction, longer: int) -> int:
             if value > 0 and (level := int((-value.log() / step).upper().fmpq().ceil())) < _LEVELS:
                 levels[max(level, 0)] += 1
         counts = counts.mul_low(fmpz_poly(levels).pow_trunc(axes, _LEVELS), _LEVELS)
-    before, missing = int(counts(1)), ball(tolerance)
+    before, missing = int(counts(1)), ball_of(tolerance)
     for level, count in reversed(list(enumerate(counts.coeffs()))):
         if count:
             value = (-level * step).exp()
@@ -65,7 +66,7 @@ def _on_extrema(length: Fraction, size: int) -> list[arb]:
     """For equal weights on an even number of Chebyshev extrema: the even and the odd functions'."""
     lost = math.lgamma(size) - size * math.log(float(length) ** 2 / 16)
     with working_precision(128 + int(3 * max(lost, size))):  # Less cannot isolate the small ones.
-        nodes = [ball(length / 2) * (arb(k) / (size - 1)).cos_pi() for k in range(size // 2)]
+        nodes = [ball_of(length / 2) * (arb(k) / (size - 1)).cos_pi() for k in range(size // 2)]
 
         def entry(gap: arb) -> arb:
             return (-gap * gap / 2).exp() / size

@@ -7,13 +7,13 @@ from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from typing import NamedTuple
 
-import numpy as np
 from flint import fmpz
 
-from boundcalc.empirical.arrays import Array, require_size
+from boundcalc.empirical.arrays import Array, tensor
 from boundcalc.empirical.designs import chebyshev_grid, vertex_grid
-from boundcalc.empirical.domain import SIMPLEX, Box
-from boundcalc.empirical.points.problem import DesignProblem, ball, last_spacing
+from boundcalc.empirical.domain import SIMPLEX
+from boundcalc.empirical.kernels.rationals import ball_of
+from boundcalc.empirical.points.problem import DesignProblem, last_spacing
 from boundcalc.runtime.precision import working_precision
 
 _STENCILS = (1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 24, 32, 48, 64)
@@ -37,26 +37,10 @@ class Grid(NamedTuple):
     def unit_points(self) -> Array:
         """In the unit cube. An axis with one point has it in the middle."""
         d = len(self.sides)
-        require_size(self.size, d)
         if self.is_sorted and self.size > 1:
             return vertex_grid(self.sides[0], d, SIMPLEX)
         kinds = zip(self.sides, self.chebyshev or [False] * d, strict=True)
         return tensor([(chebyshev_grid if c or q == 1 else vertex_grid)(q, 1) for q, c in kinds])
-
-
-def coarseness(box: Box, d: int) -> float:
-    """The largest gap between neighbouring floats in the box, as a share of its side."""
-    ends = box.from_unit(np.outer([0, 1], np.ones(d)))
-    return float((np.spacing(np.abs(ends).max(axis=0)) / np.array(box.sides(d), float)).max())
-
-
-def tensor(axes: list[Array]) -> Array:
-    """Every combination of one value from each axis."""
-    points = np.empty((1, 0))
-    for values in axes:
-        last = np.tile(values.ravel(), len(points))
-        points = np.column_stack([np.repeat(points, values.size, axis=0), last])
-    return points
 
 
 def smallest_grid(problem: DesignProblem, tolerance: Fraction) -> Grid | None:
@@ -73,7 +57,7 @@ def _widest(
     problem: DesignProblem, name: str, level: Fraction, **values: Fraction | int
 ) -> Fraction:
     """The largest spacing at which the entry is at most `level`; 0 if there is none."""
-    bound = ball(level)
+    bound = ball_of(level)
     if problem.value(name, spacing=1, **values).is_nan():
         return Fraction(0)
     found = last_spacing(lambda at: bool(problem.value(name, spacing=at, **values) <= bound), 1)
@@ -100,7 +84,7 @@ def _by_patches(problem: DesignProblem, tolerance: Fraction) -> Iterator[Grid]:
             sides = {a: q + (1 - q) % 4 for a, q in sides.items()}
         spacings = [a / (sides[a] - 1) for a in problem.lengths]
         loss = math.prod(max(spacings) / spacing for spacing in spacings)
-        if problem.value(name, spacing=max(spacings)) <= ball(tolerance / loss):
+        if problem.value(name, spacing=max(spacings)) <= ball_of(tolerance / loss):
             yield _grid(problem, sides, "matern_grid_error")
             return
 
@@ -139,12 +123,12 @@ def _by_axes(problem: DesignProblem, tolerance: Fraction) -> Iterator[Grid]:
 def _by_products(problem: DesignProblem, tolerance: Fraction) -> Grid:
     """Each axis errs by at most tolerance/d."""
     share = tolerance / problem.d
-    stencil = max(2, round(-float(ball(share).log())) - 3)
+    stencil = max(2, round(-float(ball_of(share).log())) - 3)
     widest = _widest(problem, "Q_axis_gaussian", share, stencil=stencil)
 
     def axis(length: Fraction) -> tuple[int, bool]:
         def suffices(q: int) -> bool:
-            return bool(problem.value("Q_axis_chebyshev", q=q, ell=1 / length) <= ball(share))
+            return bool(problem.value("Q_axis_chebyshev", q=q, ell=1 / length) <= ball_of(share))
 
         q = _side(length, widest, stencil)
         if length <= _LONGEST_CHEBYSHEV and suffices(q):

@@ -2,10 +2,12 @@
 
 import math
 from fractions import Fraction
+from itertools import pairwise
 
 import mpmath
 import numpy as np
 import pytest
+from flint import arb, arb_mat
 from scipy.spatial.distance import cdist
 from scipy.special import betainc, gammaincc
 
@@ -13,6 +15,7 @@ import boundcalc as bc
 from boundcalc.empirical import Matern, Sorted, make_kernel
 from boundcalc.empirical.points.counting import points
 from boundcalc.empirical.points.lower import least_error
+from boundcalc.runtime.precision import working_precision
 
 PROFILES = {
     "matern12": lambda r: np.exp(-r),
@@ -184,3 +187,20 @@ def test_the_gaussians_ends_stay_close_at_tiny_errors(scale):
     found = [bc.points("gaussian", 2, error=e, length_scale=scale, budget=0) for e in errors]
     assert found[0].at_least < found[1].at_least < found[2].at_least
     assert all(each.at_least <= each.at_most < 3 * each.at_least for each in found)
+
+
+@pytest.mark.parametrize(("scale", "error"), [(0.05, 1e-10), (0.01, 1e-6), (0.04, 1e-20)])
+def test_the_gaussians_ends_stay_close_at_short_length_scales(scale, error):
+    found = bc.points("gaussian", 2, error=error, length_scale=scale)
+    assert found.at_most == len(found.design) < 3 * found.at_least
+    # A product's squared error is at least that of an axis, and at most the sum over both.
+    with working_precision(500):
+        x = [arb(node) / arb(str(scale)) for node in np.unique(found.design[:, 0]).tolist()]
+        z = [arb(0), *((2 * a + b) / 3 for a, b in pairwise(x[:40]))]
+        z += [(a + b) / 2 for a, b in pairwise(x[len(x) // 2 - 3 : len(x) // 2 + 3])]
+        gram, k = (
+            arb_mat([[(-(a - b) * (a - b) / 2).exp() for b in y] for a in x]) for y in (x, z)
+        )
+        explained = k.transpose() * gram.solve(k, algorithm="approx")
+        largest = max(float(1 - explained[i, i]) for i in range(len(z)))
+    assert 0 < 2 * largest <= error**2
