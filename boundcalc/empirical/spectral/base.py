@@ -156,6 +156,13 @@ def spectral_kernel(kernel: object) -> SpectralKernel:
     return kernel
 
 
+def decaying_kernel(kernel: object) -> SpectralKernel:
+    """The same, and a refusal if its eigenvalues follow no power law."""
+    if (known := spectral_kernel(kernel)).decay is None:
+        raise InputError(f"the {kernel} has finite rank, so the theorem does not cover it")
+    return known
+
+
 def sobolev_beta(order: Real | None, beta: Real | None, d: int = 1) -> Fraction:
     """β = 2·order/d, from whichever is given."""
     if order is None:

@@ -100,7 +100,7 @@ class SpectrumSummary(Answer):
         traces = [Trace(np.arange(1, len(values) + 1), values, "eigenvalues", Stroke.POINTS)]
         if fit and fit.is_power_law:
             label = prose("fit: $beta = {} ± {}$", f"{fit.beta:.3g}", f"{fit.uncertainty:.2g}")
-            traces.append(Trace(*fit.curve(values), label, Stroke.DASHED, group=1))
+            traces.append(Trace(*fit.curve(values), label, Stroke.DASHED, None))
         x, y = Axis(maths("i"), Scale.LOG), Axis(maths("mu_i"), Scale.LOG)
         return Plot([Panel(x, y, traces, self.description)])
 

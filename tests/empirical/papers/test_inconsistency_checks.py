@@ -1,8 +1,14 @@
+import numpy as np
 import pytest
+from numpy.polynomial import legendre
 
 from boundcalc.catalogue.catalogue import builtin
 from boundcalc.empirical.checks import check, checkable
 from boundcalc.empirical.kernels.classical import Gaussian
+from boundcalc.empirical.papers.inconsistency.reproductions.inconsistency import (
+    inconsistency_rates,
+    legendre_variances,
+)
 from boundcalc.empirical.spectral.brownian import Brownian
 from boundcalc.empirical.spectral.neural_tangent import NeuralTangent
 from boundcalc.empirical.spectral.periodic import PeriodicSobolev
@@ -17,10 +23,41 @@ def test_the_slopes_on_the_circle_are_the_theorems():
     for row in result.rows:
         assert row.observed.lower <= row.observed.value <= row.observed.upper
         assert row.observed.value == pytest.approx(float(row.bound), abs=0.05)
-        assert row.verdict in ("holds", "inconclusive")
+        assert row.verdict == "holds" and "eps_rate = 0.05" in row.reason
     panels = result.as_plot().panels  # The last labelled curve of each is that of gamma = 1/2.
-    interpolation, ridge = ([t.y for t in panel.traces if t.label][-1] for panel in panels)
+    interpolation, ridge = ([t.y for t in panel.traces if t.band][-1] for panel in panels)
     assert interpolation[-1] > 3 * interpolation[0] and ridge[-1] < ridge[0] < interpolation[0]
+
+
+@pytest.mark.parametrize("name", ["inconsistency_exponent", "inconsistency_exponent_sharp"])
+def test_a_tight_exponent_holds_and_a_larger_one_does_not(name):
+    options = {"beta": 2, "gamma": [0, "1/4", "1/2"], **SMALL}
+    assert check(name, **options).verdict == "holds"
+    assert check(name, eps_rate="1e-3", **options).verdict == "inconclusive"
+    wrong = builtin().replace(name, "gamma*beta + 0.15")
+    assert {row.verdict for row in check(name, catalogue=wrong, **options).rows} == {"inconclusive"}
+
+
+def test_the_figure_sets_measured_rates_beside_both_theorems():
+    figure = inconsistency_rates([16, 32, 64], trials=24)
+    for rate in figure:
+        gamma = float(rate.growth.gamma)
+        if rate.kernel.startswith("Legendre"):
+            assert (rate.printed, rate.sharp) == pytest.approx((gamma - 3 / 4, 2 * gamma - 1 / 2))
+            assert rate.growth.interval[0] > rate.sharp
+        else:
+            assert rate.printed == rate.sharp == pytest.approx(2 * gamma)
+            assert rate.growth.slope == pytest.approx(2 * gamma, abs=0.2)
+    assert len(figure.as_plot().panels) == 2 and len(figure.as_table().rows) == 10
+
+
+def test_the_legendre_variance_is_the_integral_of_the_squared_cardinal_functions():
+    x, k = np.random.default_rng(3).uniform(-1, 1, 6), np.arange(3000)
+    z, weights = legendre.leggauss(200)
+    features = legendre.legvander(np.r_[x, z], k[-1]) * np.sqrt(2 * k + 1) / (k + 1) ** 2
+    sections = features[:6] @ features.T
+    truth = (np.linalg.solve(sections[:, :6], sections[:, 6:]) ** 2).sum(axis=0) @ weights / 2
+    assert legendre_variances([0], 6, np.random.default_rng(3)) == pytest.approx([truth], rel=0.02)
 
 
 def test_a_smoother_kernel_outgrows_the_theorem():

@@ -14,7 +14,7 @@ import mpmath
 
 from boundcalc.answers.plots import Plot
 from boundcalc.catalogue.catalogue import Formula
-from boundcalc.empirical.checks.exact_values import as_inputs
+from boundcalc.empirical.checks.exact_values import as_float, as_inputs
 from boundcalc.empirical.checks.experiment import Case, Experiment
 from boundcalc.empirical.checks.observations import Measured, Observation, bracket
 from boundcalc.empirical.checks.rates import Rate, slope
@@ -30,6 +30,7 @@ from boundcalc.empirical.papers.inconsistency.spectral_experiment import (
     SpectralExperiment,
     kernel_space,
 )
+from boundcalc.empirical.spectral.base import decaying_kernel
 from boundcalc.empirical.spectral.regression.growth import (
     CONFIDENCE,
     MedianGrowth,
@@ -40,26 +41,28 @@ from boundcalc.empirical.spectral.regression.growth import (
 from boundcalc.empirical.spectral.spectra import Spectrum
 from boundcalc.errors import InputError
 from boundcalc.language.prose import prose
+from boundcalc.numeric.digits import estimate_text
 
 _GAMMAS = (0, Fraction(1, 4), Fraction(1, 2))
 _SIZES = (8, 16, 32, 64, 128, 256)
 _LAMS = [Fraction(1, 10**k) for k in (2, 4, 8, 16, 32)]
 _TRIALS = 48
 _PLOT_TRIALS = 12
-_CLOSE = 0.05
+_EPSILON = Fraction(1, 20)
 _DRIFT = 0.01
 
 Exponent = Callable[[SpectralExperiment, Case], Any]
 
 
 def _choose_for_slopes(asked: Experiment) -> SpectralExperiment:
+    if asked.is_upper:
+        raise InputError(f"the check of {asked.formula.name} needs a lower bound")
     experiment = SpectralExperiment.on_kernel(asked)
-    if (decay := experiment.sampled_kernel.decay) is None:
-        kernel = experiment.kernel
-        raise InputError(f"the {kernel} has finite rank, so the theorem does not cover it")
+    beta = decaying_kernel(experiment.kernel).spectrum().indices["beta"]
     # Where the eigenvalues fall fast, more points would need high precision in most trials.
-    sizes = _SIZES[1:] if decay[0] < 2.5 else _SIZES[:-2]
-    return experiment.choosing(gamma=_GAMMAS, sigma=[1], eps_rate=[Fraction(1, 10)], n=sizes)
+    sizes = _SIZES[1:] if beta < 2.5 else _SIZES[:-2]
+    epsilon = 2 * _EPSILON if "eps_rate" in experiment.uses else _EPSILON
+    return experiment.choosing(gamma=_GAMMAS, sigma=[1], eps_rate=[epsilon], n=sizes)
 
 
 def _growths(growth: Callable[..., Any], experiment: SpectralExperiment, trials: int) -> Any:
@@ -81,26 +84,28 @@ def _slope_rows(
         observed = Observation(growth.slope, Measured.ESTIMATE, method, low, high, (high - low) / 2)
         bound = experiment.evaluate(case | {"n": growth.sizes[0]})
         row = unjudged(bound, as_inputs(case), observed)
-        yield _against(exponent(experiment, case), growth, row)
+        epsilon = 0 if "eps_rate" in experiment.uses else as_float(case["eps_rate"])
+        yield _against(exponent(experiment, case), epsilon, growth, row)
 
 
-def _against(theorem: Any, growth: MedianGrowth, row: CheckRow) -> CheckRow:
+def _against(theorem: Any, epsilon: float, growth: MedianGrowth, row: CheckRow) -> CheckRow:
+    """The claim is n^(theorem − ε) for every ε > 0, and one ε is tested.
+
+    With none, a tight theorem would be confirmed only by a chance error in its favour.
+    """
     if theorem is None:
         return replace(row, reason=row.reason or "the bound is not positive")
     # The slack is the factor by which the variance outgrew the theorem's rate, over these n.
     slack = mpmath.power(growth.sizes[-1] / growth.sizes[0], growth.slope - theorem)
     row = replace(row, bound=theorem, slack=slack, vacuous=False)
     low, high = growth.interval
-    interval = prose("the slope lies in $[{}, {}]$", f"{low:.3f}", f"{high:.3f}")
-    if low >= theorem:
-        return replace(row, verdict=CheckVerdict.HOLDS, reason=interval)
-    if theorem - low <= _CLOSE:
-        where = f"within {_CLOSE} of the theorem's, which looks tight"
-    elif high < theorem:
-        where = prose("below the theorem's at these $n$")
-    else:
-        where = "around the theorem's"
-    return replace(row, verdict=CheckVerdict.INCONCLUSIVE, reason=prose("{}: {}", interval, where))
+    verdict = CheckVerdict.HOLDS if low >= theorem - epsilon else CheckVerdict.INCONCLUSIVE
+    where = (
+        "above" if low >= theorem - epsilon else "below" if high < theorem - epsilon else "around"
+    )
+    less = prose(" less $eps_rate = {}$", estimate_text(epsilon)) if epsilon else ""
+    reason = prose("at these $n$, the slope's interval lies {} the exponent{}", where, less)
+    return replace(row, verdict=verdict, reason=reason)
 
 
 def _with_growth(experiment: SpectralExperiment, result: CheckResult) -> CheckResult:
@@ -114,12 +119,13 @@ def _with_growth(experiment: SpectralExperiment, result: CheckResult) -> CheckRe
 
 
 def _growth_plot(experiment: SpectralExperiment, slopes: dict[float, Any]) -> Plot:
-    return error_growth_plot(_growths(error_growth, experiment, _PLOT_TRIALS), slopes)
+    growths = _growths(error_growth, experiment, _PLOT_TRIALS)
+    return error_growth_plot(growths, slopes, experiment.sampled_kernel.description)
 
 
 def _slopes(exponent: Exponent) -> Check[SpectralExperiment]:
     return Check(
-        needs="n gamma",
+        needs="n gamma eps_rate",
         apart="n",
         choose=_choose_for_slopes,
         rows=partial(_slope_rows, exponent),

@@ -4,7 +4,7 @@ V is heavy-tailed there: one close pair can multiply it, and for β ≥ 5/2 on t
 appears to be infinite. So every summary is a median.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
@@ -44,6 +44,7 @@ class MedianGrowth:
     quartiles: tuple[tuple[float, float], ...]
     slope: float
     interval: tuple[float, float]
+    trials: int
 
 
 @dataclass(frozen=True)
@@ -65,8 +66,20 @@ def variance_growth(
     workers: Workers | None = None,
 ) -> list[MedianGrowth]:
     """For each γ, the growth of the median of V(0)."""
+    return median_growth(partial(random_variances, kernel), sizes, gammas, trials, seed, workers)
+
+
+def median_growth(
+    variances: Callable[[list[Fraction], int, np.random.Generator], list[float]],
+    sizes: Sequence[int],
+    gammas: Sequence[Real],
+    trials: int,
+    seed: int,
+    workers: Workers | None,
+) -> list[MedianGrowth]:
+    """The same for any `variances(gammas, n, rng)`."""
     sizes, smoothness = _checked(sizes, gammas, trials)
-    trial = partial(_variances, kernel, smoothness)
+    trial = partial(variances, smoothness)
     outcomes = np.array(run_trials(trial, sizes, trials, seed=seed, workers=workers))
     return [_growth(gamma, sizes, outcomes[..., k], seed) for k, gamma in enumerate(smoothness)]
 
@@ -101,7 +114,7 @@ def error_growth(
 
 
 def error_growth_plot(
-    growths: Sequence[ErrorGrowth], theorem: Mapping[float, Any] | None = None
+    growths: Sequence[ErrorGrowth], theorem: Mapping[float, Any] | None = None, kernel: str = ""
 ) -> Plot:
     """Interpolation beside tuned ridge regression: medians, with the quartiles shaded.
 
@@ -113,19 +126,20 @@ def error_growth_plot(
         if (slope := (theorem or {}).get(float(curve.gamma))) is not None:
             predicted = curve.medians[0] * np.divide(curve.sizes, curve.sizes[0]) ** float(slope)
             left.append(Trace(curve.sizes, predicted, stroke=Stroke.DASHED, group=None))
+    left += [Trace([], [], "the theorem's slope", Stroke.DASHED, None)] * bool(theorem)
     x = Axis(maths("n"), Scale.LOG, growths[0].ridge.sizes)
     y = Axis(prose("median squared error in the $gamma$-norm"), Scale.LOG)
     panels = [
-        Panel(x, y, left, "interpolation" + " (dashed: the theorem)" * bool(theorem)),
+        Panel(x, y, left, "interpolation"),
         Panel(x, Axis(scale=Scale.LOG), right, "tuned ridge regression"),
     ]
-    return Plot(panels, columns=2, shares_y=True)
+    return Plot(panels, 2, kernel, shares_y=True)
 
 
 def _trace(curve: MedianGrowth, group: int) -> Trace:
-    label = prose("$gamma = {}$: slope {}", curve.gamma, f"{curve.slope:z.2f}")
+    label = prose("$gamma = {}$: slope ${}$", curve.gamma, f"{curve.slope:z.2f}")
     lower, upper = np.transpose(curve.quartiles)
-    return Trace(curve.sizes, curve.medians, label, Stroke.MEASURED, group, band=(lower, upper))
+    return Trace(curve.sizes, curve.medians, label, Stroke.LINE, group, band=(lower, upper))
 
 
 def sample_target(kernel: SpectralKernel) -> Target:
@@ -146,7 +160,7 @@ def _checked(
     return distinct, [gamma for gamma, _ in checked_cases(gammas, [0])]
 
 
-def _variances(
+def random_variances(
     kernel: SpectralKernel, gammas: list[Fraction], n: int, rng: np.random.Generator
 ) -> list[float]:
     table = variance_table(kernel, kernel.sample(n, rng), gammas, [0], _DIGITS)
@@ -184,4 +198,4 @@ def _growth(gamma: Fraction, sizes: list[int], samples: Array, seed: int) -> Med
     lower, medians, upper = np.exp(np.quantile(logs, [0.25, 0.5, 0.75], axis=1)).tolist()
     slope = float(weights @ np.log(medians))
     quartiles = tuple(zip(lower, upper, strict=True))
-    return MedianGrowth(gamma, tuple(sizes), tuple(medians), quartiles, slope, (low, high))
+    return MedianGrowth(gamma, tuple(sizes), tuple(medians), quartiles, slope, (low, high), trials)

@@ -122,15 +122,15 @@ class VarianceSurvey(Answer, Sequence[VarianceRow]):
         gammas, traces = list(dict.fromkeys(gamma for gamma, _ in lines)), list[Trace]()
         for (gamma, lam), line in lines.items():
             ridge = prose(", $lam = {}$", written(lam)) if lam else ", interpolation" * (lam == 0)
-            stroke = Stroke.MEASURED if lam != 0 else Stroke.DASHED if by_size else Stroke.LEVEL
+            stroke = Stroke.LINE if lam != 0 else Stroke.DASHED if by_size else Stroke.LEVEL
             group = len(traces) if by_size else gammas.index(gamma)
             label, (x, y) = prose("$gamma = {}${}", gamma, ridge), np.transpose(sorted(line))
-            traces.append(Trace(x, y, label, stroke, group, is_marked=by_size))
+            traces.append(Trace(x, y, label, stroke, group))
         places = [place for line in lines.values() for place, _ in line if place > 0]
         quantity = "expected squared error" if self.rows[0].error else prose("variance $V$")
         across = Axis(maths("n" if by_size else "lam"), Scale.LOG, places)
         up = Axis(prose("{} in the $gamma$-norm", quantity), Scale.LOG)
-        return Plot([Panel(across, up, traces)])
+        return Plot([Panel(across, up, traces, self.kernel.description)])
 
 
 def variance_survey(

@@ -45,10 +45,10 @@ def _interpolant(
     centre, reach = width * (2 * (_CELLS + step) + 1), width * _CELLS
     around = arb(0, reach + 2 * width)
     bound = f(acb(centre + around, around)).abs_upper()
-    with working_precision(bits + 4 * terms):
+    with working_precision(3 * bits):
         nodes = [width * arb.cos_pi_fmpq(fmpq(2 * k + 1, 2 * terms)) for k in range(terms)]
     values = [f(centre + node) for node in nodes]
     error = 4 * bound * (width / (2 * reach)) ** terms + 8 * max(map(arb.rad, values))
-    with working_precision(bits + 4 * terms):
+    with working_precision(3 * bits):
         polynomial = arb_poly.interpolate(nodes, [*map(arb.mid, values)]) + arb(0, error)
     return centre, polynomial if error.is_finite() else None
