@@ -15,7 +15,7 @@ def in_released_names(context: Context) -> Context:
 def for_experiment(context: Context, name: str) -> tuple[Context, str]:
     """For an experiment on any entry, with that entry's key. Its symbols go by their roles."""
     name = context.catalogue[name].name
-    focused = context.catalogue.focused(context.read(name))
+    focused = context.catalogue.focused(context.reading(name)[1])
     catalogue, keys = focused.in_released_names()
     values = {keys.get(key := focused.key(word), key): v for word, v in context.parameters.items()}
     return replace(context, catalogue=catalogue, parameters=values), keys.get(name, name)

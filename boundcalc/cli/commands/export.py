@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import click
 
 from boundcalc.answers.answer import Answer
@@ -10,7 +12,7 @@ from boundcalc.publish.terminal import printable
     "export",
     example="boundcalc export numbers.toml -o numbers.tex\n"
     "boundcalc export numbers.toml -o numbers.tex --check",
-    takes="format",
+    takes="macros format",
 )
 @click.argument("source", metavar="FILE", type=click.Path())
 @click.option(
@@ -26,14 +28,6 @@ from boundcalc.publish.terminal import printable
     type=click.Path(),
     help="Add or replace entries, after the formula files that FILE names.",
 )
-@click.option(
-    "--macros",
-    "macro_files",
-    multiple=True,
-    metavar="FILE",
-    type=click.Path(),
-    help="Your own macros, after those that FILE names.",
-)
 def command(
     source: str,
     output: str | None,
@@ -41,7 +35,7 @@ def command(
     force: bool,
     output_format: str,
     files: tuple[str, ...],
-    macro_files: tuple[str, ...],
+    macros: tuple[Path, ...],
 ) -> Answer:
     """Turn a file of named computations into LaTeX macros for a paper.
 
@@ -55,7 +49,7 @@ def command(
     """
     from boundcalc.publish.export.exporting import export
 
-    made = export(source, output, check=check, force=force, formulas=files, macros=macro_files)
+    made = export(source, output, check=check, force=force, formulas=files, macros=macros)
     for warning in made.warnings if not check else ():
         click.echo(printable(f"note: {warning}"), err=True)
     if output_format == "latex":  # The macros are the LaTeX, and not a table of their names.

@@ -99,7 +99,7 @@ def command(
     if bibtex and asked:
         raise InputError(f"--bibtex and {flag(min(asked))} cannot be combined")
     if bibtex:
-        named = [context.read(expression, test=None)] if expression else []
+        named = [context.reading(expression, test=None)[1]] if expression else []
         return Markup("bibtex", bibliography.bibtex(*named, catalogue=context.catalogue))
     subject: Any = expression
     for key, variable in asked.items():

@@ -54,6 +54,16 @@ class Attempt(Record):
         return own | self.row.as_dict()
 
 
+def _casts_doubt(row: CheckRow, allowance: float) -> bool:
+    """An upper estimate casts doubt only on a lower bound, which lies above it."""
+    seen, slack = row.observed, row.slack
+    if row.verdict is not CheckVerdict.INCONCLUSIVE or seen is None or slack is None:
+        return False
+    is_telling = seen.kind in (Measured.ESTIMATE, Measured.EXACT)
+    is_telling |= seen.kind is Measured.UPPER_ESTIMATE and seen.value < row.bound
+    return is_telling and slack * allowance < 1 and abs(seen.value - row.bound) > seen.error
+
+
 @dataclass(frozen=True)
 class SearchReport(Record):
     """The attempts to refute one entry. Finding no counterexample proves nothing.
@@ -89,15 +99,7 @@ class SearchReport(Record):
     @property
     def suspect(self) -> Attempt | None:
         """A case in which the truth itself, as estimated, passes the bound without refuting it."""
-        suspects = [
-            attempt
-            for attempt in self.attempts
-            if attempt.row.verdict is CheckVerdict.INCONCLUSIVE
-            and (seen := attempt.row.observed)
-            and seen.kind in (Measured.ESTIMATE, Measured.EXACT)
-            and (attempt.ratio or 0) > self.allowance
-            and abs(seen.value - attempt.row.bound) > seen.error
-        ]
+        suspects = (each for each in self.attempts if _casts_doubt(each.row, self.allowance))
         return max(suspects, key=lambda attempt: attempt.ratio or 0, default=None)
 
     @property

@@ -13,6 +13,7 @@ from boundcalc.catalogue.catalogue import Formula
 from boundcalc.empirical.audit.attempts import KERNEL_OPTIONS, Attempt, SearchReport
 from boundcalc.empirical.checks import check
 from boundcalc.empirical.checks.choices import applies_on_a_grid
+from boundcalc.empirical.checks.engine import unenforced
 from boundcalc.empirical.checks.observations import Measured
 from boundcalc.empirical.checks.registry import check_of
 from boundcalc.empirical.checks.rows import CheckVerdict
@@ -66,6 +67,8 @@ class Searcher:
         if self._space.fits_slope or self.formula.statement.asymptotic:
             notes.append("it is asymptotic, so no case can refute it, whatever the ratio")
         attempts = tuple(attempt for _, attempt in tried)
+        if attempts[-1].row.verdict is CheckVerdict.VIOLATED:
+            notes += unenforced(self.formula)
         allowance = _SLOPE_ALLOWANCE if self._space.fits_slope else 1
         return SearchReport(self.formula.name, attempts, tuple(notes), allowance)
 

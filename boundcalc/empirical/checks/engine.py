@@ -8,7 +8,7 @@ from typing import Any, cast
 
 from numpy.typing import ArrayLike
 
-from boundcalc.catalogue.catalogue import Catalogue
+from boundcalc.catalogue.catalogue import Catalogue, Formula
 from boundcalc.catalogue.statement import probability_note
 from boundcalc.empirical.checks.exact_values import as_real
 from boundcalc.empirical.checks.experiment import MAX_ROWS, SUPPLIED, Experiment
@@ -16,6 +16,7 @@ from boundcalc.empirical.checks.rates import fitted_rate, main_first
 from boundcalc.empirical.checks.record import Check
 from boundcalc.empirical.checks.registry import check_of
 from boundcalc.empirical.checks.results import CheckResult
+from boundcalc.empirical.checks.rows import CheckVerdict
 from boundcalc.empirical.densities import Density
 from boundcalc.empirical.designs import DESIGNS
 from boundcalc.empirical.domain import CUBE
@@ -41,7 +42,7 @@ def check(
     columns: str | None = None,
     trials: int | None = None,
     seed: int = 0,
-    jobs: int = 1,
+    jobs: int | None = None,
     scheduler: str | None = None,
     progress: Progress | None = None,
     **context: Any,
@@ -64,7 +65,7 @@ def check(
         raise InputError("trials must be a whole number, 1 or more")
     workers = Workers(jobs, scheduler, progress)
     experiment = Experiment(
-        formula, _parameters(asked), kernel_of(asked), design, trials, seed, workers
+        formula, _parameters(asked, formula), kernel_of(asked), design, trials, seed, workers
     )
     if points is not None:
         experiment = _on_points(replace(experiment, header=header, columns=columns), points)
@@ -79,6 +80,8 @@ def _run(record: Check[Any], asked: Experiment) -> CheckResult:
     if (chance := asked.formula.statement.probability) is not None:
         words = "The bound holds {}: a frequency of failure is set beside what that allows."
         notes += (prose(words, probability_note(chance)),)
+    if any(row.verdict is CheckVerdict.VIOLATED for row in rows):
+        notes += unenforced(asked.formula)
     ranges = (key for key, values in experiment.parameters.items() if len(values) > 1)
     varying = main_first([key for key in ranges if key in rows[0].inputs])
     name, quantity = asked.formula.name, asked.formula.quantity
@@ -88,16 +91,26 @@ def _run(record: Check[Any], asked: Experiment) -> CheckResult:
     return record.finish(experiment, result)
 
 
+def unenforced(formula: Formula) -> tuple[str, ...]:
+    """What a counterexample may have ignored: the hypotheses that a user gave in words."""
+    own = (text for entry in formula.statement.rests_on if entry.custom for text in entry.assumes)
+    words = "no experiment can enforce this hypothesis, so see that the case meets it: {}"
+    return tuple(prose(words, text) for text in own)
+
+
 def kernel_of(context: Context) -> Kernel | None:
     if context.kernel is not None:
         require_kernel(context.kernel)
     return cast(Kernel | None, context.kernel)
 
 
-def _parameters(context: Context) -> dict[str, tuple[Any, ...]]:
+def _parameters(context: Context, formula: Formula) -> dict[str, tuple[Any, ...]]:
     catalogue = context.catalogue
     given = {key: _values(catalogue, key, values) for key, values in context.parameters.items()}
     for key, symbol in catalogue.symbols.items():
+        if symbol.role and key in given and key not in formula.statement.parameters:
+            # An author's N is the size of the experiment, even where the bound is in h alone.
+            given.setdefault(catalogue.contents.declared_roles[symbol.role], given.pop(key))
         if context.unit and symbol.scale and key not in SUPPLIED:
             given.setdefault(key, (1,))
     return given

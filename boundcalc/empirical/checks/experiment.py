@@ -141,7 +141,9 @@ class Experiment:
             ratio = as_float(case[key]) / float(truths[key])
             if ratio > 1 if key == "rho_min" else ratio < 1 - 1e-6:
                 verb = "may be" if key.startswith("C_K") else "is"
-                raise InputError(f"{key} {verb} {float(truths[key]):.7g} here; leave it unset")
+                raise InputError(
+                    f"{key} {verb} {estimate_text(float(truths[key]), 7)} here; leave it unset"
+                )
 
     def evaluate(self, case: Case, name: str | None = None) -> Result:
         """The entry, or another, at this case."""

@@ -16,6 +16,7 @@ from boundcalc.empirical.designs import GRIDS, design_in, grid_fill_distance
 from boundcalc.empirical.domain import CUBE, SIMPLEX, Domain
 from boundcalc.empirical.fill.distance import WIDTH, FillDistance, fill_distance_in
 from boundcalc.language.prose import prose
+from boundcalc.numeric.digits import float_text
 
 NOT_RANDOM = "the bound is for independent random points"
 
@@ -132,7 +133,7 @@ class MeasuredDesign:
             lower, upper = (at_most(end, tree, assumed) for end in ends_of(self.fill))
             if not upper:
                 words = "the design's fill distance, ${}$, is above the ${}$ of ${}$ that the bound"
-                numbers = f"{self.fill.upper:.4g}", assumed.enclosure.rounded("nearest", 4)
+                numbers = float_text(self.fill.upper, 4, "up"), assumed.enclosure.rounded("down", 4)
                 reason = prose(f"{words} assumes", *numbers, name)
                 return silent if lower is False else CheckVerdict.INCONCLUSIVE, reason
         return None

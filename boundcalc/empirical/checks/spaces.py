@@ -19,6 +19,7 @@ Options = dict[str, str]
 _SMALL = 20
 _LEAST_ERROR = 3e-4
 _SCALES = ("1/20", "1/4", "1", "4", "100")
+_NORMS = ("1", "1", "1/100", "100")  # A wrong power of the norm is right at 1.
 _USUAL = ("1", "2", "3", "10", "1/2", "1/10", "0", "-1")
 
 # A bound for C^nu is hardest on a Matérn kernel that is barely C^nu: `spare` is how much smoother.
@@ -67,10 +68,13 @@ class CaseSpace:
     def for_entry(self, formula: Formula) -> dict[str, tuple[str, ...]]:
         """The options that matter to this entry, and values for the entry's own symbols."""
         space = {key: tuple(text.split()) for key, text in self.values.items()}
-        if formula.statement.setting["design"] != "any":
+        statement = formula.statement
+        if statement.setting["design"] != "any" or statement.probability is not None:
             space.pop("design", None)  # A bound that assumes a design says nothing of any other.
+        if "f_norm" in statement.parameters and any(entry.custom for entry in statement.rests_on):
+            space["f_norm"] = _NORMS
         settled = {*space, *self.provided.split(), *SUPPLIED, *FILL_DISTANCES}
-        own = sorted(formula.statement.parameters - settled)
+        own = sorted(statement.parameters - settled)
         return space | {key: _values_in(formula.catalogue.symbols[key]) for key in own}
 
 

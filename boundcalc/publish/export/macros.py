@@ -86,11 +86,13 @@ def macros_of(computation: Computation, shared: Context, spell: Mapping[str, str
     context = Context.of(keywords).with_values(computation.parameters)
     shaping = {key: options[key] for key in ("digits", "expand", "steps") if key in options}
     answer: Any = subject
-    if kind == "eval" and (written := context.read(subject, test=None)).op not in TRUTH_OPS:
-        answer = Result.of(written, context.about(written).bind(), DEFAULT_DIGITS)
-        _require_number(answer)
-    elif kind == "eval":
-        shaping.setdefault("digits", DIGITS)
+    if kind == "eval":
+        reader, written = context.reading(subject, test=None)
+        if written.op in TRUTH_OPS:
+            shaping.setdefault("digits", DIGITS)
+        else:
+            answer = Result.of(written, reader.about(written).bind(), DEFAULT_DIGITS)
+            _require_number(answer)
     elif kind != "formula":
         variable, assume = options.get(KINDS[kind], ""), options.get("assume", ())
         limit = {"time_limit": float(options["time_limit"])} if "time_limit" in options else {}

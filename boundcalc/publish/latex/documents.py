@@ -51,7 +51,7 @@ def typeset(
                 said = replace(said, consequences=(), given=(), conditions=())
         # What fails or is undecided is never set as a theorem.
         if form == "theorem" and said.is_asserted and said.outcome is Outcome.ANSWERED:
-            text = theorem(Typesetter(replace(said, opening=""), spell or {}, width), label)
+            text = theorem(said, spell or {}, width, label)
             references = reference_list(sources([said.statement], said.catalogue))
         else:
             setter = Typesetter(said, spell or {}, width)

@@ -1,11 +1,13 @@
 """A passage as a theorem: every hypothesis first, then the claim, with its citation."""
 
-from boundcalc.language.prose import prose
+from collections.abc import Mapping
+from dataclasses import replace
+
+from boundcalc.language.prose import Prose, marked, prose
 from boundcalc.publish.latex.bibliography import citation
 from boundcalc.publish.latex.typesetter import Typesetter, environment
 from boundcalc.publish.latex.widths import text_width
-from boundcalc.publish.passages.passage import Item
-from boundcalc.publish.passages.wording import domains
+from boundcalc.publish.passages.passage import Item, Passage
 
 _BOLD = 1.15  # how much wider than roman type
 _THEOREM_NUMBER = 7.5  # em
@@ -24,7 +26,11 @@ def _provenance(setter: Typesetter) -> list[str]:
     return [setter.prose(text) for text in said]
 
 
-def theorem(setter: Typesetter, label: str = "") -> str:
+def theorem(passage: Passage, spell: Mapping[str, str], width: float, label: str) -> str:
+    let, passage = passage.with_domains()
+    opening = marked(passage.opening)
+    then = f"Then {opening[:1].lower()}{opening[1:]}"
+    setter = Typesetter(replace(passage, opening=""), spell, width)
     passage = setter.passage
     title = setter.prose(passage.entry.title) if passage.entry else ""
     cited = citation(passage.entry, passage.catalogue) if passage.entry else ""
@@ -32,7 +38,6 @@ def theorem(setter: Typesetter, label: str = "") -> str:
     inside, outside = list(filter(None, [title, cited])), []
     while _BOLD * text_width(heading := "; ".join(inside)) > setter.width - _THEOREM_NUMBER:
         outside.append(inside.pop(0).rstrip(".") + ".")
-    let = domains(passage.catalogue, passage.statement, passage.given)
     lines = [r"\sloppy", " ".join(outside), setter.prose(let)]
     hypotheses = [Item(None, text) for text in passage.statement.assumes]
     hypotheses += [Item(chain, "") for chain in passage.conditions]
@@ -43,7 +48,7 @@ def theorem(setter: Typesetter, label: str = "") -> str:
             for (chain, words), end in zip(hypotheses, ends, strict=True)
         ]
         lines += ["Suppose that", setter.items(ended)]
-    lines += ["Then"] if any(lines[2:]) else []
+    lines += [setter.prose(Prose.from_marked(then if any(lines[2:]) else opening))]
     lines += setter.displayed(label, conditions=False)
     lines += [*map(setter.prose, passage.remarks), *_provenance(setter)]
     stated = environment("theorem", list(filter(None, lines)), f"[{{{heading}}}]" * bool(heading))

@@ -261,7 +261,11 @@ class Typesetter:
         clauses = list(filter(None, [*clauses, f"where {listed(defined)}" if defined else ""]))
         comma = "," * (bool(clauses) and clauses[0].startswith(("provided", "where")))
         sentence = f"{' '.join(filter(None, lead))}{comma} {', '.join(clauses)}".strip()
-        after = [self.prose(passage.heading), *steps, *map(self.prose, passage.remarks)]
+        after = [
+            self.prose(passage.heading) * bool(steps),
+            *steps,
+            *map(self.prose, passage.remarks),
+        ]
         if more := " ".join(filter(None, after)):
             sentence = f"{sentence.removesuffix('.')}. {more}".removeprefix(". ")
         return self._breakable(sentence)

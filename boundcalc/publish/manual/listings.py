@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from boundcalc.answers.answer import Answer
-from boundcalc.answers.document import Table
+from boundcalc.answers.document import Document, Table
 from boundcalc.catalogue.catalogue import Catalogue, Formula
 from boundcalc.errors import unknown
 from boundcalc.language.prose import maths, prose
@@ -24,6 +24,13 @@ class Listing(Answer):
 
     def as_dict(self) -> dict[str, Any]:
         return {f"{self.of}s": [dict(zip(self.columns, row, strict=True)) for row in self.rows]}
+
+    def as_document(self) -> Document:
+        """A terminal has room for a name and one column of words."""
+        if self.of != "formula":
+            return [self.as_table()]
+        rows = [(name, f"{title} ({kind}; {source})") for name, kind, title, source in self.rows]
+        return [Table(("name", "title (kind; source)"), rows)]
 
     def as_table(self) -> Table:
         return Table(self.columns, self.rows)

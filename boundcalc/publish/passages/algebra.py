@@ -12,8 +12,9 @@ from boundcalc.publish.passages.evaluations import refusal
 from boundcalc.publish.passages.passage import Item, Passage
 from boundcalc.publish.passages.unfolding import Unfolding
 from boundcalc.publish.passages.values import given
-from boundcalc.publish.passages.wording import caveats, domains, sentence
+from boundcalc.publish.passages.wording import caveats, sentence
 from boundcalc.symbolic.algebra.answer import SymbolicAnswer
+from boundcalc.symbolic.algebra.borrowed_ranges import BorrowedRanges
 from boundcalc.symbolic.algebra.simplified import Simplified
 from boundcalc.symbolic.asymptotics.results import Asymptotic
 from boundcalc.symbolic.proving.results import Proof, ProofVerdict, Step
@@ -40,12 +41,18 @@ def algebra_passage(answer: SymbolicAnswer, expand: Iterable[str], steps: bool) 
             keeps_defaults = unfold.defaults.keys() >= answer.statement.defaults.keys()
             right = short if short and keeps_defaults else tree
             claim = relation(unfold(answer.written), "=", unfold(right))
-            return _claiming(claim, answer, answer.provisos, passage, unfold)
+            return _claiming(claim, answer, _provisos(answer), passage, unfold)
         case Asymptotic() if answer.tree or answer.bound:
             return _asymptotic(answer, passage, unfold)
     passage = refusal(passage, answer.conditions, unfold, "formula")
     impossible = ["No values of the unset symbols meet its conditions."] * (not passage.items)
     return replace(passage, remarks=[*impossible, *remarks])
+
+
+def _provisos(answer: Simplified | Asymptotic, *moving: str) -> list[Node]:
+    """With the ranges that a paper gives to the letters written, which the result may need."""
+    ranges = BorrowedRanges(answer.catalogue, [answer.written], {*answer.parameters, *moving})
+    return [*ranges.limits, *answer.provisos]
 
 
 def _claiming(
@@ -58,7 +65,7 @@ def _claiming(
     """The claim, under the answer's open conditions and the user's assumptions."""
     conditions = unfold.open_conditions(answer.conditions)
     conditions += [chain_of(unfold(test)) for test in (*answer.assumptions, *provisos)]
-    return replace(passage, claims=[claim], conditions=conditions).defined(unfold)
+    return replace(passage, claims=[claim], conditions=[*dict.fromkeys(conditions)]).defined(unfold)
 
 
 def _asymptotic(answer: Asymptotic, passage: Passage, unfold: Unfolding) -> Passage:
@@ -79,7 +86,7 @@ def _asymptotic(answer: Asymptotic, passage: Passage, unfold: Unfolding) -> Pass
     if answer.has_limit is False:
         remarks.append("There is no limit, since those from above and from below differ.")
     return replace(
-        _claiming(claim, answer, answer.provisos, passage, unfold),
+        _claiming(claim, answer, _provisos(answer, answer.variable), passage, unfold),
         qualifier=answer.where,
         remarks=[*remarks, *passage.remarks],
         outcome=answer.outcome,
@@ -127,8 +134,7 @@ def _proof(proof: Proof, passage: Passage, unfold: Unfolding, steps: bool) -> Pa
         remarks.append(sentence("It is proved where {}", join(" and ", proof.needs)))
     passage = replace(passage, qualifier=proof.where, remarks=[*remarks, *passage.remarks])
     if proof:
-        let = domains(proof.catalogue, proof.statement, passage.given)
-        return replace(passage, opening=let and prose("{} Then", let))
+        return replace(passage, states_domains=True)
     if proof.verdict is ProofVerdict.UNDECIDED:
         return passage.unasserted("It is undecided whether", proof.outcome)
     if witness := given(proof.witness or {}, unfold):

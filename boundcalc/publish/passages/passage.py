@@ -8,11 +8,12 @@ from boundcalc.answers.statuses import Outcome
 from boundcalc.catalogue.catalogue import Catalogue
 from boundcalc.catalogue.records import Entry
 from boundcalc.catalogue.statement import Statement
-from boundcalc.language.prose import join
+from boundcalc.language.grammar import parse_test
+from boundcalc.language.prose import join, prose
 from boundcalc.language.tree import bound_names, subtrees
 from boundcalc.publish.passages.chains import Chain, chain_of, relation
 from boundcalc.publish.passages.unfolding import Unfolding
-from boundcalc.publish.passages.wording import caveats, in_sentences, is_probability
+from boundcalc.publish.passages.wording import caveats, domains, in_sentences, is_probability
 
 DIGITS = 3  # of a quoted value, unless more are asked for
 
@@ -33,6 +34,7 @@ class Passage:
     claims: Sequence[Chain] = ()
     entry: Entry | None = None  # the entry that it states, for a title and a citation
     opening: str = ""  # the words before the claims
+    states_domains: bool = False  # the parameters' domains come first, as in any theorem
     is_asserted: bool = True  # False where the opening denies the claims, or asks about them
     qualifier: str = ""  # the words after them, such as "as d -> oo"
     consequences: Sequence[Chain] = ()  # what a solution gives
@@ -60,8 +62,19 @@ class Passage:
         """With the definition of each name that it shows."""
         return replace(self, definitions=unfold.definitions(self.chains, but))
 
+    def with_domains(self) -> tuple[str, "Passage"]:
+        """A sentence on the domains, and the passage without the conditions that repeat it."""
+        free = self.statement.parameters - {chain.first.value for chain in self.given}
+        symbols = [symbol for key, symbol in self.catalogue.symbols.items() if key in free]
+        said = {chain_of(parse_test(limit)) for symbol in symbols for limit in symbol.limits}
+        others = [chain for chain in self.conditions if chain not in said]
+        return domains(symbols), replace(self, conditions=others, states_domains=False)
+
     def worded(self) -> "Passage":
         """With its probability straight after the claim, where that reads well."""
+        if self.states_domains:
+            let, rest = self.with_domains()
+            return replace(rest, opening=let and prose("{} Then", let)).worded()
         chances = [text for text in self.remarks if is_probability(text)]
         if len(chances) == 1 and self.claims and self.is_asserted and not self.consequences:
             qualifier = join(", ", filter(None, [self.qualifier, *chances]))

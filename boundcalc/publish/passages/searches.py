@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from boundcalc.language.grammar import parse
 from boundcalc.language.latex import quoted
-from boundcalc.language.prose import prose
+from boundcalc.language.prose import maths, prose
 from boundcalc.language.symbols import Symbol
 from boundcalc.language.tree import Node, as_fraction, name, number
 from boundcalc.numeric.enclosures import enclose
@@ -14,7 +14,7 @@ from boundcalc.publish.passages.evaluations import result_passage
 from boundcalc.publish.passages.passage import Item, Passage
 from boundcalc.publish.passages.unfolding import Unfolding
 from boundcalc.publish.passages.values import as_typed, given, times
-from boundcalc.publish.passages.wording import caveats, sentence
+from boundcalc.publish.passages.wording import caveats, is_probability, listed, sentence
 from boundcalc.symbolic.algebra.borrowed_ranges import BorrowedRanges
 from boundcalc.symbolic.solving.solutions import Optimum, Solution, SolutionStatus
 
@@ -35,11 +35,17 @@ def _searched(
     return Passage(catalogue, unfold.statement, given=values, remarks=remarks), unfold
 
 
+def _assumed(answer: Solution | Optimum, unfold: Unfolding) -> list[Chain]:
+    return [chain_of(unfold(test)) for test in getattr(answer, "assumptions", ())]
+
+
 def _unanswered(
-    answer: Solution | Optimum, passage: Passage, opening: str, claim: Chain
+    answer: Solution | Optimum, passage: Passage, opening: str, claim: Chain, unfold: Unfolding
 ) -> Passage:
-    remarks = [sentence("The reason: {}", answer.reason), *passage.remarks]
-    return replace(passage, claims=[claim], remarks=remarks).unasserted(opening, answer.outcome)
+    others = (remark for remark in passage.remarks if not is_probability(remark))
+    remarks = [sentence("The reason: {}", answer.reason), *others]
+    said = replace(passage, claims=[claim], remarks=remarks, conditions=_assumed(answer, unfold))
+    return said.unasserted(opening, answer.outcome).defined(unfold)
 
 
 def _solution_value(solution: Solution, symbol: Symbol, digits: int | None) -> Chain:
@@ -47,9 +53,11 @@ def _solution_value(solution: Solution, symbol: Symbol, digits: int | None) -> C
     value = solution.value
     assert value is not None
     shown = quoted(str(solution.text)) if type(value) is int else as_typed(value)
+    # An end that an assumption has set is no end of the parameter's domain, which a reader knows.
+    lower, upper = (None, None) if solution.assumptions else (symbol.lower, symbol.upper)
     for run in solution.holds:
-        upwards = run.first == value != run.last and run.last in (None, symbol.upper)
-        if upwards or (run.last == value != run.first and run.first in (None, symbol.lower)):
+        upwards = run.first == value != run.last and run.last in (None, upper)
+        if upwards or (run.last == value != run.first and run.first in (None, lower)):
             if digits:
                 way = "up" if upwards else "down"
                 shown = times(enclose(number(value), {}, digits).rounded(way))
@@ -81,7 +89,7 @@ def solution_passage(solution: Solution, digits: int | None, expand: Iterable[st
             SolutionStatus.UNBOUNDED: "There is no {1} ${0}$ among those that give",
         }.get(solution.status, "No ${0}$ meets the conditions and gives")
         opening = prose(words, unknown, solution.extreme)
-        return _unanswered(solution, passage, opening, target).defined(unfold)
+        return _unanswered(solution, passage, opening, target, unfold)
     conditions = unfold.open_conditions(solution.conditions)
     if solution.status is SolutionStatus.FORMULA:
         fixed = {*solution.parameters, unknown}
@@ -101,11 +109,11 @@ def optimum_passage(optimum: Optimum, digits: int, expand: Iterable[str]) -> Pas
         passage, unfold = _searched(optimum, optimum.written, expand)
         verdict = "It is undecided which" if optimum.status is SolutionStatus.UNDECIDED else "No"
         opening = prose("{} ${}$ attains the {} of", verdict, optimum.unknown, optimum.goal)
-        return _unanswered(optimum, passage, opening, Chain(unfold(optimum.written))).defined(
-            unfold
-        )
+        return _unanswered(optimum, passage, opening, Chain(unfold(optimum.written)), unfold)
     passage = result_passage(optimum.result, digits, expand)
     gives = optimum.goal if optimum.is_sharp else "best guarantee"
-    words = "Among the admissible values, ${} = {}$ gives the {}."
-    best = prose(words, optimum.unknown, optimum.text, gives)
+    assumed = getattr(optimum, "assumptions", ())
+    among = prose(" with {}", listed([*map(maths, assumed)])) if assumed else ""
+    words = "Among the admissible values{}, ${} = {}$ gives the {}."
+    best = prose(words, among, optimum.unknown, optimum.text, gives)
     return replace(passage, remarks=[best, *passage.remarks])

@@ -26,7 +26,7 @@ def content(
     has_values = bool(context.parameters or context.unit or context.kernel)
     is_formula = isinstance(subject, str | Node | Formula) or hasattr(subject, "free_symbols")
     if is_formula:
-        written = context.read(subject, test=None)
+        context, written = context.reading(subject, test=None)
         context = context.about(written)
         if not (has_values or steps) and digits is None:
             return formula_passage(Unfolding(context.catalogue, written, expand=expand))

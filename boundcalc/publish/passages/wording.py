@@ -3,13 +3,11 @@
 from collections.abc import Iterable, Sequence
 
 from boundcalc.answers.notes import NoteKind, kind_of, without
-from boundcalc.catalogue.catalogue import Catalogue
 from boundcalc.catalogue.statement import Statement, probability_note
 from boundcalc.language.grammar import parse_test
 from boundcalc.language.prose import Prose, join, marked, maths, prose
 from boundcalc.language.symbols import Symbol
 from boundcalc.language.tree import Node
-from boundcalc.publish.passages.chains import Chain
 
 # A passage says these in its own way, or is no place for them.
 _UNWANTED = (
@@ -52,10 +50,9 @@ def _tie(test: Node) -> Prose:
     return prose("({})", join(" or ", test.args)) if test.op == "or" else maths(test)
 
 
-def domains(catalogue: Catalogue, statement: Statement, given: Iterable[Chain]) -> str:
-    """A sentence that gives the free parameters their domains."""
-    free = statement.parameters - {chain.first.value for chain in given}
-    symbols = [symbol for symbol in catalogue.symbols.values() if symbol.name in free]
+def domains(symbols: Sequence[Symbol]) -> str:
+    """A sentence that gives these parameters their domains."""
+    free = {symbol.name for symbol in symbols}
     whole = [_range(symbol) for symbol in symbols if symbol.integer]
     real = [_range(symbol) for symbol in symbols if symbol.limits and not symbol.integer]
     ties = (parse_test(text) for symbol in symbols for text in symbol.requires)
