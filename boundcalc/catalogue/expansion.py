@@ -96,8 +96,13 @@ class Expander:
 
     def substitute_written(self, written: Node, values: Mapping[str, Node]) -> Node:
         """Substitute under the names of entries too: with nu = 2, P becomes P(nu = 2)."""
-        if written.binds:
-            values = {key: value for key, value in values.items() if key != written.binds}
+        if index := written.binds:
+            inner = {key: value for key, value in values.items() if key != index}
+            while any(index in inner[key].names for key in inner.keys() - {written.binds}):
+                index += "_"  # It must not capture a name in a value.
+                inner[written.binds] = name(index)
+            ends = (self.substitute_written(end, values) for end in written.outer_args)
+            return Node(written.op, (self.substitute_written(written.args[0], inner), *ends), index)
         is_at = written.op == "at"
         entry, own = (written.value[0], self.values_in(written)) if is_at else (written.value, {})
         args = [self.substitute_written(arg, values) for arg in written.args]
@@ -291,14 +296,10 @@ def _for_all(condition: Condition, index: str, first: Node, last: Node) -> Condi
     obligation = condition.obligation
     if index not in obligation.names:
         return condition
-    if last.op != "oo":
-        failures = Node(
-            "sum", (call("cases", obligation, number(0), number(1)), first, last), index
-        )
-        return replace(condition, test=call("eq", failures, number(0)), guard=None)
-    if condition.domain:
-        return replace(condition, test=substitute(obligation, {index: first}), guard=None)
-    raise InputError(f"{condition} cannot be checked at every {index} of an infinite sum")
+    # In an infinite sum the failures are weighted, so that their total is finite.
+    weight = call("pow", number(2), call("neg", name(index))) if last.op == "oo" else number(1)
+    failures = Node("sum", (call("cases", obligation, number(0), weight), first, last), index)
+    return replace(condition, test=call("eq", failures, number(0)), guard=None)
 
 
 def _throughout(condition: Condition, integral: Node) -> list[Condition]:

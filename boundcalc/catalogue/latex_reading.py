@@ -20,6 +20,8 @@ from boundcalc.language.tree import Node
 
 # Letters that every author uses: a star, a prime or a running index does not point to a paper.
 _COMMON_LETTER = re.compile(r"[A-Za-z]+_(?:star|prime|[ijkn])")
+# What `latex` prints under a bound that may fail. It is a sentence, and no part of the formula.
+_PROBABILITY = re.compile(r",\s*\\\\\s*&\\text\{with probability at least \$[^$]*\$[^{}$]*\}")
 
 
 @lru_cache(maxsize=16)
@@ -99,7 +101,7 @@ def latex_tree(
     \lambda is a parameter spelt so if that is among them or behind an entry among them, behind an
     entry that the text spells, or in `paper`. Otherwise it is the free letter of that name.
     """
-    contents = catalogue.contents
+    contents, text = catalogue.contents, _PROBABILITY.sub("", text)
     papers = {*contents.papers, *contents.scopes}
     if paper and paper not in papers:
         raise unknown("paper", paper, papers)

@@ -21,13 +21,13 @@ from boundcalc.catalogue.scopes import (
 )
 from boundcalc.errors import InputError, excerpt, unknown
 from boundcalc.language.functions import RESERVED
+from boundcalc.language.grammar import parse, parse_any, parse_test, without_orders
 from boundcalc.language.latex_input import is_latex
 from boundcalc.language.letters import is_letter
 from boundcalc.language.prose import Prose, join, latex_maths, maths
 from boundcalc.language.spelling import checked_spelling
 from boundcalc.language.symbols import Symbol
 from boundcalc.language.text import to_text
-from boundcalc.language.tree import Node
 
 _NAME_KEYS = ("sharpens", "tail_for", "once_set", "fallback", "follows", "symbol", "threshold")
 
@@ -158,7 +158,7 @@ class ScopedFile:
                 return text
             with located(key):
                 if not is_latex(text, known):
-                    return to_text(_parsed(text, key == "requires"))
+                    return to_text(parse_test(text) if key == "requires" else parse(text))
                 from boundcalc.language.latex_input.reader import read_tree
 
                 return to_text(read_tree(text, self._macros, spelled, test=key == "requires"))
@@ -274,14 +274,7 @@ def _expanded(text: str, macros: Mapping[str, Any]) -> str:
     return re.sub(r"\0(?=[A-Za-z])", " ", "".join(spaced)).replace("\0", "")
 
 
-def _parsed(text: str, is_test: bool) -> Node:
-    from boundcalc.language.grammar import parse, parse_test  # The built-in files need no parser.
-
-    return parse_test(text) if is_test else parse(text)
-
-
 def _is_formula(text: str) -> bool:
-    for is_test in (False, True):
-        with suppress(InputError):
-            return bool(_parsed(text, is_test))
+    with suppress(InputError):
+        return bool(without_orders(parse_any(text)))
     return False

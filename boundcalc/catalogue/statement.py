@@ -10,11 +10,7 @@ from boundcalc.catalogue.roles import Role
 from boundcalc.language.grammar import parse_test
 from boundcalc.language.prose import Prose, join
 from boundcalc.language.symbols import Symbol
-from boundcalc.language.tree import (
-    Node,
-    call,
-    is_reflexive,
-)
+from boundcalc.language.tree import Node, call, is_reflexive
 
 
 @dataclass(frozen=True)

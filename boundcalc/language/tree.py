@@ -17,6 +17,7 @@ MAX_SIZE = 20_000
 
 COMPARISONS = {"lt": "<", "le": "<=", "eq": "==", "ne": "!=", "ge": ">=", "gt": ">"}
 OPPOSITES = {"lt": "ge", "le": "gt", "eq": "ne", "ne": "eq", "ge": "lt", "gt": "le"}
+MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}  # with the sides exchanged
 # Comparisons up to a constant factor. Only `prove` takes them, so they are not among the truths.
 ORDER_RELATIONS = {"lesssim": "<~", "gtrsim": ">~", "asymp": "≍"}
 TRUTH_OPS = frozenset({*COMPARISONS, "and", "or", "not"})
@@ -152,6 +153,11 @@ def difference(left: Node, right: Node) -> Node:
 
 def negated(test: Node) -> Node:
     return call(OPPOSITES[test.op], *test.args) if test.op in OPPOSITES else call("not", test)
+
+
+def ordered_sides(test: Node) -> tuple[Node, ...]:
+    """The smaller and the larger side of an inequality; nothing for any other tree."""
+    return test.args[:: 1 if test.op[0] == "l" else -1] if test.op in MIRRORED else ()
 
 
 def joined(op: str, parts: list[Node]) -> Node:

@@ -67,3 +67,23 @@ def test_the_power_law_does_not_pass_for_a_kernels_spectrum(run, refused):
     assert "eigenvalues" in refused(f"eval effective_dimension {flags} --beta 10 --zeta 0")
     assert "effective_dimension" not in run(f"eval {flags} --beta 10 --zeta 0").out
     assert run(f"eval effective_dimension {flags} --spectrum 1/i^2").status == 0
+
+
+@pytest.fixture
+def binders(tmp_path):
+    path = tmp_path / "mine.toml"
+    path.write_text(
+        "format = 2\n[symbols]\np = {above = 0, at_most = 1}\nx = {}\n"
+        '[decay]\nexpr = "exp(-p)"\n[multiple]\nexpr = "sum(k*x, k, 1, 3)"'
+    )
+    return bc.load(path)
+
+
+def test_a_domain_holds_at_every_index_of_an_infinite_sum(binders):
+    assert bc.evaluate("sum(decay(p = k), k, 1, oo)", catalogue=binders).status == "invalid"
+    assert bc.evaluate("sum(decay(p = 1/k)/k^2, k, 1, oo)", catalogue=binders).status == "valid"
+
+
+def test_an_index_captures_no_substituted_letter(binders):
+    printed = bc.latex("multiple(x = k)", catalogue=binders, form="math")
+    assert float(bc.evaluate(printed, k=5).value) == 1 * 5 + 2 * 5 + 3 * 5

@@ -148,8 +148,7 @@ def test_refusals(latex, message):
 @pytest.mark.parametrize("key", CATALOGUE)
 def test_every_entry_reads_back(key):
     formula = CATALOGUE[key]
-    # A probability is a sentence after the formula, and no part of it.
-    printed = re.sub(r", \\\\\s+&\\text\{with probability.*", "", bc.latex(key, form="math"))
+    printed = bc.latex(key, form="math")
     tree = read(printed, paper=formula.entry.paper)
     assert normal(tree.args[1]) is normal(
         CATALOGUE.inline(formula.written, expanded(tree, formula))

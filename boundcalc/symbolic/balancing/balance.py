@@ -2,17 +2,16 @@
 
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import reduce
 
 from boundcalc.catalogue.statement import conjuncts
-from boundcalc.errors import BoundcalcError, InputError, UndecidedError, excerpt
+from boundcalc.errors import InputError, UndecidedError, excerpt
 from boundcalc.language.prose import prose
 from boundcalc.language.text import to_text
-from boundcalc.language.tree import Node, call, number
+from boundcalc.language.tree import Node, as_fraction, call, name, number, ordered_sides, subtrees
 from boundcalc.numeric.context import Context
-from boundcalc.numeric.enclosures import DEFAULT_DIGITS, with_numbers
+from boundcalc.numeric.enclosures import with_numbers
 from boundcalc.numeric.normal_form.region import Unsure
 from boundcalc.numeric.value_lists import is_range
 from boundcalc.runtime.precision import working_precision
@@ -26,7 +25,6 @@ from boundcalc.symbolic.solving.solutions import SolutionStatus
 from boundcalc.symbolic.solving.unknowns import line_of, needing_values
 
 MAX_UNKNOWNS = 6
-_GLANCE_SECONDS = 2.0
 
 
 def read_varying(written: Node, context: Context, keys: Sequence[str]) -> Reading:
@@ -65,6 +63,10 @@ def balance(
     if rate_in and goal != "minimum":
         raise InputError("--rate-in finds the least order; to maximise, give the reciprocal")
     reading = read_varying(written, context, keys)
+    if meant := [key for key in unknowns if _is_meant_positive(reading.question, key, rate_in)]:
+        signs = [call("gt", name(key), number(0)) for key in meant]
+        context = context.about(written, assume=signs)
+        reading = read_varying(written, context, keys)
     symbols = reading.question.symbols
     unset, found, reason = symbols.keys() - set(unknowns), BestChoices(), ""
     status = SolutionStatus.FORMULA if unset else SolutionStatus.SOLVED
@@ -111,12 +113,21 @@ def balance(
     )
 
 
-def closed_form_of(written: Node, context: Context, unknown: str, goal: str) -> Balance | None:
-    """The exact optimum with numbers for the rest, if a short look finds it."""
-    with suppress(BoundcalcError):
-        found = balance(written, context, [unknown], None, goal, DEFAULT_DIGITS, _GLANCE_SECONDS)
-        return found if found.tree and not found.provisos else None
-    return None
+def _is_meant_positive(question: Question, key: str, rate_in: str | None) -> bool:
+    """An unknown with no lower end is, if it has an order or the bound needs that to be defined."""
+    symbol, x = question.symbols[key], name(key)
+    is_limited = any(x in ordered_sides(test)[1:] for test in question.hypotheses)
+    if is_limited or symbol.lower is not None or (symbol.upper is not None and symbol.upper <= 0):
+        return False
+    no_negative = no_zero = bool(rate_in)
+    for node in subtrees(question.tree) if len(question.symbols) > 1 else ():
+        inside = subtrees(node.args[node.op == "div"]) if node.args else []
+        if x in inside and {part.op for part in inside} <= {"name", "number", "mul", "div"}:
+            exponent = as_fraction(node.args[1]) if node.op == "pow" else None
+            is_whole = exponent is not None and exponent.denominator == 1
+            no_negative |= node.op in ("log", "sqrt", "pow") and not is_whole
+            no_zero |= node.op in ("log", "div", "pow") and (exponent or 0) <= 0
+    return no_negative and no_zero
 
 
 def _find(

@@ -4,15 +4,25 @@ In logarithms this is a linear program, and Fourier-Motzkin elimination solves i
 max(A x^p, B x^-q) >= (A^q B^p)^(1/(p + q)) at every x > 0, with equality where the two agree.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from fractions import Fraction
 from typing import NamedTuple
 
 from boundcalc.errors import UndecidedError
 from boundcalc.language.grammar import parse_test
 from boundcalc.language.prose import prose
-from boundcalc.language.tree import Node, call, difference, name, number, substitute, subtrees
+from boundcalc.language.tree import (
+    MIRRORED,
+    Node,
+    call,
+    difference,
+    name,
+    number,
+    ordered_sides,
+    substitute,
+    subtrees,
+)
 from boundcalc.numeric.normal_form.forms import ONE, ZERO, Form, variable
 from boundcalc.numeric.normal_form.hypotheses import as_fact
 from boundcalc.numeric.normal_form.region import Unsure
@@ -21,7 +31,7 @@ from boundcalc.numeric.normal_form.trees import plain
 from boundcalc.symbolic.algebra.question import Question
 from boundcalc.symbolic.balancing.results import BestChoices, Case, Eventually, Move
 from boundcalc.symbolic.balancing.setting import apart, eventually, terms_of
-from boundcalc.symbolic.balancing.terms import LEVELS, Term, Terms
+from boundcalc.symbolic.balancing.terms import LEVELS, Term
 from boundcalc.symbolic.proving.search import ProofSearch
 
 _MAX_ROWS = 400
@@ -35,8 +45,7 @@ class _Row(NamedTuple):
     sources: tuple[Term | Node, ...]  # the terms of the bound, and the hypotheses, that gave it
 
 
-@dataclass(frozen=True)
-class _Solved:
+class _Solved(NamedTuple):
     choices: tuple[Term, ...]
     rate: Term
     verdicts: tuple[tuple[Node, Eventually], ...]
@@ -47,26 +56,40 @@ def balance_orders(question: Question, unknowns: Sequence[str], key: str) -> Bes
     for unknown in unknowns:
         question.region(ProofSearch()).require(variable(unknown), True)
     logged = {k for node in subtrees(question.tree) if node.op == "log" for k in node.names}
-    plain_sides = dict.fromkeys(unknowns, 0)
     if len(unknowns) > 1 or unknowns[0] not in logged:
-        return _ExponentProgram(question, terms_of(question, key, plain_sides)).finding()
-    symbol = question.symbols[unknowns[0]]
-    if not symbol.integer and (symbol.lower or 0) < 1:
-        with suppress(Unsure):
-            return _ExponentProgram(question, terms_of(question, key, {symbol.name: -1})).finding()
-    return _ExponentProgram(question, terms_of(question, key, {symbol.name: 1})).finding()
+        return _ExponentProgram(question, key, dict.fromkeys(unknowns, 0)).finding()
+    symbol, programs, failures = question.symbols[unknowns[0]], [], []
+    has_small = not symbol.integer and (symbol.lower or 0) < 1
+    has_large = not has_small or symbol.upper is None or symbol.upper > 2
+    for side in [-1] * has_small + [1] * has_large:
+        try:
+            program = _ExponentProgram(question, key, {symbol.name: side})
+            program.cases.split(program.has_order)
+            programs.append(program)
+            return program.finding()
+        except Unsure as unsure:
+            failures.append(unsure)
+    # No power of n is best. A constant is, if it is so on each side where the bound has an order.
+    if found := [program.finding(is_constant=True) for program in programs]:
+        return found[0]
+    raise failures[0]
 
 
 class _ExponentProgram:
-    def __init__(self, question: Question, terms: Terms) -> None:
+    def __init__(self, question: Question, key: str, sides: Mapping[str, int]) -> None:
+        terms = terms_of(question, key, sides)
         self.question, self.terms, self.cases = question, terms, terms.cases
         self.form = form_of(question.tree, terms.region)
-        limits = (parse_test(text) for k in terms.sides for text in question.symbols[k].limits)
+        limits = [parse_test(text) for k in sides for text in question.symbols[k].limits]
+        limits += [parse_test(f"{k} >= 1") for k in sides if question.symbols[k].integer]
         self.tests = list(dict.fromkeys([*apart(question, terms.moving)[1], *limits]))
 
-    def finding(self) -> BestChoices:
+    def has_order(self) -> bool:
+        return bool(self.terms.of(self.form))
+
+    def finding(self, is_constant: bool = False) -> BestChoices:
         terms, found = self.terms, []
-        for test, solved in self.cases.split(self._solve):
+        for test, solved in self.cases.split(self._constant if is_constant else self._solve):
             when = test if isinstance(test, Node) else None
             if solved is None:
                 found.append(Case(when, {}, None))
@@ -87,11 +110,10 @@ class _ExponentProgram:
     def _limits(self, test: Node) -> list[Term] | None:
         """Terms that are at most 1 in order where the test holds; it does where they are o(1)."""
         terms, test = self.terms, plain(test)
-        if test.op not in ("lt", "le", "gt", "ge") or test.names.isdisjoint(terms.sides):
+        if test.op not in MIRRORED or test.names.isdisjoint(terms.sides):
             return None
         with suppress(Unsure):
-            larger, smaller = test.args if test.op in ("gt", "ge") else test.args[::-1]
-            sides = [form_of(side, terms.region) for side in (larger, smaller)]
+            sides = [form_of(side, terms.region) for side in ordered_sides(test)[::-1]]
             if sides[1] is ZERO or sides[0] is ZERO:
                 gap = form_of(difference(*test.args), terms.region)
                 sides = list(as_fact(test.op, gap).form.sides)
@@ -140,6 +162,21 @@ class _ExponentProgram:
         self._confirm_logarithms(chosen, [*sources], limits, rate)
         choices = tuple(chosen[terms.place(unknown)] for unknown in terms.sides)
         return _Solved(choices, rate, self._verdicts(limits, chosen), sources)
+
+    def _constant(self) -> _Solved:
+        """The choice x ≍ 1, if one of the largest terms there only grows as x moves away."""
+        terms = self.terms
+        ((unknown, side),) = terms.sides.items()
+        place, every = terms.place(unknown), terms.of(self.form)
+        rate = terms.largest(self._at(term, {}) for term in every)
+        for term in every:
+            is_rising = self.cases.leads([term[place] * side, term[place + 1]], False)
+            if self._at(term, {}) == rate and self.cases.holds(is_rising):
+                edge = {unknown: number(Fraction(2) ** side)}
+                if all(eventually(substitute(test, edge), terms) for test in self.tests):
+                    verdicts = tuple((test, Eventually.HOLDS) for test in self.tests)
+                    return _Solved((terms.one,), rate, verdicts, (term,))
+        raise Unsure(None, self.question.tree)
 
     def _unlogged(self, term: Term) -> Term:
         """With log n for |log x|, which `_confirm_logarithms` justifies."""

@@ -7,17 +7,28 @@ nearest to r. So is the larger of a rising and a falling function that meet at r
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from boundcalc.errors import UndecidedError
 from boundcalc.language.grammar import parse_test
 from boundcalc.language.prose import prose
-from boundcalc.language.tree import Node, call, difference, name, number, substitute
+from boundcalc.language.tree import (
+    MIRRORED,
+    Node,
+    call,
+    difference,
+    name,
+    number,
+    replaced,
+    substitute,
+    subtrees,
+)
 from boundcalc.numeric.normal_form.forms import ONE, ZERO, Form, product, variable
 from boundcalc.numeric.normal_form.hypotheses import as_fact, given, solved
 from boundcalc.numeric.normal_form.polynomials import factored
 from boundcalc.numeric.normal_form.powers import exponential, inverse, logarithm, power
-from boundcalc.numeric.normal_form.presentation import shortened, shortest
+from boundcalc.numeric.normal_form.presentation import presented, shortened, shortest, tidy
 from boundcalc.numeric.normal_form.region import End, Fact, Region, Unsure
 from boundcalc.numeric.normal_form.rewriting import form_of, truth
 from boundcalc.symbolic.algebra.calculus import derivative
@@ -26,6 +37,7 @@ from boundcalc.symbolic.balancing.results import BestChoices, Case, Move
 from boundcalc.symbolic.balancing.setting import apart
 from boundcalc.symbolic.proving.possibility import is_possible, refuse_contradiction
 from boundcalc.symbolic.proving.search import ProofSearch
+from boundcalc.symbolic.solving.collecting import by_unknown
 
 _LONGEST_SHOWN = 80
 
@@ -50,6 +62,7 @@ def balance_exactly(question: Question, unknowns: Sequence[str], sign: int) -> B
     search = ProofSearch()
     refuse_contradiction(question, question.region(search))
     waiting = sorted(unknowns, key=lambda key: question.symbols[key].integer)
+    logs = [n for n in subtrees(question.tree) if n.op == "log" and n.names.isdisjoint(unknowns)]
     choices: dict[str, Node] = {}
     moves: list[Move] = []
     while waiting:
@@ -62,11 +75,20 @@ def balance_exactly(question: Question, unknowns: Sequence[str], sign: int) -> B
     region = question.region(search)
     with suppress(NoPointError):
         if is_possible(question, region):
-            choices = {key: shortened(choices[key], region) for key in unknowns}
-            return BestChoices(
-                (Case(None, choices, question.tree, moves=tuple(moves)),), stage.provisos
-            )
+            shown = partial(_with_logarithms, logs, region)
+            steps = tuple(move._replace(trees=tuple(map(shown, move.trees))) for move in moves)
+            choices = {key: shown(shortened(choices[key], region)) for key in unknowns}
+            case = Case(None, choices, shown(question.tree), moves=steps)
+            return BestChoices((case,), stage.provisos)
     raise NoClosedFormError("the best value of the formula was not shown to meet the conditions")
+
+
+def _with_logarithms(logs: list[Node], region: Region, tree: Node) -> Node:
+    """With the author's log(2/delta) again, where the normal form has log(2) - log(delta)."""
+    for log in logs:
+        with suppress(Unsure):
+            tree = replaced(tree, tidy(form_of(log, region), region), log)
+    return presented(tree, region) if logs and tree.names <= region.symbols.keys() else tree
 
 
 def _next_stage(
@@ -107,7 +129,7 @@ class _Line:
 
     def _end(self, test: Node) -> End | None:
         with suppress(Unsure):
-            if test.op in ("lt", "le", "gt", "ge"):
+            if test.op in MIRRORED:
                 gap = form_of(difference(*test.args), self.region)
                 return solved(as_fact(test.op, gap), self.key, self.region)
         return None
@@ -158,9 +180,8 @@ class _Line:
         if max(tree.size for tree in shown) > _LONGEST_SHOWN:
             shown, said = (), prose("the direction in ${}$ is known from the derivative", key)
         if way := region.sign(gap, True):
-            return self._at_end(
-                -way, [Move(shown, "", prose("{}, and keeps its sign", said))][: not pair]
-            )
+            keeps = Move(shown, "", prose("{}, and keeps its sign", said))
+            return self._at_end(-way, [] if pair else [keeps])
         root, way = self._crossing(gap)
         if way < 0:
             raise self._none()
@@ -188,10 +209,8 @@ class _Line:
             words = "it improves as ${}$ {}, and there is no last value"
             raise UnattainedError(prose(words, self.key, "grows" if side > 0 else "shrinks"))
         tree = shortest(end.form, self.outer)
-        return tree, [
-            *moves,
-            Move((name(self.key), tree), "=", "is the end towards which it improves"),
-        ]
+        last = Move((name(self.key), tree), "=", "is the end towards which it improves")
+        return tree, [*moves, last]
 
     def _slope(self, form: Form) -> Form:
         return form_of(derivative(form.tree, self.key), self.region)
@@ -228,12 +247,7 @@ class _Line:
     def _of_two_terms(self, form: Form) -> tuple[Form, int]:
         """a u + b v has the sign of a v (u/v + b/a), and u/v is undone."""
         key, region, outer = self.key, self.region, self.outer
-        groups: dict[Form, Form] = {}
-        for monomial, scale in form.expanded.terms.items():
-            pairs = [(atom, part) for atom, p in monomial for part in p.parts]
-            moving = [(a, p) for a, p in pairs if key in a.tree.names | p.names]
-            shape, fixed = product(1, moving), product(scale, (p for p in pairs if p not in moving))
-            groups[shape] = groups.get(shape, ZERO) + fixed
+        groups = by_unknown(form.expanded, key)
         if len(groups) == 1:
             groups.setdefault(ONE, ZERO)
         if len(groups) != 2:

@@ -17,7 +17,7 @@ from flint import arb
 from boundcalc.catalogue.statement import conjuncts
 from boundcalc.errors import UndecidedError
 from boundcalc.language.symbols import Symbol
-from boundcalc.language.tree import difference, number
+from boundcalc.language.tree import MIRRORED, difference, number
 from boundcalc.numeric.balls import exact
 from boundcalc.numeric.digits import Rounded, round_ball, round_rational
 from boundcalc.numeric.enclosures import with_numbers
@@ -130,7 +130,7 @@ class _Search:
         self.facts: list[Fact] = []
         for test in itertools.chain(*map(conjuncts, question.hypotheses)):
             with suppress(Unsure):
-                if test.op in ("lt", "le", "gt", "ge"):
+                if test.op in MIRRORED:
                     self.facts.append(as_fact(test.op, form_of(difference(*test.args), box)))
         self.high, self.best = arb("inf"), dict[str, Fraction]()
 

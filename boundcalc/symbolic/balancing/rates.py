@@ -21,6 +21,7 @@ from boundcalc.symbolic.balancing.region_plots import region_plot
 from boundcalc.symbolic.balancing.results import Eventually, RateAnswer, outcome_under
 from boundcalc.symbolic.balancing.setting import apart, eventually, terms_of
 from boundcalc.symbolic.balancing.terms import Terms
+from boundcalc.symbolic.solving.comparisons import best_of
 
 ALWAYS, NEVER = call("lt", number(0), number(1)), call("lt", number(1), number(0))
 
@@ -85,11 +86,7 @@ class RateComparison(RateAnswer):
     @property
     def sentences(self) -> list[Prose]:
         return [
-            prose(
-                "{}{}",
-                self._standing(best),
-                "" if test is ALWAYS else prose(" exactly when {}", test),
-            )
+            prose("{}" if test is ALWAYS else "{} exactly when {}", self._standing(best), test)
             for test, best in self.standings
         ]
 
@@ -115,7 +112,7 @@ class RateComparison(RateAnswer):
         if self.fixed is None or not self.standings[1:]:
             raise InputError("there are no regions to draw: the exponents leave no cases")
         regions = [(test, self._standing(best)) for test, best in self.standings]
-        return region_plot(regions, self.fixed)
+        return region_plot(regions, self.fixed, self.catalogue)
 
 
 def compare_rates(
@@ -164,13 +161,12 @@ def _compared(question: Question, key: str) -> dict[str, object]:
             cases = terms.cases
 
             def smallest() -> tuple[int, ...]:
-                orders, best = [terms.largest(terms.of(form)) for form in forms], [0]
-                for i, order in enumerate(orders[1:], 1):
-                    if cases.holds(terms.exceeds(orders[best[0]], order, True)):
-                        best = [i]
-                    elif not cases.holds(terms.exceeds(order, orders[best[0]], True)):
-                        best.append(i)
-                return tuple(best)
+                orders = [terms.largest(terms.of(form)) for form in forms]
+
+                def beats(i: int, j: int) -> bool:
+                    return cases.holds(terms.exceeds(orders[j], orders[i], True))
+
+                return tuple(best_of(range(len(orders)), beats))
 
             found = sorted(cases.split(smallest), key=lambda pair: (len(pair[1]), pair[1]))
             each = [cases.split(lambda f=f: terms.tree(terms.largest(terms.of(f)))) for f in forms]  # type: ignore[misc]

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from boundcalc.answers.plots import Areas, Axis, Panel, Plot
+from boundcalc.catalogue.catalogue import Catalogue
+from boundcalc.catalogue.spellings import spellings
 from boundcalc.errors import InputError
 from boundcalc.language.prose import maths, prose
 from boundcalc.language.symbols import Symbol
@@ -36,7 +38,7 @@ def _samples(symbol: Symbol) -> list[Fraction]:
     return usual or [x for x in dict.fromkeys((low, (low + high) / 2, high)) if symbol.admits(x)]
 
 
-def region_plot(regions: Sequence[tuple[Node, str]], fixed: Question) -> Plot:
+def region_plot(regions: Sequence[tuple[Node, str]], fixed: Question, catalogue: Catalogue) -> Plot:
     """Two symbols are the axes, and a third has a panel for each of a few values."""
     used = {key for test, _ in regions for key in test.names}
     narrowed = fixed.region(by_ranges_alone).symbols
@@ -62,4 +64,5 @@ def region_plot(regions: Sequence[tuple[Node, str]], fixed: Question) -> Plot:
         areas = Areas([*map(float, xs)], [*map(float, ys)], cells, labels)
         title = prose("${} = {}$", symbols[2].name, number(z)) if symbols[2:] else ""
         panels.append(Panel(*axes, (), title, areas=areas))
-    return Plot(panels, len(panels), shares_y=True, shares_legend=True)
+    spelled = spellings(catalogue.contents)
+    return Plot(panels, len(panels), shares_y=True, shares_legend=True, spelled=spelled)

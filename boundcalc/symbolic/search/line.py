@@ -54,6 +54,9 @@ class NumberLine(Symbol):
     def open_above(self, high: End) -> bool:
         return high is None or (self.upper_open and high == self.upper)
 
+    def is_tail(self, low: End, high: End) -> bool:
+        return self.open_below(low) or self.open_above(high)
+
     def snap(self, x: Number) -> Number:
         """The nearest integer, or the nearest decimal with our number of digits."""
         if self.integer:
@@ -111,7 +114,7 @@ class NumberLine(Symbol):
 
     def is_edge(self, piece: Piece) -> bool:
         """Whether a piece is only the gap between two neighbouring decimals."""
-        if self.integer or self.open_below(piece.low) or self.open_above(piece.high):
+        if self.integer or self.is_tail(piece.low, piece.high):
             return False
         if piece[:2] in ((0, self.beside_zero), (-self.beside_zero, 0)):
             return True

@@ -111,9 +111,6 @@ class Descent:
     def _precision(self, *ends: End) -> working_precision:
         return working_precision(self._search.bits(self._objective, *ends))
 
-    def _is_tail(self, low: End, high: End) -> bool:
-        return self._line.open_below(low) or self._line.open_above(high)
-
     def _is_beaten(self, floor: Value | None) -> bool:
         """A range that could only equal a limit must still be searched: it would attain it."""
         if floor is None or floor is _NOWHERE or self.best is None:
@@ -132,7 +129,7 @@ class Descent:
         return _lowest(floors), trends
 
     def _wait(self, low: Any, high: Any) -> None:
-        if self._is_tail(low, high):
+        if self._line.is_tail(low, high):
             heapq.heappush(self._waiting, _Waiting(_TAIL, 0, next(self._serials), low, high, None))
             return
         with self._precision(low, high):
@@ -156,7 +153,7 @@ class Descent:
     def _examine(self, low: End, high: End) -> None:
         if low is not None and low == high:
             self._offer(low)
-        elif self._is_tail(low, high) and self._settles_tail(low, high):
+        elif self._line.is_tail(low, high) and self._settles_tail(low, high):
             pass
         elif halves := self._line.halves(low, high):
             if self._objective.names <= {self._line.name} and halves[0][1] is not None:
@@ -204,7 +201,7 @@ class Descent:
     def _is_harmless(self, piece: Piece) -> bool:
         """Between two neighbouring decimals, only a pole could hide something far better."""
         low, high, _ = piece
-        if low is None or high is None or self._is_tail(low, high):
+        if low is None or high is None or self._line.is_tail(low, high):
             return self._is_tail_beaten(low, high)
         with self._precision(low, high):
             if not self._line.is_edge(piece) or 0 in (low, high):  # 0 has no next decimal

@@ -10,6 +10,8 @@ from typing import TypeVar
 from flint import arb, ctx
 
 from boundcalc.errors import InputError, UndecidedError
+from boundcalc.language.like_terms import cancelled_difference
+from boundcalc.language.signs import is_whole
 from boundcalc.language.tree import COMPARISONS, Node, as_fraction, name, subtrees
 from boundcalc.numeric.balls import OPERATIONS, Truth, Value
 from boundcalc.numeric.enclosures import GUARD_BITS, decide, is_accurate, refine
@@ -27,7 +29,6 @@ from boundcalc.numeric.intervals import (
 )
 from boundcalc.symbolic.algebra.calculus import Trend, arithmetic_trend, common, times
 from boundcalc.symbolic.search.binomials import apply, choice_rate, is_regular_choice
-from boundcalc.symbolic.search.reshaping import cancelled_difference, is_whole
 
 T = TypeVar("T")
 

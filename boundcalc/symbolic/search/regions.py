@@ -6,7 +6,6 @@ to cross at most once, and both ends are evaluated; or it is a single value. Oth
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache, partial
@@ -14,7 +13,7 @@ from typing import Any
 
 from boundcalc.errors import BoundcalcError
 from boundcalc.language.prose import prose
-from boundcalc.language.tree import Node, difference, subtrees
+from boundcalc.language.tree import Node, difference, ordered_sides, subtrees
 from boundcalc.numeric.balls import Truth, exact, is_finite
 from boundcalc.numeric.enclosures import Numbers, refine
 from boundcalc.numeric.intervals import Interval, Undefined, Unenclosed, of_symbol
@@ -120,7 +119,7 @@ class RegionSearch:
 
     def enclosure(self, tree: Node, low: End, high: End) -> RangeEnclosure | TailEnclosure:
         """The enclosures over a range. Use it under `working_precision`."""
-        if low is None or high is None or self.line.open_below(low) or self.line.open_above(high):
+        if low is None or high is None or self.line.is_tail(low, high):
             return TailEnclosure(self.line, low, high)
         return RangeEnclosure(self.line.name, Interval(exact(low), exact(high)), _traits(tree)[1])
 
@@ -252,26 +251,24 @@ class RegionSearch:
     def _part(self, low: End, high: End, *, without: Number | None = None) -> NumberLine:
         """A range as a line of its own, perhaps without one of its ends."""
         below, above = self.line.open_below(low), self.line.open_above(high)
-        return replace(
-            self.line,
-            lower=low,
-            upper=high,
-            lower_open=below or low == without,
-            upper_open=above or high == without,
-        )
+        below, above = below or low == without, above or high == without
+        return replace(self.line, lower=low, upper=high, lower_open=below, upper_open=above)
+
+    def _truth_towards(self, end: Number, test: Node, low: Number, high: Number) -> Truth:
+        """Throughout a range without this one of its ends."""
+        line = self._part(low, high, without=end)
+        with working_precision(self.bits(test, low, high)):
+            try:
+                return TailEnclosure(line, low, high).truth(range_form(test, line.name))
+            except Unenclosed as error:
+                return False if isinstance(error, Undefined) else None
 
     def _beside_pole(self, test: Node, low: Number, high: Number) -> list[Piece] | None:
         """A range that ends at a pole is a tail, and the pole itself."""
         pole = next((x for x in self._poles(test) if x in (low, high)), None)
-        if pole is None or self.line.open_below(low) or self.line.open_above(high):
+        if pole is None or self.line.is_tail(low, high):
             return None
-        with working_precision(self.bits(test, low, high)):
-            try:
-                tail = TailEnclosure(self._part(low, high, without=pole), low, high)
-                truth = tail.truth(range_form(test, self.line.name))
-            except Unenclosed as error:
-                truth = False if isinstance(error, Undefined) else None
-        if truth is None:
+        if (truth := self._truth_towards(pole, test, low, high)) is None:
             return None
         there = Piece(pole, pole, self.probe(test, pole).holds)
         if there.truth == truth:
@@ -289,12 +286,12 @@ class RegionSearch:
             return [Piece(low, low, self.probe(test, low).holds)]
         with working_precision(self.bits(test, low, high)):
             truth, monotone = self._enclosed_truth(test, low, high)
-            if truth is None and (self.line.open_below(low) or self.line.open_above(high)):
+            if truth is None and self.line.is_tail(low, high):
                 truth = truth_by_image(test, self.line.name, of_symbol(self._part(low, high)))
         if truth is not None:
             return [Piece(low, high, truth)]
         if not monotone and (way := self._series_direction(test)) is not None:
-            if self.line.open_below(low) or self.line.open_above(high):
+            if self.line.is_tail(low, high):
                 return self._monotone_tail(test, way, low, high)
             monotone = True
         if low is None or high is None:
@@ -320,11 +317,7 @@ class RegionSearch:
         if self.line.integer or first.x * last.x != 0 or last.x - first.x <= tiny:
             return None
         gap, other = ((0, tiny), last) if first.x == 0 else ((-tiny, 0), first)
-        line = self._part(*gap, without=0)
-        with working_precision(self.bits(test, *gap)), suppress(Unenclosed):
-            if TailEnclosure(line, *gap).truth(range_form(test, line.name)) is other.holds:
-                return gap
-        return None
+        return gap if self._truth_towards(0, test, *gap) is other.holds else None
 
     def _series_direction(self, test: Node) -> Trend:
         """For a comparison with a long sum in it: 1 if it can only turn true along the line."""
@@ -334,7 +327,7 @@ class RegionSearch:
             if test.names == {key} and any(n.binds and n.names for n in subtrees(form)):
                 from boundcalc.symbolic.proving import search, series  # seldom needed
 
-                gap = difference(*test.args[:: 1 if test.op[0] == "g" else -1])
+                gap = difference(*ordered_sides(test)[::-1])
                 region = Region({key: self.line}, search.ProofSearch())
                 with working_precision(BITS):
                     self._directions[test] = series.trend(gap, key, region)

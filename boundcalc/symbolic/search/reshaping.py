@@ -9,6 +9,8 @@ from typing import Any
 from flint import fmpq_poly
 
 from boundcalc.language.functions import function
+from boundcalc.language.like_terms import cancelled_difference
+from boundcalc.language.signs import is_whole
 from boundcalc.language.tree import (
     Node,
     as_fraction,
@@ -21,38 +23,11 @@ from boundcalc.language.tree import (
 )
 from boundcalc.language.tree import name as variable
 from boundcalc.numeric.balls import exact, fraction
-from boundcalc.numeric.normal_form.forms import Atom, Form, constant, total
 from boundcalc.numeric.normal_form.trees import instance
 
 _MAX_WRITTEN_TERMS = 50
 _MAX_DEGREE = 200
 _MAX_RESIDUES = 4
-
-
-def _linear(node: Node) -> Form:
-    """A sum of rational multiples of parts, which are left as they are."""
-    if (value := as_fraction(node)) is not None:
-        return constant(value)
-    if node.op in ("add", "neg"):
-        return total(map(_linear, node.args)) * (1 if node.op == "add" else -1)
-    if node.op == "mul" and (value := as_fraction(node.args[0])) is not None:
-        return _linear(joined("mul", list(node.args[1:]))) * value
-    return Atom("opaque", value=node).form
-
-
-def cancelled_difference(left: Node, right: Node) -> Node:
-    """left - right with like terms cancelled, which interval arithmetic cannot do."""
-    return (_linear(left) - _linear(right)).tree
-
-
-def is_whole(node: Node, integers: Container[str] = ()) -> bool:
-    """Whether its form shows a tree to be an integer, given the names that are."""
-    if node.op in ("add", "neg", "mul", "min", "max", "abs", "factorial", "binomial", "cases"):
-        values = (*node.args[1::2], node.args[-1]) if node.op == "cases" else node.args
-        return all(is_whole(arg, integers) for arg in values)
-    if node.op in ("name", "number"):
-        return node.value in integers if node.op == "name" else node.value.denominator == 1
-    return node.op in ("floor", "ceil")
 
 
 def without_idle_rounding(tree: Node, integers: Container[str]) -> Node:

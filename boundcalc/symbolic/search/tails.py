@@ -9,6 +9,7 @@ from flint import arb, fmpq
 
 from boundcalc.language.functions import Bound, ends, function
 from boundcalc.language.grammar import parse
+from boundcalc.language.like_terms import cancelled_difference
 from boundcalc.language.tree import Node
 from boundcalc.numeric.balls import Value, exact
 from boundcalc.numeric.intervals import (
@@ -34,7 +35,6 @@ from boundcalc.symbolic.search.envelopes import (
 )
 from boundcalc.symbolic.search.line import TAIL_START, End, NumberLine
 from boundcalc.symbolic.search.range_enclosure import PieceEnclosure
-from boundcalc.symbolic.search.reshaping import cancelled_difference
 
 _HALF = point(fmpq(1, 2))
 _UNIT = ZERO | ONE

@@ -2,21 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
 
+from boundcalc.catalogue.statement import Condition
 from boundcalc.errors import BoundcalcError
 from boundcalc.language.functions import FUNCTIONS
 from boundcalc.language.grammar import parse_test
 from boundcalc.language.text import to_text
-from boundcalc.language.tree import (
-    Node,
-    as_fraction,
-    call,
-    joined,
-    name,
-    number,
-    substitute,
-)
+from boundcalc.language.tree import Node, as_fraction, call, joined, name, number, substitute
 from boundcalc.numeric.enclosures import DEFAULT_DIGITS, decide
 from boundcalc.numeric.evaluated import Evaluation
 from boundcalc.numeric.normal_form.region import narrowed
@@ -24,10 +18,10 @@ from boundcalc.numeric.normal_form.trees import positive_form
 from boundcalc.numeric.parameters import Number
 from boundcalc.runtime.precision import working_precision
 from boundcalc.symbolic.algebra.question import BITS, NoPointError
-from boundcalc.symbolic.proving.results import Step
 from boundcalc.symbolic.solving.isolating import Inverter, Limit, whole_above, whole_below
 from boundcalc.symbolic.solving.problem import Problem
 from boundcalc.symbolic.solving.signs import NoClosedForm, Signs, beyond_by
+from boundcalc.symbolic.solving.solutions import Derivation
 from boundcalc.symbolic.solving.unknowns import without_closed_form
 
 _NEVER_FALLING = ("min", "max", "ceil", "floor")  # so each argument may be rounded by itself
@@ -45,8 +39,9 @@ class ClosedForm(NamedTuple):
     is_excluded: bool  # it is the edge of the solutions, and may not be one of them
     suffices: bool = False
     provisos: tuple[Node, ...] = ()
-    steps: tuple[Step, ...] = ()
+    derivation: Derivation = ()
     elsewhere: tuple[Node, ...] = ()  # where the other solutions lie
+    met: tuple[Condition, ...] = ()  # the conditions that it is made to meet
 
 
 def _domain_tests(tree: Node, key: str, everywhere: bool) -> Iterator[Node]:
@@ -67,18 +62,19 @@ def _domain_tests(tree: Node, key: str, everywhere: bool) -> Iterator[Node]:
     yield from (test for test in tests if key in test.names)
 
 
-def _limits(problem: Problem, inverter: Inverter, target: Node) -> tuple[list[Limit], list[Limit]]:
-    """Those of the target, and those of the conditions."""
+def _limits(
+    problem: Problem, inverter: Inverter, target: Node
+) -> tuple[list[Limit], dict[Condition, list[Limit]]]:
+    """Those of the target, and those of each condition."""
+
+    def solved(test: Node) -> list[Limit]:
+        if problem.following or (found := inverter.solved(test)) is False:
+            raise NoClosedForm
+        return [] if found is True else found
+
     varying = (c for c in problem.conditions if problem.unknown in c.obligation.names)
-    tests = [
-        target,
-        *(positive_form(inverter.named(c.obligation)) for c in varying if not c.domain),
-    ]
-    found = [] if problem.following else list(map(inverter.solved, tests))
-    if not found or False in found:
-        raise NoClosedForm
-    own, *others = (part if isinstance(part, list) else [] for part in found)
-    return own, [limit for part in others for limit in part]
+    tests = {c: positive_form(inverter.named(c.obligation)) for c in varying if not c.domain}
+    return solved(target), {condition: solved(test) for condition, test in tests.items()}
 
 
 def _extreme(problem: Problem, limits: list[Limit], rounds: bool) -> Node:
@@ -102,7 +98,11 @@ def closed_form_at(
             inverter = Inverter(problem.unknown, signs, lower, is_rough=False)
             target = positive_form(inverter.named(problem.statement.tree))
             own, others = _limits(problem, inverter, target)
-            if not (limits := [limit for limit in (*own, *others) if limit.is_lower == lower]):
+            if not (
+                limits := [
+                    limit for limit in chain(own, *others.values()) if limit.is_lower == lower
+                ]
+            ):
                 return None
             tree = signs.shown(_extreme(problem, limits, rounds=True))
     except (NoClosedForm, BoundcalcError):
@@ -135,7 +135,8 @@ def _derived(problem: Problem, extreme: str | None, is_rough: bool) -> ClosedFor
     inverter = Inverter(key, signs, upwards, is_rough)
     target = positive_form(inverter.named(problem.statement.tree))
     signs.defined += _domain_tests(target, key, everywhere=False)
-    own, others = _limits(problem, inverter, target)
+    own, required = _limits(problem, inverter, target)
+    others = list(chain(*required.values()))
     if len({limit.is_lower for limit in own}) > 1:
         own = [limit for limit in own if not signs.holds(inverter.test(limit))] or own
     if signs.provisos[1:]:
@@ -160,10 +161,11 @@ def _derived(problem: Problem, extreme: str | None, is_rough: bool) -> ClosedFor
     if end is not None and not suffices and 1 not in beyond:
         inside = (call("gt" if lower else "lt", x, number(end)) for _, x in limits)
         if not any(map(signs.holds, inside)):
-            tree = call("max" if lower else "min", *_parts(tree, lower), number(end))
+            op = "max" if lower else "min"
+            tree = call(op, *(tree.args if tree.op == op else [tree]), number(end))
             is_strict = is_strict or (line.lower_open if lower else line.upper_open)
     tree = signs.shown(tree)
-    steps = tuple(Step(step.text, step.tree and signs.shown(step.tree)) for step in inverter.steps)
+    steps = tuple((text, signs.presenter(test)) for text, test in inverter.steps)
     elsewhere = tuple(signs.shown(inverter.test(limit)) for limit in inverter.left_out)
 
     far = [parse_test(test) for test in line.limits if ("<" in test) == lower]
@@ -174,11 +176,13 @@ def _derived(problem: Problem, extreme: str | None, is_rough: bool) -> ClosedFor
     needed = (signs.shown(test, is_proviso=True) for test in signs.provisos)
     provisos = tuple(dict.fromkeys((*needed, *map(signs.shown, unproved))))
     way = "least" if lower else "greatest"
-    return ClosedForm(tree, way, is_strict, suffices, provisos, steps, elsewhere)
-
-
-def _parts(tree: Node, lower: bool) -> tuple[Node, ...]:
-    return tree.args if tree.op == ("max" if lower else "min") else (tree,)
+    met = (
+        condition
+        for condition, asked in required.items()
+        if all(limit in limits for limit in asked)
+        and not any(_domain_tests(condition.obligation, key, everywhere=True))
+    )
+    return ClosedForm(tree, way, is_strict, suffices, provisos, steps, elsewhere, tuple(met))
 
 
 def _unproved(
@@ -194,7 +198,7 @@ def _unproved(
     beyond, found = call(start.op, name(key), start.tree), list[Node]()
     for test in dict.fromkeys(tests):
         if test.args[1] is _ZERO and test.op in ("gt", "ge", "ne"):
-            way = {"gt": (1,), "ge": (1,), "ne": (1, -1)}[test.op]
+            way = (1, -1) if test.op == "ne" else (1,)
             there = signs.of(substitute(test.args[0], {key: start.tree}), True)
             is_carried = is_point or (test.args[0].op == "name" and there == start.is_lower * 2 - 1)
             if fresh.of(test.args[0], test.op != "ge") in way or (is_carried and there in way):

@@ -11,13 +11,19 @@ from itertools import permutations
 
 from boundcalc.language.grammar import parse
 from boundcalc.language.prose import prose
-from boundcalc.language.tree import Node, call, difference, joined, number, replaced, subtrees
+from boundcalc.language.tree import (
+    MIRRORED,
+    Node,
+    call,
+    difference,
+    joined,
+    number,
+    replaced,
+    subtrees,
+)
 from boundcalc.numeric.normal_form.forms import ONE, ZERO, Atom, Form, product, total
 from boundcalc.numeric.normal_form.trees import instance
-from boundcalc.symbolic.proving.results import Step
 from boundcalc.symbolic.solving.signs import NoClosedForm, Signs
-
-MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
 
 _ZERO, _ONE = number(0), number(1)
 _MAX_TERMS = 3
@@ -47,19 +53,33 @@ def _verdict(holds: bool) -> Node:
     return call("le" if holds else "lt", _ZERO, _ZERO)
 
 
+def by_unknown(form: Form, unknown: str) -> Terms:
+    terms: Terms = {}
+    for monomial, coefficient in sorted(form.terms.items(), key=lambda pair: pair[1] > 0):
+        fixed, varying = [], []
+        for atom, exponent in monomial:
+            moving = total(part for part in exponent.parts if unknown in part.names)
+            moving = exponent if unknown in atom.tree.names else moving
+            fixed.append((atom, exponent - moving))
+            varying.append((atom, moving))
+        key = product(1, varying)
+        terms[key] = terms.get(key, ZERO) + product(coefficient, fixed)
+    return terms
+
+
 class Collector:
     """With `is_rough`, what it returns may be only sufficient, where that is simpler."""
 
     def __init__(self, unknown: str, signs: Signs, is_rough: bool) -> None:
         self._unknown, self._signs, self._is_rough = unknown, signs, is_rough
         self._inner: set[Node] = set()
-        self.steps: list[Step] = []
+        self.steps: list[tuple[str, Node]] = []  # each test, after the reason for it
 
     def collected(self, op: str, left: Node, right: Node) -> Node:
         gap = difference(left, right)
         self._inner = {self._common_part(gap)}
         op, form = self._without_denominators(op, self._form(gap).expanded)
-        terms, failure = self._terms(form), NoClosedForm()
+        terms, failure = by_unknown(form, self._unknown), NoClosedForm()
         if terms.keys() <= {ONE}:
             return call(op, form.tree, _ZERO)
         for attempt in self._attempts(op, terms) if len(terms) <= _MAX_TERMS else ():
@@ -92,19 +112,6 @@ class Collector:
                 form = total(product(c, [*m, (atom, ONE * -least)]) for m, c in form.terms.items())
         return op, form.expanded
 
-    def _terms(self, form: Form) -> Terms:
-        terms: Terms = {}
-        for monomial, coefficient in sorted(form.terms.items(), key=lambda pair: pair[1] > 0):
-            fixed, varying = [], []
-            for atom, exponent in monomial:
-                moving = total(part for part in exponent.parts if self._unknown in part.names)
-                moving = exponent if self._unknown in atom.tree.names else moving
-                fixed.append((atom, exponent - moving))
-                varying.append((atom, moving))
-            key = product(1, varying)
-            terms[key] = terms.get(key, ZERO) + product(coefficient, fixed)
-        return terms
-
     def _attempts(self, op: str, terms: Terms) -> Iterator[Callable[[], Node]]:
         """Each method, after dividing by 1 or by one of the terms."""
         units = sorted({ONE: ZERO} | terms, key=lambda u: any(a.op == "log" for a in u.atoms))
@@ -128,7 +135,7 @@ class Collector:
             raise
 
     def _said(self, reason: str, test: Node) -> Node:
-        self.steps.append(Step(reason, test))
+        self.steps.append((reason, test))
         return test
 
     def _two_terms(self, op: str, terms: Terms) -> tuple[str, Form, Node]:
@@ -204,7 +211,7 @@ class Collector:
     def _rate(self, growth: Form) -> tuple[Node, Form] | None:
         """(k, u), if this is exp(k u)."""
         with suppress(NoClosedForm):
-            terms = self._terms(self._form(call("log", growth.tree)).expanded)
+            terms = by_unknown(self._form(call("log", growth.tree)).expanded, self._unknown)
             if len(terms) == 1 and ONE not in terms:
                 ((u, k),) = terms.items()
                 return k.tree, u

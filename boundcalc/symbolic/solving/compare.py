@@ -3,7 +3,7 @@
 import itertools
 import math
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -38,6 +38,7 @@ from boundcalc.symbolic.solving.comparisons import (
     ComparisonCell,
     ComparisonRow,
     Crossover,
+    best_of,
     lines_along,
 )
 from boundcalc.symbolic.solving.corners import Corners
@@ -78,9 +79,7 @@ def compare(
     it; `confidence` asks that for random designs. With `rate_in`, they are compared by their orders
     as that parameter grows, under `assume`. The other keywords are those of `evaluate`.
     """
-    given = Context.of(context)
-    written = tuple(map(given.read, expressions))
-    given = given.about(*written, assume=assume)
+    given, written = Context.of(context).asking(*expressions, assume=assume)
     catalogue = given.catalogue
     if len(set(written)) < max(2, len(written)):
         raise InputError("give two or more different bounds to compare")
@@ -106,7 +105,7 @@ def compare(
             level = read_value(target)
             target = level if isinstance(level, Node) else as_tree(number_text(level))
     ranges = _ranges(given.without(unknown or "").parameters)
-    job = _Comparer(written, given, ranges, digits, target, unknown, confidence)
+    job = _Comparer(tuple(written), given, ranges, digits, target, unknown, confidence)
     return replace(run_limited(job.run, time_limit, seconds=time_limit), context=given)
 
 
@@ -137,18 +136,6 @@ def _unlikeness(written: Sequence[Node], catalogue: Catalogue) -> str:
     if {"upper", "lower"} <= {entry.kind for entry in entries}:
         return "unlike bounds: one is an upper bound and another a lower bound"
     return ""
-
-
-def _best(
-    names: Sequence[str], beats: Callable[[int, int], bool], among: list[int]
-) -> tuple[str, ...]:
-    best = among[:1]
-    for other in among[1:]:
-        if beats(other, best[0]):
-            best = [other]
-        elif not beats(best[0], other):
-            best.append(other)
-    return tuple(names[i] for i in best)
 
 
 @dataclass(frozen=True)
@@ -257,7 +244,7 @@ class _Comparer:
             notes["no bound wins against a rate with a hidden constant"] = None
             return row
         try:
-            return replace(row, winners=_best(self.names, beats, valued))
+            return replace(row, winners=tuple(self.names[i] for i in best_of(valued, beats)))
         except UndecidedError:
             return replace(row, undecided=True)
 
@@ -302,12 +289,8 @@ class _Comparer:
             return ComparisonRow(point, cells, ratios, (), undecided)
         valued = [i for i, value in enumerate(values) if value is not None]
         sign = -1 if larger else 1
-        return ComparisonRow(
-            point,
-            cells,
-            ratios,
-            _best(self.names, lambda i, j: sign * values[i] < sign * values[j], valued),
-        )
+        best = best_of(valued, lambda i, j: sign * values[i] < sign * values[j])
+        return ComparisonRow(point, cells, ratios, tuple(self.names[i] for i in best))
 
     def _target_notes(self, solved: list[list[Solution]]) -> Iterable[str]:
         for key, solutions in zip(self.names, zip(*solved, strict=True), strict=True):
@@ -379,10 +362,5 @@ def _value_cell(result: Result) -> ComparisonCell:
 def _solution_cell(key: str, solution: Solution) -> ComparisonCell:
     if solution.value is None or solution.result is None:
         return ComparisonCell(key, solution.status, reason=solution.reason)
-    return ComparisonCell(
-        key,
-        solution.result.status,
-        solution.value,
-        maths(short_text(solution.value)),
-        solution.vacuous,
-    )
+    shown = maths(short_text(solution.value))
+    return ComparisonCell(key, solution.result.status, solution.value, shown, solution.vacuous)

@@ -1,7 +1,7 @@
 """What `compare` returns."""
 
 import itertools
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -158,6 +158,17 @@ def _where(key: str, standings: Sequence[tuple[str, Number]], verb: str) -> Pros
             shown += [maths(short_text(value)) for value in rest[-1:]]
             parts.append(join(" to " if len(rest) > 1 else ", ", shown))
     return join(", ", parts)
+
+
+def best_of(among: Sequence[int], beats: Callable[[int, int], bool]) -> list[int]:
+    """Those that no other one beats."""
+    best = [*among[:1]]
+    for other in among[1:]:
+        if beats(other, best[0]):
+            best = [other]
+        elif not beats(best[0], other):
+            best.append(other)
+    return best
 
 
 def lines_along(rows: Sequence[ComparisonRow], key: str) -> list[tuple[Point, list[ComparisonRow]]]:

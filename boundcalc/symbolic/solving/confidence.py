@@ -13,15 +13,14 @@ from boundcalc.errors import InputError, NotApplicableError, UndecidedError, exc
 from boundcalc.language.grammar import parse
 from boundcalc.language.prose import prose
 from boundcalc.language.text import to_text
-from boundcalc.language.tree import TRUTH_OPS, Node, call, name, subtrees
+from boundcalc.language.tree import TRUTH_OPS, Node, call, name, ordered_sides, subtrees
 from boundcalc.numeric.digits import number_text
-from boundcalc.numeric.evaluation import evaluate_bound
 from boundcalc.numeric.parameters import Bindings, Number, out_of_domain, read_value
+from boundcalc.numeric.results import Result
 from boundcalc.symbolic.search.extremes import Extreme, find_extreme
 from boundcalc.symbolic.search.regions import RegionSearch
 from boundcalc.symbolic.solving.corners import Corners
 from boundcalc.symbolic.solving.problem import Problem
-from boundcalc.symbolic.solving.targets import ordered_sides
 from boundcalc.symbolic.solving.unknowns import line_of
 
 _THRESHOLD_DIGITS = 10
@@ -186,7 +185,7 @@ def tail_target(target: Node, confidence: Any, bindings: Bindings, seconds: floa
     if entry and bound.op == "name" and (tail := _own_tail(entry, catalogue)):
         if target.op in ("lt", "gt"):
             raise InputError(f"{tail.name} allows the value {number_text(threshold)}, so write <=")
-        if (own := evaluate_bound(bound, bindings)).status is Status.INVALID:
+        if (own := Result.of(bound, bindings)).status is Status.INVALID:
             raise NotApplicableError(str(own))
         notes: list[str] = [
             prose("${}$ is the tail bound that goes with ${}$", tail.name, entry.name)
@@ -209,7 +208,7 @@ def tail_target(target: Node, confidence: Any, bindings: Bindings, seconds: floa
     title = catalogue.quantities[probability.tail_of].title
     notes.append(prose(words, title, number_text(threshold), number_text(sure), tail.name))
     # A tail probability can only grow as its threshold falls, so a smaller one may stand in.
-    invalid = evaluate_bound(written, bindings).status is Status.INVALID
+    invalid = Result.of(written, bindings).status is Status.INVALID
     if invalid and (smaller := _largest(written, key, bindings, seconds).value) is not None:
         bindings = bindings.with_numbers(**{key: smaller})
         words = "${}$ does not apply there, so it is used at ${} = {}$"

@@ -3,8 +3,11 @@
 from typing import NamedTuple
 
 from boundcalc.language.functions import FUNCTIONS
+from boundcalc.language.like_terms import cancelled_difference
+from boundcalc.language.signs import is_whole
 from boundcalc.language.tree import (
     COMPARISONS,
+    MIRRORED,
     Node,
     as_fraction,
     call,
@@ -14,9 +17,7 @@ from boundcalc.language.tree import (
     number,
 )
 from boundcalc.numeric.normal_form.trees import instance
-from boundcalc.symbolic.proving.results import Step
-from boundcalc.symbolic.search.reshaping import cancelled_difference, is_whole
-from boundcalc.symbolic.solving.collecting import MIRRORED, Collector, turned
+from boundcalc.symbolic.solving.collecting import Collector, turned
 from boundcalc.symbolic.solving.signs import NoClosedForm, Signs, monotone_interval
 
 _ZERO, _ONE = number(0), number(1)
@@ -127,7 +128,7 @@ class Inverter:
             large = joined("add", [large, *fixed])
         share = _quotient(large, number(len(terms)))
         parts = joined("and", [call("l" + op[1], term, share) for term in terms])
-        self.steps[steps:] = [Step("by giving each term an equal share", parts)]
+        self.steps[steps:] = [("by giving each term an equal share", parts)]
         return self.solved(parts)
 
     def _joined(self, test: Node) -> Limits:

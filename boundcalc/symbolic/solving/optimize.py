@@ -1,17 +1,17 @@
 """The admissible value of a parameter at which a bound is best."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from flint import arb
 
-from boundcalc.answers.answer import jsonable
 from boundcalc.catalogue.catalogue import Expression
 from boundcalc.catalogue.statement import Condition
-from boundcalc.errors import InputError, UndecidedError
+from boundcalc.errors import BoundcalcError, InputError, UndecidedError
 from boundcalc.language.letters import plain_name
 from boundcalc.language.prose import maths, prose
 from boundcalc.language.tree import Node, call
@@ -25,7 +25,6 @@ from boundcalc.runtime.timelimit import DEFAULT_SECONDS, OutOfTimeError
 from boundcalc.symbolic.search.line import Piece
 from boundcalc.symbolic.search.minimisation import Descent
 from boundcalc.symbolic.search.regions import RegionSearch
-from boundcalc.symbolic.solving.admissibility import admissible_pieces, why_inadmissible
 from boundcalc.symbolic.solving.corners import Corners
 from boundcalc.symbolic.solving.problem import Problem
 from boundcalc.symbolic.solving.runs import (
@@ -43,6 +42,8 @@ from boundcalc.symbolic.solving.unknowns import SearchSpace, needing_values, onl
 if TYPE_CHECKING:
     from boundcalc.symbolic.balancing.results import Balance
 
+_GLANCE_SECONDS = 2.0
+
 
 @dataclass(frozen=True)
 class _Findings:
@@ -58,38 +59,6 @@ class _Findings:
     is_sharp: bool = True
 
 
-@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
-class NumericOptimum(Optimum):
-    """An `Optimum` that looks for its closed form when that is read."""
-
-    context: Context
-
-    json_keys = "closed_form best"
-
-    @cached_property
-    def _exact(self) -> "Balance | None":
-        from boundcalc.symbolic.balancing.balance import closed_form_of  # It loads the prover.
-
-        is_solved = self.status is SolutionStatus.SOLVED
-        return (
-            closed_form_of(self.written, self.context, self.unknown, self.goal)
-            if is_solved
-            else None
-        )
-
-    @property
-    def closed_form(self) -> str | None:
-        return self._exact.choices[self.unknown] if self._exact else None
-
-    @property
-    def best(self) -> str | None:
-        """The bound at the closed form; with none, its decimal at the value, rounded safely."""
-        return self._exact.best if self._exact else jsonable(self.result and self.result.safe())
-
-    def __repr__(self) -> str:
-        return f"<Optimum {self}>"
-
-
 def optimize(
     expression: Expression,
     /,
@@ -101,7 +70,7 @@ def optimize(
     digits: int = DEFAULT_DIGITS,
     time_limit: float = DEFAULT_SECONDS,
     **context: Any,
-) -> "NumericOptimum | Balance":
+) -> "Optimum | Balance":
     """The value of `over` that makes a bound best, among all that meet its conditions.
 
     `goal` is "minimum" or "maximum"; by default a lower bound is maximised, and anything else that
@@ -112,9 +81,7 @@ def optimize(
     closed form is found, and with `rate_in` the orders as that parameter grows. The other keywords
     are those of `evaluate`.
     """
-    given = Context.of(context)
-    written = given.read(expression)
-    given = given.about(written, assume=assume)
+    given, (written,) = Context.of(context).asking(expression, assume=assume)
     if goal not in (None, "minimum", "maximum"):
         raise InputError('goal must be "minimum" or "maximum"')
     goal = goal or ("maximum" if is_larger_better(given.catalogue, written) else "minimum")
@@ -136,8 +103,9 @@ def optimize(
     except OutOfTimeError as error:
         found = _Findings(SolutionStatus.UNDECIDED, (), str(error), whole_line(problem.line))
     result = problem.bound_at(found.value)
-    return NumericOptimum(
-        context=given,
+    return Optimum(
+        find_exact=partial(_exact, written, given, problem.unknown, goal),
+        assumptions=given.assumptions,
         unknown=problem.unknown,
         catalogue=given.catalogue,
         written=written,
@@ -149,6 +117,17 @@ def optimize(
         notes=(*problem.notes, *result.notes),
         **vars(found),
     )
+
+
+def _exact(written: Node, context: Context, unknown: str, goal: str) -> tuple[str, str] | None:
+    """The best value and the bound there as formulas, if a short look finds them."""
+    from boundcalc.symbolic.balancing.balance import balance  # It loads the prover.
+
+    with suppress(BoundcalcError):
+        found = balance(written, context, [unknown], None, goal, DEFAULT_DIGITS, _GLANCE_SECONDS)
+        if found.best and not found.provisos:
+            return found.choices[unknown], found.best
+    return None
 
 
 def _in_numbers(written: Node, context: Context, unknown: str, digits: int) -> Problem | None:
@@ -213,9 +192,9 @@ def _is_true_optimum(
 
 
 def _search(problem: Problem, search: RegionSearch, goal: str) -> _Findings:
-    key, line, pieces = problem.unknown, problem.line, admissible_pieces(problem, search)
+    key, line, pieces = problem.unknown, problem.line, problem.admissible_pieces(search)
     if all(piece.truth is False for piece in pieces):
-        return _Findings(SolutionStatus.NONE, (), why_inadmissible(problem, search))
+        return _Findings(SolutionStatus.NONE, (), problem.why_inadmissible(search))
     objective, sign = problem.fixed(problem.statement.tree), 1 if goal == "minimum" else -1
     descent = Descent(search, objective if sign > 0 else call("neg", objective))
     left_over, best = descent.run(pieces), descent.best

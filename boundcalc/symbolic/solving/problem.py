@@ -20,7 +20,8 @@ from boundcalc.numeric.plan import Plan
 from boundcalc.numeric.results import Result
 from boundcalc.runtime.timelimit import MAX_SECONDS, run_limited
 from boundcalc.symbolic.algebra.question import held_fixed
-from boundcalc.symbolic.search.line import NumberLine
+from boundcalc.symbolic.search.extremes import STEPS_TO_DESCRIBE
+from boundcalc.symbolic.search.line import NumberLine, Piece, merged
 from boundcalc.symbolic.search.regions import RegionSearch, TooHard
 from boundcalc.symbolic.search.reshaping import without_idle_rounding
 from boundcalc.symbolic.solving.targets import bound_of
@@ -105,13 +106,24 @@ class Problem:
     def fixed(self, tree: Node) -> Node:
         """A tree in the unknown alone, and in what follows it."""
         integers = {key for key in tree.names if self.catalogue.symbols[key].integer}
-        tree = with_indices_apart(tree, {self.unknown})
+        tree = with_indices_apart(tree, {self.unknown, *integers})
         return with_numbers(without_idle_rounding(tree, integers), self.numbers)
 
     def admissible(self, *more: Node) -> Node:
         """The conditions, and `more`, as one test. Those that force a scan come last."""
         tests = sorted(map(self.fixed, (*self.obligations, *more)), key=lambda t: len(t.names))
         return joined("and", tests or [_ALWAYS])
+
+    def admissible_pieces(self, search: RegionSearch) -> list[Piece]:
+        return list(merged(search.pieces(self.admissible())))
+
+    def why_inadmissible(self, search: RegionSearch) -> Prose:
+        """Where no value is admissible: a condition that never holds by itself, if there is one."""
+        for condition in sorted(self.conditions, key=lambda c: c.domain):
+            search.resume(STEPS_TO_DESCRIBE)
+            if all(p.truth is False for p in search.pieces(self.fixed(condition.obligation))):
+                return prose("no ${}$ meets {}", self.unknown, condition.sentence)
+        return prose("no ${}$ meets all the conditions together", self.unknown)
 
     def at(self, x: Number) -> Bindings:
         return self.bindings.with_numbers(**{self.unknown: x})

@@ -1,25 +1,29 @@
 """The signs that a closed form rests on: proved from values, domains and assumptions, or stated."""
 
-from collections.abc import Iterator, Set
+from collections.abc import Callable, Iterator, Set
 from contextlib import contextmanager, suppress
-from functools import cache
+from functools import cache, partial, reduce
 from math import prod
+from operator import or_
 
 from boundcalc.errors import InputError
 from boundcalc.language.functions import FUNCTIONS, ends
 from boundcalc.language.grammar import parse
+from boundcalc.language.like_terms import cancelled_difference
 from boundcalc.language.symbols import Symbol
 from boundcalc.language.tree import (
-    BINDERS,
     Node,
     as_fraction,
     call,
     joined,
     number,
+    ordered_sides,
     substitute,
     subtrees,
 )
+from boundcalc.numeric.balls import exact
 from boundcalc.numeric.enclosures import decide, with_numbers
+from boundcalc.numeric.intervals import POSITIVE, REALS, Interval, image, of_symbol, point
 from boundcalc.numeric.normal_form.forms import Form
 from boundcalc.numeric.normal_form.presentation import presentable
 from boundcalc.numeric.normal_form.region import Fact, Region, Unsure, narrowed
@@ -27,7 +31,6 @@ from boundcalc.numeric.normal_form.rewriting import form_of, truth
 from boundcalc.numeric.normal_form.trees import instance
 from boundcalc.symbolic.algebra.question import Question
 from boundcalc.symbolic.search.line import NumberLine
-from boundcalc.symbolic.search.reshaping import cancelled_difference
 from boundcalc.symbolic.solving.problem import Problem
 
 _ARITHMETIC = ("add", "neg", "mul", "div", "pow", "sqrt", "exp")
@@ -48,7 +51,7 @@ def beyond_by(side: int, strictly: bool) -> str:
 
 
 def _gap(test: Node) -> Node:
-    larger, smaller = test.args[:: -1 if test.op[0] == "l" else 1]
+    larger, smaller = ordered_sides(test)[::-1] or test.args
     return larger if smaller is _ZERO else cancelled_difference(larger, smaller)
 
 
@@ -91,7 +94,7 @@ class Signs:
             tree = problem.bindings.statement(entry.name, (problem.unknown,)).tree
             if entry.kind == "constant" and tree.names and problem.unknown not in tree.names:
                 self.constants[entry.name] = tree
-        self.of = cache(self._sign)  # an identity may repeat its argument
+        self._range = cache(self._enclosed)
 
     def truth(self, test: Node) -> bool | None:
         """A test at the parameters, or None if it needs one that is unset."""
@@ -146,7 +149,7 @@ class Signs:
     def record(self, sign: int, *trees: Node) -> None:
         """A strict sign that the caller has proved."""
         self._recorded |= dict.fromkeys(trees, sign)
-        self.of.cache_clear()
+        self._range.cache_clear()
 
     @contextmanager
     def attempt(self) -> Iterator[None]:
@@ -156,7 +159,7 @@ class Signs:
             yield
         except NoClosedForm:
             self.provisos, self._recorded = before
-            self.of.cache_clear()
+            self._range.cache_clear()
             raise
 
     def sign(self, x: Node, strictly: bool = True) -> int:
@@ -252,78 +255,48 @@ class Signs:
             return joined(tree.op, list(dict.fromkeys(map(self.shown, tree.args))))
         if not tree.names and any(part.op in ("floor", "ceil") for part in (tree, *parts)):
             return tree.with_args([self.shown(arg) for arg in tree.args])
+        return self.presenter(tree, is_proviso)()
+
+    def presenter(self, tree: Node, is_proviso: bool = False) -> Callable[[], Node]:
+        """`presentable`, put off until it is wanted."""
         tests = [] if is_proviso else [*self.hypotheses, *self.provisos]
         tests = [test for test in tests if self._line.name not in test.names]
-        return presentable(tree, self._plain_symbols(tree, *tests), tests)
+        return partial(presentable, tree, self._plain_symbols(tree, *tests), tests)
 
-    def _sign(self, x: Node, strictly: bool = False) -> int:
-        """By its form: 1 if it is never negative where it is defined, -1 if never positive."""
+    def of(self, x: Node, strictly: bool = False) -> int:
+        """By its range: 1 if it is never negative where it is defined, -1 if never positive."""
+        span = self._range(x)
+        return span.is_above_zero(strictly) - (-span).is_above_zero(strictly)
+
+    def _enclosed(self, x: Node) -> Interval:
+        if (value := as_fraction(x)) is not None:
+            return point(exact(value))
         if x in self._recorded:
-            return self._recorded[x]
+            return POSITIVE * point(self._recorded[x])
         if (positive := self.truth(call("gt", x, _ZERO))) is not None:
-            return 1 if positive else -bool(self.truth(call("lt", x, _ZERO)))
+            return POSITIVE * point(1 if positive else -bool(self.truth(call("lt", x, _ZERO))))
         if x.op == "name":
-            if x.value in self.constants:
-                return self.of(self.constants[x.value], strictly)
-            symbol = self._symbols[x.value]
-            return int(symbol.is_positive or (symbol.lower == 0 and not strictly))
-        if x.op in BINDERS:
-            return 0
-        values = (*x.args[1::2], x.args[-1]) if x.op == "cases" else x.args
-        signs = [self.of(arg, strictly) for arg in values]
-        match x.op:
-            case "mul" | "div" | "neg":
-                return prod(signs, start=-1 if x.op == "neg" else 1)
-            case "pow":
-                return int(signs[0] == 1)
-            case "max" if 1 in signs:
-                return 1
-            case "floor" | "ceil" if strictly:
-                return int(x.op == "ceil" and signs[0] == 1)
-            case "add" | "min" | "max" | "cases" | "floor" | "ceil":
-                return signs[0] if len(set(signs)) == 1 else 0
-            case "binomial":
-                return int(self.of(x.args[1]) == self.of(cancelled_difference(*x.args)) == 1)
-        return self._of_function(x, strictly) if x.op in FUNCTIONS and len(x.args) == 1 else 0
-
-    def _of_function(self, x: Node, strictly: bool) -> int:
-        record, argument = FUNCTIONS[x.op], x.args[0]
-        if not record.defined or self._lies_in(argument, record.domain):
-            low, _, is_open, _ = ends(record.image)
-            if low and self.truth(
-                call("gt" if strictly and not is_open else "ge", parse(low), _ZERO)
-            ):
-                return 1
-            if record.parity == -1 and record.is_continuous and record.domain in record.rises:
-                return self.of(argument, strictly)
-        return self.of(instance(record.identity, argument), strictly) if record.identity else 0
-
-    def _lies_in(self, x: Node, interval: str) -> bool:
-        """Whether x is sure to lie in an interval, or at one of its ends."""
-        low, high, _, _ = ends(interval)
-        return all(
-            end is None or self._is_past(x, parse(end), side)
-            for end, side in ((low, 1), (high, -1))
-        )
-
-    def _is_past(self, x: Node, end: Node, side: int) -> bool:
-        """Whether x >= end, for side 1, or x <= end, for side -1."""
-        op = "ge" if side > 0 else "le"
-        if (known := self.truth(call(op, x, end))) is not None:
-            return known
-        if x.op == "name" and x.value in self._symbols:
-            symbol = self._symbols[x.value]
-            own = symbol.lower if side > 0 else symbol.upper
-            return own is not None and bool(self.truth(call(op, number(own), end)))
-        return self.of(x if end is _ZERO else cancelled_difference(x, end)) == side
+            constant = self.constants.get(x.value)
+            return self._range(constant) if constant else of_symbol(self._symbols[x.value])
+        if x.op == "cases":
+            return reduce(or_, map(self._range, (*x.args[1::2], x.args[-1])))
+        if x.op == "factorial":
+            return self._range(instance(FUNCTIONS[x.op].identity, *x.args))
+        if x.op == "binomial":
+            parts = x.args[1], cancelled_difference(*x.args)
+            return POSITIVE if all(self._range(p).is_above_zero(False) for p in parts) else REALS
+        return REALS if x.binds else image(x.op, [self._range(arg) for arg in x.args])
 
     def confine(self, x: Node, interval: str, may_touch: bool) -> None:
         """Require x to lie in an interval; with `may_touch`, an open end does no harm."""
         low, high, low_open, high_open = ends(interval)
         for end, side, is_open in ((low, 1, low_open), (high, -1, high_open)):
-            if end and not ((may_touch or not is_open) and self._is_past(x, parse(end), side)):
-                if parse(end) is _ZERO and self._line.name not in x.names:
-                    if self.needed(x, side, is_open) != side:
-                        raise NoClosedForm
-                else:
-                    self.require(call(beyond_by(side, is_open), x, parse(end)))
+            if end is None:
+                continue
+            gap = x if end == "0" else cancelled_difference(x, parse(end))
+            if (may_touch or not is_open) and self.of(gap) == side:
+                continue
+            if end != "0" or self._line.name in x.names:
+                self.require(call(beyond_by(side, is_open), x, parse(end)))
+            elif self.needed(x, side, is_open) != side:
+                raise NoClosedForm

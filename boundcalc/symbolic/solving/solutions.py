@@ -1,9 +1,11 @@
 """What `solve` and `optimize` return."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
-from boundcalc.answers.answer import Answer
+from boundcalc.answers.answer import Answer, jsonable
 from boundcalc.answers.document import Detail, Document, Headline, Paragraph, Table, Tone
 from boundcalc.answers.statuses import Outcome, Word
 from boundcalc.catalogue.catalogue import Catalogue
@@ -19,6 +21,9 @@ from boundcalc.symbolic.proving.results import Step
 from boundcalc.symbolic.solving.runs import Runs, describe, equation, in_full
 
 _LONGEST_CLOSED_FORM = 400
+
+# Reasons, each with a test that is tidied only on request: that takes longer than finding it.
+Derivation = tuple[tuple[str, Callable[[], Node]], ...]
 
 
 class SolutionStatus(Word):
@@ -40,6 +45,7 @@ class SearchAnswer(Answer):
     value: Number | None = None  # an int for an integer parameter, else an exact Fraction
     result: Result | None = None
     conditions: tuple[CheckedCondition, ...] = ()
+    assumptions: tuple[Node, ...] = ()  # the user's own
     binding: tuple[str, ...] = ()  # what stops the value from going further
     undecided: Runs = ()  # the values that the search did not cover
     parameters: dict[str, str] = field(default_factory=dict)
@@ -51,7 +57,7 @@ class SearchAnswer(Answer):
 
     json_keys = (
         "unknown status value=text sharp=is_sharp binding conditions assumes vacuous undecided "
-        "parameters notes"
+        "parameters assumptions notes"
     )
 
     @property
@@ -93,10 +99,8 @@ class SearchAnswer(Answer):
         return [Headline(str(self)), *explained, *details]
 
     def _table(self, heading: str, asked: Node, value: str | None, details: list[Detail]) -> Table:
-        binds, notes = (
-            join("; ", self.binding),
-            join("; ", filter(None, (self.reason, *self.notes))),
-        )
+        binds = join("; ", self.binding)
+        notes = join("; ", filter(None, (self.reason, *self.notes)))
         row = (maths(asked), maths(self.unknown), maths(value or ""), self.status, binds, notes)
         rest = [
             prose("{}: {}", d.label, d.text) for d in details if d.label not in ("note", "binds")
@@ -124,14 +128,17 @@ class Solution(SearchAnswer):
     sharper: tuple["Solution", ...] = ()  # the same question, of sharper bounds that do better
     tail: str | None = None  # with a confidence, the tail bound that was solved
     gain: Rounded | None = None  # of a sharper solution: the factor between the two values
-    assumptions: tuple[Node, ...] = ()  # the user's own
     provisos: tuple[Node, ...] = ()  # of a formula: what was not proved, and must hold there too
-    steps: tuple[Step, ...] = ()  # its derivation, where the unknown occurs more than once
+    derivation: Derivation = ()  # where the unknown occurs more than once
 
     json_keys = (
         "target tail extreme holds failing closed_form closed_form_excluded=is_excluded "
-        "assumptions provisos steps"
+        "provisos steps"
     )
+
+    @cached_property
+    def steps(self) -> tuple[Step, ...]:
+        return tuple(Step(reason, test()) for reason, test in self.derivation)
 
     @property
     def sign(self) -> str:
@@ -215,21 +222,33 @@ class Optimum(SearchAnswer):
     digits: int = DEFAULT_DIGITS  # of the decimals among which a real value is the best
     admissible: Runs = ()
     best_found: Number | None = None
+    find_exact: Callable[[], tuple[str, str] | None]  # It is slow, so it waits to be wanted.
 
-    json_keys = "name=written goal admissible"
+    json_keys = "closed_form best name=written goal admissible"
+
+    @cached_property
+    def _exact(self) -> tuple[str, str] | None:
+        return self.find_exact() if self.status is SolutionStatus.SOLVED else None
+
+    @property
+    def closed_form(self) -> str | None:
+        return self._exact[0] if self._exact else None
+
+    @property
+    def best(self) -> str | None:
+        """The bound at the closed form; with none, its decimal at the value, rounded safely."""
+        return self._exact[1] if self._exact else jsonable(self.result and self.result.safe())
 
     def as_dict(self) -> dict[str, Any]:
         return {**super().as_dict(), "best_found": in_full(self.best_found)}
 
     def as_document(self) -> Document:
-        end = (
-            "" if self.is_sharp else f"the {'upper' if self.goal == 'minimum' else 'lower'} end of "
-        )
+        side = "upper" if self.goal == "minimum" else "lower"
+        end = "" if self.is_sharp else f"the {side} end of "
         among = "" if type(self.value) is int else f" of {self.digits} digits"
         words = "the {} of {}{} over every admissible ${}$" + among
-        return self._document(
-            prose(words, self.goal, end, self.written, self.unknown), self._facts()
-        )
+        meaning = prose(words, self.goal, end, self.written, self.unknown)
+        return self._document(meaning, self._facts())
 
     def as_table(self) -> Table:
         return self._table("bound", self.written, self.text, self._facts())
@@ -237,7 +256,8 @@ class Optimum(SearchAnswer):
     def _facts(self) -> list[Detail]:
         where = describe(self.admissible, self.unknown)
         applies = Detail("applies", where and prose("for {}", where))
-        return self._details(applies, Detail("binds", join("; ", self.binding)))
+        given = (Detail("given", maths(test)) for test in self.assumptions)
+        return self._details(applies, Detail("binds", join("; ", self.binding)), *given)
 
     def __str__(self) -> str:
         if self.status is SolutionStatus.SOLVED:

@@ -21,7 +21,6 @@ from boundcalc.runtime.timelimit import DEFAULT_SECONDS, OutOfTimeError, run_lim
 from boundcalc.symbolic.algebra.borrowed_ranges import BorrowedRanges
 from boundcalc.symbolic.search.extremes import STEPS_TO_DESCRIBE, Extreme, find_extreme
 from boundcalc.symbolic.search.regions import RegionSearch
-from boundcalc.symbolic.solving.admissibility import admissible_pieces, why_inadmissible
 from boundcalc.symbolic.solving.closed_form import (
     ClosedForm,
     closed_form,
@@ -83,7 +82,7 @@ def solve(
     if extreme not in (None, "least", "greatest"):
         raise InputError('extreme must be "least" or "greatest"')
     is_random = confidence is not None
-    written = read_target(target, given, may_be_bare=is_random)
+    given, written = read_target(target, given, may_be_bare=is_random)
     known, given = given.catalogue, given.about(written, assume=assume)
     if is_random and not any(key in known for key in written.names):
         # A tail bound speaks of the catalogue's own symbols, not of the user's letters.
@@ -95,7 +94,7 @@ def solve(
         )
     space = SearchSpace.of(given, plain_name(unknown), digits)
     request = Request(space, extreme, confidence, False, given.assumptions, sufficient)
-    solution = solve_request(written, request, time_limit)
+    solution = replace(solve_request(written, request, time_limit), assumptions=given.assumptions)
     return _with_sharper(solution, written, request, started + time_limit)
 
 
@@ -128,7 +127,6 @@ def _solution(problem: Problem, status: SolutionStatus, **found: Any) -> Solutio
         "target": problem.written,
         "parameters": problem.parameters,
         "symbolic": frozenset(problem.bindings.symbolic),
-        "assumptions": problem.assumed,
         "result": None if found.get("value") is None else result,
         "conditions": result.conditions,
         "notes": (*problem.notes, *wrong_side_notes(problem.written, problem.catalogue), *notes),
@@ -209,9 +207,9 @@ def _why_unsolved(problem: Problem, search: RegionSearch, found: Extreme) -> str
     if found.status == SolutionStatus.UNDECIDED:
         return why_undecided(runs_of(line, found.pieces, None), key, found.obstacle)
     search.resume(STEPS_TO_DESCRIBE)
-    pieces = admissible_pieces(problem, search)
+    pieces = problem.admissible_pieces(search)
     if all(piece.truth is False for piece in pieces):
-        return why_inadmissible(problem, search)
+        return problem.why_inadmissible(search)
     fails = "the target fails wherever the conditions hold"
     if runs_of(line, pieces, None):
         return fails
@@ -258,6 +256,8 @@ def _formula(problem: Problem, request: Request, seconds: float) -> Solution:
         )
     except UndecidedError as error:
         return replace(solution, status=SolutionStatus.UNDECIDED, reason=str(error))
+    met = form.met
+    checked = (replace(c, holds=True) if c.condition in met else c for c in solution.conditions)
     solution = replace(
         solution,
         tree=form.tree,
@@ -265,15 +265,15 @@ def _formula(problem: Problem, request: Request, seconds: float) -> Solution:
         is_excluded=form.is_excluded,
         is_sharp=not form.suffices,
         provisos=form.provisos,
-        steps=form.steps,
+        derivation=form.derivation,
+        conditions=tuple(checked),
     )
-    edge = f"the {'lower' if form.extreme == 'least' else 'upper'} edge of the solutions,"
-    what = edge if form.is_excluded else prose("the {} ${}$", form.extreme, key)
-    what = (
-        prose("every such ${}$ meets the target,", key)
-        if form.suffices
-        else prose("this is {}", what)
-    )
+    what = prose("this is the {} ${}$", form.extreme, key)
+    if form.suffices:
+        what = prose("every such ${}$ meets the target,", key)
+    elif form.is_excluded:
+        side = "lower" if form.extreme == "least" else "upper"
+        what = prose("this is the {} edge of the solutions,", side)
     unset = join(", ", map(maths, sorted(problem.unset)))
     provided = join(" and ", [*form.provisos, "the conditions"])
     words = "{}{} provided that {} hold there"

@@ -3,28 +3,21 @@
 from boundcalc.catalogue.catalogue import Catalogue, Expression
 from boundcalc.errors import InputError
 from boundcalc.language.prose import prose
-from boundcalc.language.tree import COMPARISONS, TRUTH_OPS, Node, subtrees
+from boundcalc.language.tree import COMPARISONS, TRUTH_OPS, Node, ordered_sides, subtrees
 from boundcalc.numeric.context import Context
 
 
-def read_target(target: Expression, context: Context, may_be_bare: bool) -> Node:
+def read_target(target: Expression, context: Context, may_be_bare: bool) -> tuple[Context, Node]:
     """A comparison; or, with `may_be_bare`, a bound by itself."""
     try:
-        written = context.read(target, test=True)
+        context, written = context.reading(target, test=True)
     except InputError:
         if not may_be_bare or (isinstance(target, str) and set(target) & set("<>=≤≥")):
             raise
-        written = context.read(target)
+        context, written = context.reading(target)
     if any(n.op in COMPARISONS and n.args[0] is n.args[1] for n in subtrees(written)):
         raise InputError("the target compares an expression with itself")
-    return written
-
-
-def ordered_sides(target: Node) -> tuple[Node, ...]:
-    """The smaller and the larger side of an inequality; nothing for any other target."""
-    if target.op in ("lt", "le"):
-        return target.args
-    return target.args[::-1] if target.op in ("gt", "ge") else ()
+    return context, written
 
 
 def bound_of(target: Node, catalogue: Catalogue) -> Node:

@@ -237,3 +237,30 @@ def test_a_parameter_that_is_kept_free_gets_no_definition_in_latex():
     solved = bc.solve("l2_error_sort <= tol", "f_norm", alpha="alpha")
     for text in map(bc.latex, (balanced, solved)):
         assert r"\alpha \geq" in text and r"\alpha &=" not in text
+
+
+@pytest.mark.parametrize("bound", ["lam/n + log(1/lam)/n", "1/n + log(lam)^2/(n*sqrt(lam))"])
+def test_a_constant_may_be_the_best_choice(bound):
+    found = bc.optimize(bound, "lam", rate_in="n", assume="lam < 1")
+    grid = np.geomspace(1e-30, 0.5, 40)
+    least = [min(value(bound, lam=lam, n=n) for lam in grid) for n in (10**3, 10**12)]
+    assert found.closed_form == "1"
+    assert least[0] / least[1] == pytest.approx(value(found.best, n=10**3) / 1e-12)
+
+
+def test_an_integer_above_zero_is_never_small(tmp_path):
+    path = tmp_path / "mine.toml"
+    path.write_text('[symbols]\nmm = {integer = true, above = 0}\n[risk]\nexpr = "mm + 1/(n*mm)"')
+    assert bc.optimize("risk", "mm", rate_in="n", catalogue=bc.load(path)).best == "1"
+
+
+def test_an_unknown_under_a_power_is_positive_and_the_answer_says_so():
+    found = bc.optimize("u + 1/(n*u^(1/b))", "u", rate_in="n", assume="b > 1")
+    assert exponent(found.best, b=3) == pytest.approx(-3 / 4)
+    assert parse_test("u > 0") in found.assumptions
+    assert bc.optimize("u + 1/(n*u)", "u").status == "undecided"  # It has no lower bound.
+
+
+def test_a_logarithm_stays_as_it_was_written():
+    found = bc.optimize("u + log(2/p)/(n*u)", "u", assume=["u > 0", "0 < p < 1"])
+    assert found.best == "2*sqrt(log(2/p)/n)"

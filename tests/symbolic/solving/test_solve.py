@@ -429,3 +429,15 @@ def test_the_edge_of_a_range_is_not_the_answer():
 def test_an_edge_is_not_shown_as_a_range_across_a_gap(run):
     out = run('solve "(x^2+4*x-3)/x < 2" --for x').out  # It fails from -3 to 0.
     assert "formula  x < 1" not in out and "edge is at x = 1" in out
+
+
+def test_an_integral_s_variable_is_real_though_an_integer_has_its_name():
+    assert bc.solve("n*d*integral(floor(d), d, 0, 1/2) >= 1", "n", d=2).status == "none"
+
+
+def test_a_formula_says_which_conditions_it_meets(tmp_path):
+    path = tmp_path / "mine.toml"
+    path.write_text('[risk]\nexpr = "1/(n*lam)"\nrequires = ["n*lam >= 3", "n*lam <= 100"]')
+    found = bc.solve("risk <= eps", "n", catalogue=bc.load(path))
+    assert [checked.holds for checked in found.conditions] == [True, None]
+    assert float(bc.evaluate(found.closed_form, lam=1, eps=1).value) == 3
