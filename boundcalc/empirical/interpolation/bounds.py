@@ -98,5 +98,5 @@ def power_bounds(
 
 
 def _by_balls(kernel: Kernel, points: Array, z: Array, max_work: float) -> PowerBounds:
-    (ball,) = PreciseFit.without_data(kernel, points, max_work).power(z, EPSILON)
+    (ball,) = PreciseFit(kernel, points, np.zeros(len(points)), max_work=max_work).power(z, EPSILON)
     return PowerBounds(*float_bounds(ball))

@@ -1,14 +1,11 @@
 """Cholesky's factorisation of kernel matrices, in float64."""
 
-from collections.abc import Callable
-
 import numpy as np
 from scipy.linalg import blas, lapack
 
 from boundcalc.empirical.arrays import Array, slices
 from boundcalc.empirical.kernels.base import Kernel
-
-Progress = Callable[[int, int], object]
+from boundcalc.empirical.sampling.trials import Progress
 
 
 class PanelCholesky:
@@ -68,14 +65,6 @@ class PanelCholesky:
 def cholesky(matrix: Array, shift: float = 0.0) -> Array | None:
     """The factor L of matrix + shift·I in a lower triangle, or None if it breaks down."""
     return _factor_in_place(matrix.copy(), shift)
-
-
-def kernel_cholesky(kernel: Kernel, X: Array, shift: float) -> Array | None:
-    """`cholesky` of K(X, X), computing only the half that is read."""
-    matrix = np.zeros((len(X), len(X)))
-    for rows in slices(len(X), 256):
-        matrix[rows, rows.start :] = kernel.matrix(X[rows], X[rows.start :])
-    return _factor_in_place(matrix, shift)
 
 
 def cholesky_solve(factor: Array, right: Array) -> Array:

@@ -13,7 +13,7 @@ Abbasi-Yadkori (2013) and Flynn and Reeb (2024). The points may be chosen adapti
 
 import math
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 import numpy as np
 from flint import arb
@@ -28,7 +28,7 @@ from boundcalc.empirical.interpolation.upper_bounds import LEAST_SIZE, rounding_
 from boundcalc.empirical.kernels.base import EPSILON, Kernel
 from boundcalc.errors import InputError, UndecidedError
 from boundcalc.language.prose import prose
-from boundcalc.numeric.digits import float_text
+from boundcalc.numeric.digits import estimate_text, float_text
 from boundcalc.runtime.precision import working_precision
 
 # Past this many points, Q is bounded from a part of them and G from blocks of them.
@@ -66,31 +66,31 @@ class ErrorPremises:
             if noise is None and noise_bound is None:
                 return None
             raise InputError("a bound for noisy data needs --norm, a bound on the function's norm")
+        chance = 0.95 if confidence is None else confidence
         return cls(
             float(between(norm, "the norm", 0, 1e100)),
             float(between(noise_bound or 0, "the noise bound", 0, 1e100)),
             float(between(noise or 0, "the noise", 0, 1e100)),
-            float(
-                between(0.95 if confidence is None else confidence, "the confidence", 0.5, _SURE)
-            ),
+            float(between(chance, "the confidence", 0.5, _SURE)),
         )
 
     def statement(self, mean: float = 0.0) -> str:
         """The hypotheses, as a clause that starts with "if"."""
-        size = prose("$‖f‖ ≤ {}$", f"{self.norm:.15g}")
+        norm, bound, noise, chance = (estimate_text(x, 15) for x in astuple(self))
+        size = prose("$‖f‖ ≤ {}$", norm)
         if mean:
-            size = prose("f minus {} has norm at most {}", f"{mean:.15g}", f"{self.norm:.15g}")
+            size = prose("f minus {} has norm at most {}", estimate_text(mean, 15), norm)
         if self.noise:
             return prose(
                 "if {}, the noise is independent, centred and Gaussian with standard deviation at "
                 "most {} (or sub-Gaussian with that parameter), and the kernel, ridge and mean "
                 "were fixed before the values were seen; with probability at least {}",
                 size,
-                f"{self.noise:.15g}",
-                f"{self.confidence:.15g}",
+                noise,
+                chance,
             )
         if self.noise_bound:
-            return prose("if {} and no value is off by over {}", size, f"{self.noise_bound:.15g}")
+            return prose("if {} and no value is off by over {}", size, bound)
         return prose("if {} and the values are exact", size)
 
     def require_ridge(self, ridge: float | Array) -> None:

@@ -12,7 +12,6 @@ from numpy.typing import ArrayLike, NDArray
 from boundcalc.empirical.arguments import Real, between, whole
 from boundcalc.empirical.arrays import Array, slices
 from boundcalc.empirical.domain import BoxLike
-from boundcalc.empirical.interpolation.cholesky import Progress
 from boundcalc.empirical.interpolation.data_points import (
     data_points,
     distinct_points,
@@ -28,6 +27,7 @@ from boundcalc.empirical.interpolation.error_bounds import (
 from boundcalc.empirical.interpolation.precise import PreciseFit
 from boundcalc.empirical.interpolation.rounded import rounded_fit
 from boundcalc.empirical.kernels.base import EPSILON, Kernel
+from boundcalc.empirical.sampling.trials import Progress
 from boundcalc.errors import InputError, UndecidedError
 
 MAX_POINTS = 20_000

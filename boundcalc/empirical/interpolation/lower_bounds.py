@@ -11,7 +11,7 @@ from flint import arb, arb_mat
 
 from boundcalc.empirical.arrays import Array
 from boundcalc.empirical.interpolation.ball_system import float_bounds, length_above
-from boundcalc.empirical.interpolation.cholesky import cholesky, cholesky_solve, kernel_cholesky
+from boundcalc.empirical.interpolation.cholesky import PanelCholesky, cholesky, cholesky_solve
 from boundcalc.empirical.interpolation.upper_bounds import LEAST_SIZE, rounding_share
 from boundcalc.empirical.kernels.base import EPSILON, Kernel
 from boundcalc.numeric.digits import binary_exponent
@@ -58,8 +58,8 @@ def _shifted_pivot(kernel: Kernel, points: Array, z: Array) -> tuple[float, floa
     joined = np.vstack([points, z])
     largest = kernel.variances(joined).max(initial=LEAST_SIZE)
     delta = len(joined) * rounding_share(kernel, *joined.shape) * largest
-    factor = kernel_cholesky(kernel, joined, -2 * delta)
-    return (0.0, 0.0) if factor is None else (float(factor[-1, -1]), float(delta))
+    factor = PanelCholesky.of(kernel, joined, -2 * delta)
+    return (0.0, 0.0) if factor is None else (float(factor.pivots[-1]), float(delta))
 
 
 def _lower_by_residual(kernel: Kernel, points: Array, z: Array, floor: float) -> float:

@@ -47,11 +47,6 @@ class PreciseFit:
         self._system: BallSystem | None = None
         self._solved: tuple[arb_mat, arb] | None = None
 
-    @classmethod
-    def without_data(cls, kernel: Kernel, X: Array, max_work: float) -> "PreciseFit":
-        """For its power function."""
-        return cls(kernel, X, np.zeros(len(X)), max_work=max_work)
-
     def __reduce__(self) -> tuple[type, tuple]:
         # Balls cannot be pickled.
         return PreciseFit, (self.kernel, self.X, self.y, self.ridge, self.max_work, self.mean)
@@ -199,7 +194,7 @@ class PreciseFit:
         """log₂ of the condition number. A slab of the points gives a quick lower bound on it."""
         slab = X[np.argsort(X[:, 0])[: len(X) // 3]]
         bits = _whole_words(64 + 3 * self._condition_bits(slab) // 2 if len(X) > 150 else 0)
-        probe = _column(np.random.default_rng(0).standard_normal(len(X)))
+        probe = arb_mat(np.random.default_rng(0).standard_normal((len(X), 1)).tolist())
         while True:
             self._require_affordable(0, False, bits)
             with working_precision(bits):
@@ -230,10 +225,6 @@ class PreciseFit:
 
 def _tight(ball: arb, tolerance: float) -> bool:
     return bool(ball.rad() <= tolerance * ball.mid() or ball < math.ulp(0.0))
-
-
-def _column(values: Array) -> arb_mat:
-    return arb_mat(len(values), 1, values.tolist())
 
 
 def _whole_words(bits: int) -> int:

@@ -25,10 +25,6 @@ class IntegralEstimate:
     value: float
     error: float
 
-    def sqrt(self) -> "IntegralEstimate":
-        root = math.sqrt(self.value)
-        return IntegralEstimate(root, math.sqrt(self.value + self.error) - root)
-
 
 def squared_l2_error(
     s: Interpolant,
@@ -89,13 +85,14 @@ def _mean_square(
     values, errors = values / unit, errors / unit
     mean, spread = replicate_mean(values**2 * weights)
     rounding = np.mean(errors * (2 * np.abs(values) + errors) * weights)
-    square = IntegralEstimate(mean, spread + float(rounding))
+    error = spread + float(rounding)
     if root:
-        return IntegralEstimate(square.sqrt().value * unit, square.sqrt().error * unit)
-    value, error = square.value * unit * unit, square.error * unit * unit
+        size = math.sqrt(mean)
+        return IntegralEstimate(size * unit, (math.sqrt(mean + error) - size) * unit)
+    value, error = mean * unit * unit, error * unit * unit
     if not math.isfinite(value):
         raise UndecidedError("the mean square is too large for float64")
-    return IntegralEstimate(value, max(error, math.ulp(0.0)) if square.value else error)
+    return IntegralEstimate(value, max(error, math.ulp(0.0)) if mean else error)
 
 
 def replicate_mean(values: Array) -> tuple[float, float]:

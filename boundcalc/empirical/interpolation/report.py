@@ -9,10 +9,10 @@ import numpy as np
 from boundcalc.answers.answer import Answer
 from boundcalc.answers.document import Table
 from boundcalc.empirical.arrays import Array, coordinate_names, every_digit
-from boundcalc.empirical.interpolation.cholesky import Progress
 from boundcalc.empirical.interpolation.error_bounds import ErrorPremises
 from boundcalc.empirical.interpolation.interpolant import Interpolant
 from boundcalc.empirical.interpolation.validation import LeaveOneOut
+from boundcalc.empirical.sampling.trials import Progress
 from boundcalc.errors import UndecidedError
 from boundcalc.language.prose import prose
 from boundcalc.numeric.digits import float_text, sure_text
@@ -67,13 +67,12 @@ class FitReport(Answer):
         notes: list[str] = [prose(_NORM, sure_text(self.norm, self.norm_error, most=4))]
         if self.premises:
             claim = "the fit is within bound of f at all points at once, {}"
-            notes = [prose(claim, self.premises.statement(self.fit.mean)), *notes]
-            if self.premises.noise:
-                notes.insert(
-                    1,
-                    "bound_alone holds with that probability at any one point, "
-                    "if no point was chosen by looking at values",
-                )
+            alone = (
+                "bound_alone holds with that probability at any one point, "
+                "if no point was chosen by looking at values"
+            )
+            claim = prose(claim, self.premises.statement(self.fit.mean))
+            notes[:0] = [claim, alone] if self.premises.noise else [claim]
             notes.append("the bounds' allowance for rounding is an estimate; certify needs none")
         elif "power" in self.columns:
             bound = "for exact data, error ≤ power·$‖f‖$; the fit's norm cannot stand in for $‖f‖$"
@@ -120,22 +119,21 @@ class FitReport(Answer):
 
     def as_dict(self) -> dict[str, Any]:
         (values, errors), power = self.columns["value"], self.columns.get(self.power_name)
+        bounds = {name: every_digit(column) for name, column in self.bounds.items()}
         return {
             "kernel": str(self.fit.kernel),
             "n": str(len(self.fit.X)),
             "ridge": repr(self.fit.ridge),
             "norm": repr(self.norm),
-            "norm_error": f"{self.norm_error:.2g}",
+            "norm_error": float_text(self.norm_error, 2, "up"),
             "points": list(map(every_digit, self.Z)),
             "values": every_digit(values),
             "value_errors": _two_digits(errors),
             "power": power and every_digit(power[0]),
             "power_errors": power and _two_digits(power[1]),
             "mean": repr(self.fit.mean),
-            "bounds": every_digit(self.bounds["bound"]) if self.bounds else None,
-            "bounds_alone": every_digit(self.bounds["bound_alone"])
-            if len(self.bounds) > 1
-            else None,
+            "bounds": bounds.get("bound"),
+            "bounds_alone": bounds.get("bound_alone"),
             "leave_one_out": self.left_out and self.left_out.as_dict(),
             "notes": [*self.notes, "the errors listed are those of rounding only"],
         }
@@ -151,4 +149,4 @@ def _text_beside(value: float, error: float, bound: float) -> str:
 
 
 def _two_digits(errors: Array) -> list[str]:
-    return [f"{error:.2g}" for error in errors.tolist()]
+    return [float_text(error, 2, "up") for error in errors.tolist()]

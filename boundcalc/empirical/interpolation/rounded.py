@@ -11,8 +11,9 @@ import numpy as np
 from scipy.linalg import blas
 
 from boundcalc.empirical.arrays import Array, slices
-from boundcalc.empirical.interpolation.cholesky import PanelCholesky, Progress
+from boundcalc.empirical.interpolation.cholesky import PanelCholesky
 from boundcalc.empirical.kernels.base import Kernel
+from boundcalc.empirical.sampling.trials import Progress
 from boundcalc.errors import InputError
 
 _PROBES = 7

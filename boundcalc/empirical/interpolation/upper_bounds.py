@@ -71,7 +71,7 @@ class BallUpperBound:
     """In ball arithmetic. The bounds are infinite where that is past `max_work`."""
 
     def __init__(self, kernel: Kernel, points: Array, max_work: float) -> None:
-        self.fit = PreciseFit.without_data(kernel, points, max_work)
+        self.fit = PreciseFit(kernel, points, np.zeros(len(points)), max_work=max_work)
 
     def __call__(self, Z: Array) -> tuple[Array, Array]:
         upper, rounding = np.zeros((2, len(Z)))

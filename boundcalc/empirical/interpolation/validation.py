@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from boundcalc.empirical.arrays import Array
 from boundcalc.empirical.interpolation.interpolant import Interpolant
 from boundcalc.empirical.kernels.invariant import InvariantKernel
+from boundcalc.numeric.digits import estimate_text
 
 
 @dataclass(frozen=True)
@@ -35,17 +36,16 @@ class LeaveOneOut:
 
     @property
     def notes(self) -> list[str]:
-        notes = [
-            f"leave-one-out error (an estimate): {self.error:.3g} rms, {self.largest:.3g} at most; "
-            f"the values vary by {self.spread:.3g} rms"
-        ]
+        shown = self.as_dict()
+        words = "{error} rms, {largest} at most; the values vary by {spread} rms".format(**shown)
+        notes = [f"leave-one-out error (an estimate): {words}"]
         if (plain := self.without_symmetry) is not None:
             doubt = ": the data do not seem to have it" * (self.error > 2 * plain)
-            notes.append(f"without the symmetry it is {plain:.3g} rms{doubt}")
+            notes.append(f"without the symmetry it is {shown['without_symmetry']} rms{doubt}")
         return notes
 
     def as_dict(self) -> dict[str, str | None]:
-        return {key: None if x is None else f"{x:.3g}" for key, x in vars(self).items()}
+        return {key: estimate_text(x, 3) for key, x in vars(self).items()}
 
 
 def _size(values: Array) -> float:

@@ -11,7 +11,6 @@ import numpy as np
 from flint import arb, arb_mat
 from numpy.typing import ArrayLike, NDArray
 
-from boundcalc.catalogue.roles import Role
 from boundcalc.empirical.arrays import Array, point_rows, refuse_rows, slices
 from boundcalc.empirical.domain import CUBE, Domain
 from boundcalc.empirical.groups import Group
@@ -226,11 +225,8 @@ class Kernel(ABC):
     @property
     def advice(self) -> str:
         """Where to turn for a better answer than the theorems' constants give."""
-        return (
-            "boundcalc points brackets the number of points that this kernel needs"
-            if self.radial
-            else ""
-        )
+        advice = "boundcalc points brackets the number of points that this kernel needs"
+        return advice if self.radial else ""
 
     @property
     def _plain_profile(self) -> RadialProfile | None:
@@ -244,10 +240,8 @@ class Kernel(ABC):
     @cached_property
     def ruled_out(self) -> tuple[tuple[str, str], ...]:
         """The built-in entries, by role or name, that are not about it, each with the reason."""
-        advice = "give them with --spectrum (in Python, spectrum_of), or leave out the kernel"
-        return (
-            (Role.EIGENVALUE, f"the power law does not give this kernel's eigenvalues: {advice}"),
-            *design_entries.objections(str(self), self._plain_profile, self.domain.is_sorted),
+        return tuple(
+            design_entries.objections(str(self), self._plain_profile, self.domain.is_sorted)
         )
 
     def parameters(self) -> dict[str, Derived]:
@@ -303,6 +297,9 @@ class WrappingKernel(Kernel):
     @property
     def max_nu(self) -> int | None:
         return self.base.max_nu
+
+    def ball_cost(self, d: int) -> int:
+        return self.base.ball_cost(d)
 
     @property
     def entry_error_is_sampled(self) -> bool:

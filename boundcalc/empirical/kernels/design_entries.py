@@ -1,10 +1,11 @@
-"""What a kernel means for the entries of the scope `designs`, each of which is about one family."""
+"""What a kernel means for the built-in entries that are about one family of kernels."""
 
-import math
 from collections.abc import Iterator
 from fractions import Fraction
 
+from boundcalc.catalogue.roles import Role
 from boundcalc.empirical.kernels.capabilities import RadialProfile
+from boundcalc.empirical.kernels.rationals import odd_factorial
 
 _MATERN = "Q_patch Q_patch_sort Q_axis_matern Q_cell_rough matern_tail"
 _GAUSSIAN = (
@@ -28,13 +29,15 @@ def shape_values(profile: RadialProfile | None) -> dict[str, Fraction]:
 
 def moment(profile: RadialProfile, k: int, d: int) -> Fraction:
     """|φ^(2k)(0)|, or a little more."""
-    return math.prod(range(1, 2 * k, 2)) * profile.even_moment(k, d)
+    return odd_factorial(k) * profile.even_moment(k, d)
 
 
 def objections(
     kernel: str, profile: RadialProfile | None, is_sorted: bool
 ) -> Iterator[tuple[str, str]]:
     """The entries that are not about the kernel, each with the reason."""
+    advice = "give them with --spectrum (in Python, spectrum_of), or leave out the kernel"
+    yield Role.EIGENVALUE, f"the power law does not give this kernel's eigenvalues: {advice}"
     is_gaussian = profile and profile.mixture and profile.mixture.is_gaussian
     for names, fits, subject in (
         (

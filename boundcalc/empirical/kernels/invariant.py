@@ -103,9 +103,6 @@ class Canonicalised(InvariantKernel):
     def entry_error(self, d: int) -> float:
         return self.base.entry_error(d)
 
-    def ball_cost(self, d: int) -> int:
-        return self.base.ball_cost(d)
-
     @property
     def floor(self) -> Floor | None:
         return self.base.floor
@@ -189,6 +186,7 @@ class Averaged(InvariantKernel):
         # In numpy's sum of n terms, each meets at most 18 + log₂ n additions.
         order = self.symmetry.order(d)
         additions = min(order, 18 + math.log2(order)) * (1 if radial else 2)
+        additions += d * d / 2 if self._permanent_base(d) else 0
         error = self.base.entry_error(d) + (d + stretch / 2 + additions / 2) * EPSILON
         if radial and radial.is_steep and radial.is_convex and self._elements(d)[1].min() < 0:
             # No step changes a convex profile more than the same step from 0.

@@ -14,7 +14,6 @@ from boundcalc.empirical.arrays import Array
 from boundcalc.empirical.kernels.base import EPSILON
 from boundcalc.empirical.kernels.capabilities import MATERN, Elementary, Floor, GaussianMixture
 from boundcalc.empirical.kernels.classical import Gaussian
-from boundcalc.empirical.kernels.floats.distances import squares_by_differences
 from boundcalc.empirical.kernels.floats.polynomials import horner
 from boundcalc.empirical.kernels.radial import RadialKernel, root_in_place
 from boundcalc.empirical.kernels.rationals import as_prose, ball_of
@@ -78,11 +77,8 @@ class Matern(RadialKernel, GaussianMixture):
             return _by_debye(s, z)
         if self.s.denominator != 2:
             return _by_bessel(s, z)
-        np.negative(z, out=z)
-        if s < 1:
-            return np.exp(z, out=z)
-        values = horner(_alternating_coefficients(int(s)), z)
-        values *= np.exp(z, out=z)
+        values = horner(_float_polynomial(int(s)), z)
+        values *= np.exp(np.negative(z, out=z), out=z)
         return values
 
     def ball_profile(self, d: int) -> Callable[[arb], arb]:
@@ -140,16 +136,15 @@ class Matern(RadialKernel, GaussianMixture):
 
     def _floor(self, X: Array) -> arb | None:
         """Half the factor of a minorant so short that its matrix is diagonally dominant."""
-        closest = math.inf
-        for rows, columns, squares in squares_by_differences(X, X):
-            squares[np.equal.outer(np.r_[rows], np.r_[columns])] = math.inf
-            closest = min(closest, squares.min())
-        if not 1e-290 < closest < math.inf:
+        from scipy.spatial import KDTree
+
+        closest = float(KDTree(X).query(X, k=2)[0][:, 1].min())
+        if not 1e-145 < closest < math.inf:
             return None
         profile, reach = self.ball_profile(X.shape[1]), 1
         while not 2 * len(X) * profile(arb(reach) ** 2) < 1:
             reach *= 2
-        shrink = 1.001 * reach * float(self.scale) / math.sqrt(closest)
+        shrink = 1.001 * reach * float(self.scale) / closest
         return arb(max(shrink, 1.0)) ** ball_of(-2 * self.s) / 2
 
 
@@ -169,8 +164,8 @@ def _polynomial(p: int) -> fmpq_poly:
 
 
 @cache
-def _alternating_coefficients(p: int) -> tuple[float, ...]:
-    return tuple((-1) ** i * float(c) for i, c in enumerate(_polynomial(p).coeffs()))
+def _float_polynomial(p: int) -> tuple[float, ...]:
+    return tuple(float(_polynomial(p)[i]) for i in range(max(p, 1) + 1))
 
 
 def _by_bessel(s: float, z: Array) -> Array:

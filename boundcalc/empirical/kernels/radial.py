@@ -1,6 +1,7 @@
 """Kernels φ(|x − y|/ℓ) that depend on the distance alone."""
 
 from abc import abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, partial
@@ -9,7 +10,7 @@ import numpy as np
 from flint import arb
 
 from boundcalc.empirical.arguments import between
-from boundcalc.empirical.arrays import Array
+from boundcalc.empirical.arrays import Array, slices
 from boundcalc.empirical.kernels.base import (
     BallFunction,
     BallPoint,
@@ -19,13 +20,6 @@ from boundcalc.empirical.kernels.base import (
     ball_points,
 )
 from boundcalc.empirical.kernels.capabilities import RadialProfile
-from boundcalc.empirical.kernels.floats.distances import (
-    Tiles,
-    has_tiny_coordinate,
-    squares_by_differences,
-    squares_by_products,
-    underflowing_pairs,
-)
 from boundcalc.empirical.kernels.radial_constants.bracket import radial_constant
 from boundcalc.empirical.kernels.rationals import as_prose, ball_of
 from boundcalc.language.prose import prose
@@ -33,6 +27,9 @@ from boundcalc.runtime.precision import working_precision
 
 # Below this many kernel values, numpy is done long before compiled code has loaded.
 _COMPILING_PAYS = 2**25
+# A square above the first stays a normal float at every length scale. Two floats that are 0 or
+# above the second differ by 0, or by more than the first's root.
+_SAFE_SQUARE, _TINY_COORDINATE = 1e-270, 1e-115
 
 
 @dataclass(frozen=True)
@@ -68,13 +65,11 @@ class RadialKernel(Kernel, RadialProfile):
         return float(self.scale**-2)
 
     def matrix(self, X: Array, Y: Array) -> Array:
-        matrix = np.empty((len(X), len(Y)))
-        for rows, columns, squares in self._squares(X, Y):
-            matrix[rows, columns] = self.profile(squares, X.shape[1])
-        if self.is_steep and (has_tiny_coordinate(X) or has_tiny_coordinate(Y)):
+        matrix = radial_matrix(self, X, Y)
+        if self.is_steep and any(((P > 0) & (P < _TINY_COORDINATE)).any() for P in (X, Y)):
             with working_precision(128):
                 entry, left, right = self.ball_function(X.shape[1]), ball_points(X), ball_points(Y)
-                for i, j in underflowing_pairs(X, Y):
+                for i, j in np.argwhere(_squares(X, Y) < _SAFE_SQUARE).tolist():
                     matrix[i, j] = float(entry(left[i], right[j]))
         return matrix
 
@@ -88,34 +83,40 @@ class RadialKernel(Kernel, RadialProfile):
     def variances(self, X: Array) -> Array:
         return np.full(len(X), self.profile(np.zeros(1), X.shape[1])[0])
 
-    def _squares(self, X: Array, Y: Array) -> Tiles:
-        """Products are faster on large jobs, where φ is too flat at 0 to magnify their error."""
-        d = X.shape[1]
-        large = d > 1 and min(len(X), len(Y)) >= 32 and len(X) * len(Y) >= 2**15
-        if (
-            large
-            and not self.entry_error_is_sampled
-            and (self.max_nu is None or self.max_nu >= 2)
-            and self.scale * 200 >= d
-        ):
-            return squares_by_products(X, Y)
-        return squares_by_differences(X, Y)
-
     def ball_function(self, d: int) -> BallFunction:
-        profile, stretch, zero = self.ball_profile(d), ball_of(self.scale**-2), arb(0)
+        return radial_ball_function(self, [self.scale] * d)
 
-        def entry(x: BallPoint, y: BallPoint) -> arb:
-            square = zero
-            for k in range(d):
-                gap = x[k] - y[k]
-                square += gap * gap
-            return profile(square * stretch)
 
-        return entry
+def radial_matrix(shape: RadialProfile, X: Array, Y: Array, weights: Array | None = None) -> Array:
+    """In blocks that fit the processor's cache."""
+    matrix = np.empty((len(X), len(Y)))
+    for rows in slices(len(X), 2**15 // max(len(Y), 1)):
+        matrix[rows] = shape.profile(_squares(X[rows], Y, weights), X.shape[1])
+    return matrix
+
+
+def _squares(X: Array, Y: Array, weights: Array | None = None) -> Array:
+    """Σ w_k (x_k − y_k)². With no weights, within (d + 2)/2 units in the last place."""
+    from scipy.spatial.distance import cdist
+
+    return cdist(X, Y, "sqeuclidean", w=weights)
+
+
+def radial_ball_function(shape: RadialProfile, scales: Sequence[Fraction]) -> BallFunction:
+    profile, zero = shape.ball_profile(len(scales)), arb(0)
+    weights = [(k, ball_of(scale**-2)) for k, scale in enumerate(scales)]
+
+    def entry(x: BallPoint, y: BallPoint) -> arb:
+        square = zero
+        for k, weight in weights:
+            gap = x[k] - y[k]
+            square += gap * gap * weight
+        return profile(square)
+
+    return entry
 
 
 def root_in_place(squares: Array, factor: float) -> Array:
-    """√(factor·squares). Rounding may have left a square just below 0."""
+    """√(factor·squares)."""
     squares *= factor
-    np.abs(squares, out=squares)
     return np.sqrt(squares, out=squares)

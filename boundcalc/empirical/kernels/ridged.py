@@ -7,20 +7,25 @@ from flint import arb
 from numpy.typing import ArrayLike
 
 from boundcalc.empirical.arrays import Array
-from boundcalc.empirical.kernels.base import EPSILON, BallFunction, BallPoint, Kernel
+from boundcalc.empirical.kernels.base import (
+    EPSILON,
+    BallFunction,
+    BallPoint,
+    Kernel,
+    WrappingKernel,
+)
 from boundcalc.empirical.kernels.capabilities import Floor
 from boundcalc.errors import InputError
 
 
 @dataclass(frozen=True, eq=False)
-class Ridged(Kernel):
+class Ridged(WrappingKernel):
     """K(x, y) + ρ_i·[i = j], on points (x, i) and (y, j), where i numbers the data from 1.
 
     A query has i = 0 and ρ_0 = 0. There the squared power function is K(x, x) − kᵀ(A + diag ρ)⁻¹k,
     a Gaussian process's posterior variance.
     """
 
-    base: Kernel
     ridges: Array
 
     __eq__, __hash__ = object.__eq__, object.__hash__
@@ -28,10 +33,6 @@ class Ridged(Kernel):
     @property
     def description(self) -> str:
         return self.base.description
-
-    @property
-    def max_nu(self) -> int | None:
-        return self.base.max_nu
 
     def check_domain(self, X: Array) -> None:
         self.base.check_domain(X[:, :-1])
@@ -68,10 +69,6 @@ class Ridged(Kernel):
 
     def entry_error(self, d: int) -> float:
         return self.base.entry_error(d - 1) + EPSILON
-
-    @property
-    def entry_error_is_sampled(self) -> bool:
-        return self.base.entry_error_is_sampled
 
     def _ridges_at(self, X: Array) -> Array:
         return self.ridges[X[:, -1].astype(np.intp)]

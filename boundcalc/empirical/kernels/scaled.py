@@ -7,7 +7,6 @@ from functools import cached_property
 
 import numpy as np
 from flint import arb
-from scipy.spatial.distance import cdist
 
 from boundcalc.empirical.arguments import Real, between
 from boundcalc.empirical.arrays import Array
@@ -16,17 +15,17 @@ from boundcalc.empirical.groups import Group
 from boundcalc.empirical.kernels.base import (
     EPSILON,
     BallFunction,
-    BallPoint,
     Constant,
     Kernel,
     WrappingKernel,
     require_kernel,
 )
 from boundcalc.empirical.kernels.capabilities import RadialProfile, Stretched
-from boundcalc.empirical.kernels.radial import RadialKernel
+from boundcalc.empirical.kernels.radial import RadialKernel, radial_ball_function, radial_matrix
 from boundcalc.empirical.kernels.rationals import ball_of
 from boundcalc.errors import InputError
 from boundcalc.language.prose import prose
+from boundcalc.numeric.digits import estimate_text
 
 
 @dataclass(frozen=True)
@@ -89,10 +88,10 @@ class Scaled(WrappingKernel):
 
     @cached_property
     def description(self) -> str:
-        scales = vars(self)["length_scales"]
-        words = f"length scale{'s' * (len(scales) > 1)} {', '.join(map(_short, scales))}"
+        scales = [f"{estimate_text(float(scale), 6)}" for scale in vars(self)["length_scales"]]
+        words = f"length scale{'s' * (len(scales) > 1)} {', '.join(scales)}"
         if self.amplitude != 1:
-            words += f", amplitude {_short(vars(self)['amplitude'])}"
+            words += f", amplitude {estimate_text(float(self.amplitude), 6)}"
         return prose("{}, {}", vars(self)["base"].family, words)
 
     @cached_property
@@ -128,9 +127,7 @@ class Scaled(WrappingKernel):
         return found[0], replace(self, base=found[1])
 
     def matrix(self, X: Array, Y: Array) -> Array:
-        d = X.shape[1]
-        squares = cdist(X, Y, "sqeuclidean", w=np.full(d, self._weights))
-        values = self.shape.profile(squares, d)
+        values = radial_matrix(self.shape, X, Y, np.full(X.shape[1], self._weights))
         values *= float(self.variance)
         return values
 
@@ -138,15 +135,8 @@ class Scaled(WrappingKernel):
         return float(self.variance) * self.base.variances(X)
 
     def ball_function(self, d: int) -> BallFunction:
-        profile, variance = self.shape.ball_profile(d), ball_of(self.variance)
-        weights = [ball_of(scale**-2) for scale in self.scales(d)]
-
-        def entry(x: BallPoint, y: BallPoint) -> arb:
-            gaps = (a - b for a, b in zip(x, y, strict=True))
-            squares = (w * gap * gap for w, gap in zip(weights, gaps, strict=True))
-            return variance * profile(sum(squares, arb(0)))
-
-        return entry
+        entry, variance = radial_ball_function(self.shape, self.scales(d)), ball_of(self.variance)
+        return lambda x, y: variance * entry(x, y)
 
     def entry_error(self, d: int) -> float:
         """The weights add ε to the relative error of r², and the amplitude ε to that of K."""
@@ -155,9 +145,6 @@ class Scaled(WrappingKernel):
             lost = np.full(1, d * 1e-307 * max(1, self._weights.max()))
             error += 1 - float(self.shape.profile(lost, d)[0])
         return error
-
-    def ball_cost(self, d: int) -> int:
-        return self.base.ball_cost(d)
 
     def _constant(self, nu: int, d: int) -> Constant:
         """C_{K,0} anywhere. The others belong to theorems about the unit cube."""
@@ -169,7 +156,3 @@ class Scaled(WrappingKernel):
             )
         plain = replace(self.base, length_scale=scale) if nu else self.base  # type: ignore[call-arg]
         return plain.constant(nu, d) / (1 / self.variance)
-
-
-def _short(number: Fraction) -> str:
-    return f"{float(number):.6g}"

@@ -43,6 +43,11 @@ class KernelScore:
     l2_error: float
     error: float
     seconds: float
+
+    @property
+    def cell(self) -> list[str]:
+        return [str(self.d), str(self.n), self.variant]
+
     kernel: str = ""
 
 
@@ -50,17 +55,7 @@ class KernelScores(ReproducedRows[KernelScore]):
     name = "kernels"
 
     def as_table(self) -> Table:
-        rows = [
-            [
-                f"{s.d}",
-                f"{s.n}",
-                s.variant,
-                f"{s.l2_error:.3g}",
-                f"{s.error:.2g}",
-                f"{s.seconds:.2g}",
-            ]
-            for s in self
-        ]
+        rows = [[*s.cell, f"{s.l2_error:.3g}", f"{s.error:.2g}", f"{s.seconds:.2g}"] for s in self]
         note = (
             "Estimated L2 errors on random invariant functions of norm 1, from uniform points. "
             "The seconds are for one fit and 1,000 values."
