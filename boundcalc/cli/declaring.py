@@ -3,24 +3,24 @@
 import functools
 import inspect
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
-from typing import TYPE_CHECKING, Any
+from contextlib import nullcontext
+from typing import Any
 
 import click
 
 from boundcalc.answers.answer import Answer
+from boundcalc.catalogue.catalogue import load
 from boundcalc.cli import flags
 from boundcalc.cli.options import Command
+from boundcalc.cli.progress import progress_bar
+from boundcalc.numeric.context import Context
 from boundcalc.publish.rendering import render
-
-if TYPE_CHECKING:
-    from boundcalc.numeric.context import Context
 
 Callback = Callable[..., Answer | int | None]
 
 
 def subcommand(name: str, example: str, takes: str = "") -> Callable[[Callback], click.Command]:
-    """Declare a command. `takes` names groups of `flags.GROUPS`, or "progress" or "format".
+    """Declare a command. `takes` names groups of `flags.GROUPS`.
 
     The function gets its own options and those of the groups. What describes the question (the
     formulas, parameters and kernel) comes as one `context`. It returns an `Answer`, which is
@@ -38,11 +38,8 @@ def subcommand(name: str, example: str, takes: str = "") -> Callable[[Callback],
                 from boundcalc.publish.plots.figures import check_plot_path
 
                 check_plot_path(plot)
-            with ExitStack() as stack:
-                if "progress" in groups:
-                    from boundcalc.cli.progress import progress_bar
-
-                    keys["progress"] = stack.enter_context(progress_bar(name))
+            with progress_bar(name) if "progress" in groups else nullcontext() as progress:
+                keys |= {"progress": progress} if "progress" in groups else {}
                 answer = callback(**keys)
                 if not isinstance(answer, Answer):
                     return answer or 0
@@ -56,20 +53,17 @@ def subcommand(name: str, example: str, takes: str = "") -> Callable[[Callback],
 
         command = click.command(name, cls=Command, example=example)(run)
         assert isinstance(command, Command)
-        shared = [flag for group in groups if group != "progress" for flag in flags.GROUPS[group]()]
+        shared = [flag for group in groups for flag in flags.GROUPS[group]]
         if "columns" not in inspect.signature(callback).parameters:  # It reads no points.
             shared = [flag for flag in shared if flag.name != "columns"]
-        command.add_options([*shared, flags.output_format()])
+        command.add_options([*shared, flags.FORMAT])
         return command
 
     return declare
 
 
-def _context(keys: dict[str, Any], groups: Sequence[str]) -> "Context":
+def _context(keys: dict[str, Any], groups: Sequence[str]) -> Context:
     """Take the options that describe the question out of `keys`."""
-    from boundcalc.catalogue.catalogue import load
-    from boundcalc.numeric.context import Context
-
     context = Context(load(*keys.pop("formulas", ())), unit=keys.pop("unit", False))
     if "parameters" in groups:
         context = context.with_macros(keys.pop("macros")).with_values(flags.take_parameters(keys))

@@ -3,7 +3,6 @@
 import gc
 import importlib
 import os
-import pkgutil
 import sys
 from collections.abc import Sequence
 from typing import Any
@@ -30,7 +29,7 @@ class _Commands(click.Group):
     """Imports a subcommand's module only when it is needed."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(m.name.replace("_", "-") for m in pkgutil.iter_modules(commands.__path__))
+        return sorted(" ".join(_JOBS.values()).split())
 
     def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
         if name in self.list_commands(ctx):
@@ -117,9 +116,8 @@ def run() -> None:
 def _run(arguments: list[str]) -> int:
     if sys.stdout is None:
         return _fail("the standard output is closed", BAD_INPUT)
-    if arguments[:1] == ["eval"]:
-        # Most of its time is importing sympy, which makes many objects and no garbage. Other
-        # commands may hold large arrays in cycles, and need the usual collections.
+    if arguments[:1] in (["eval"], ["show"], ["list"], ["--help"]):
+        # Starting makes many objects and no garbage. Other commands may hold arrays in cycles.
         gc.set_threshold(100_000)
     # On Windows a pipe or a file would get a code page that has no ν or ≤.
     encoding = "utf-8" if sys.platform == "win32" and "PYTHONIOENCODING" not in os.environ else None

@@ -24,7 +24,6 @@ class Command(click.Command):
     def __init__(self, *args: Any, example: str, **keys: Any) -> None:
         super().__init__(*args, **keys)
         self.example = example
-        self.add_options([])
 
     def add_options(self, options: list[click.Option]) -> None:
         self.params += options

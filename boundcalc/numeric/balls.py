@@ -133,9 +133,9 @@ def limit_passed(op: str, *args: Value) -> str:
         return "a Bessel function's order is limited to 100,000"
     if op == "zeta" and len(args) == 2 and not -1000 <= args[0] <= 10**6:
         return "zeta(s, a) is limited to s from -1,000 to 1,000,000"
-    return (
-        "zeta(s) is limited to s >= -1,000,000" if op == "zeta" and not args[0] >= -(10**6) else ""
-    )
+    if op == "zeta" and not args[0] >= -(10**6):
+        return "zeta(s) is limited to s >= -1,000,000"
+    return ""
 
 
 def _zeta(*args: Value) -> Value:

@@ -9,11 +9,7 @@ from boundcalc.errors import InputError, NotApplicableError
 from boundcalc.language.letters import plain_name
 from boundcalc.language.tree import Node, name
 from boundcalc.numeric.context import Context
-from boundcalc.numeric.enclosures import (
-    DEFAULT_DIGITS,
-    Enclosure,
-    bits_for,
-)
+from boundcalc.numeric.enclosures import DEFAULT_DIGITS, Enclosure, bits_for
 from boundcalc.numeric.parameters import Bindings, bind
 from boundcalc.numeric.plan import plan_for
 from boundcalc.numeric.results import Result

@@ -12,11 +12,7 @@ from boundcalc.catalogue.statement import Condition, Statement
 from boundcalc.errors import BoundcalcError
 from boundcalc.language.prose import Prose, join, maths, prose
 from boundcalc.language.tree import COMPARISONS, call, difference, negated
-from boundcalc.numeric.enclosures import (
-    Enclosure,
-    Numbers,
-    enclose,
-)
+from boundcalc.numeric.enclosures import Enclosure, Numbers, enclose
 
 _SHOWN_DIGITS = 4
 _TONES = {True: Tone.GOOD, False: Tone.BAD, None: Tone.OPEN}

@@ -5,15 +5,14 @@ from dataclasses import dataclass, field
 from decimal import ROUND_CEILING, ROUND_FLOOR
 from decimal import Context as DecimalContext
 from fractions import Fraction
-from typing import Any, Protocol
+from typing import Any
 
 from flint import arb, fmpq, fmpz
 
 from boundcalc.language.text import to_text
 from boundcalc.language.tree import decimal_text, is_decimal, number
+from boundcalc.numeric.balls import Value, exact
 from boundcalc.runtime.precision import working_precision
-
-Value = Any  # fmpq or arb
 
 _LONGEST_PLAIN = 21
 _LONGEST_IN_PROSE = 50
@@ -90,9 +89,8 @@ def rational_ends(ball: Value) -> tuple[Value, Value, int]:
     bits = ball.bits() + 64
     if ball.is_exact() and abs(size) <= max(_WIDEST_EXACT_SCALE, bits):
         return ball.fmpq(), ball.fmpq(), 0
-    with working_precision(
-        max(bits, min(ball.rel_accuracy_bits(), 1 << 22) + 64) + size.bit_length()
-    ):
+    bits = max(bits, min(ball.rel_accuracy_bits(), 1 << 22) + 64)
+    with working_precision(bits + size.bit_length()):
         if abs(size) > _WIDEST_EXACT_SCALE:
             shift = int((size * arb(2).log() / arb(10).log()).mid().floor().unique_fmpz())
             ball = ball / arb(10) ** shift
@@ -125,10 +123,7 @@ def number_text(value: Fraction | int) -> str:
 
 def short_text(value: Fraction | int) -> str:
     """As `number_text`, but 1e30 for a round number, and six digits of a long integer."""
-    text, rounded = (
-        number_text(value),
-        round_rational(fmpq(*value.as_integer_ratio()), 6, "nearest"),
-    )
+    text, rounded = number_text(value), round_rational(exact(value), 6, "nearest")
     if rounded.is_exact and len(text) > len(str(rounded)) + 4:
         return str(rounded)
     return text if len(text) <= _LONGEST_IN_PROSE or type(value) is not int else f"about {rounded}"
@@ -154,21 +149,13 @@ def sure_text(value: float, error: float, most: int = 7) -> str:
     return f"{value:.{min(digits, most)}g}" if digits > 0 else f"{value:.2g} ± {error:.1g}"
 
 
-class HasEnds(Protocol):
-    @property
-    def lower(self) -> float: ...
-
-    @property
-    def upper(self) -> float: ...
-
-
 def float_text(value: float, digits: int, direction: str) -> str:
     """A float rounded up or down, so that a bound stays one."""
     rounding = ROUND_CEILING if direction == "up" else ROUND_FLOOR
     return str(DecimalContext(digits, rounding).create_decimal(value)).lower()
 
 
-def outward(bracket: HasEnds, digits: int = 12) -> dict[str, str]:
-    """Two floats around a true value, as decimals that are around it too."""
+def outward(bracket: Any, digits: int = 12) -> dict[str, str]:
+    """Its `lower` and `upper` floats around a true value, as decimals that are around it too."""
     lower, upper = bracket.lower, bracket.upper
     return {"lower": float_text(lower, digits, "down"), "upper": float_text(upper, digits, "up")}

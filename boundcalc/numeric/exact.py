@@ -80,11 +80,8 @@ def _partial_parts(tree: Node, symbols: Mapping[str, Symbol]) -> Iterator[Node]:
     for node in subtrees(tree):
         if node.names and node.op in WHERE_DEFINED:
             doubted = node.args[node.op == "div"]
-            is_polynomial = (
-                node.op == "pow"
-                and node.args[1].op == "number"
-                and node.args[1].value.denominator == 1
-            )
+            last = node.args[-1]
+            is_polynomial = node.op == "pow" and last.op == "number" and last.value.denominator == 1
             is_safe = node.op in ("div", "pow", "sqrt", "log") and (
                 not doubted.names or is_evident(call("gt", doubted, number(0)), symbols)
             )

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
 from decimal import Decimal
 
 from boundcalc.errors import InputError
@@ -16,6 +15,7 @@ from boundcalc.numeric.equality.identities import simpler
 from boundcalc.numeric.normal_form.presentation import shortened, tidy
 from boundcalc.numeric.normal_form.region import Region, Unsure
 from boundcalc.numeric.normal_form.rewriting import form_of
+from boundcalc.numeric.normal_form.trees import has_binder
 from boundcalc.runtime.precision import working_precision
 
 _LARGEST_SHORTENED = 150  # nodes; a longer formula would not be read anyway
@@ -33,10 +33,11 @@ def only_restates(tree: Node) -> bool:
 
 def exact_tree(tree: Node, symbols: Mapping[str, Symbol]) -> Node:
     """A short tree with the same values. A part that may be undefined is never cancelled."""
-    if (tree := folded(tree)).size <= _LARGEST_SHORTENED:
-        # Written out, nested sums could have a million terms.
-        binders = frozenset(node for node in subtrees(tree) if node.binds)
-        region = replace(domains(tree, symbols), opaque=binders)
+    tree = folded(tree)
+    # Written out, nested sums could have a million terms.
+    is_nested = any(node.binds and has_binder(node.args[0]) for node in subtrees(tree))
+    if tree.size <= _LARGEST_SHORTENED and not is_nested:
+        region = domains(tree, symbols)
         with working_precision(128), suppress(InputError):  # A normal form may be too large.
             tree = shortened(rewrite(tree, lambda node: _known_value(node, region)), region)
             tree = rewrite(tree, lambda node: _in_usual_order(node, region))

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
-from fractions import Fraction
 from typing import Any, NamedTuple
 
 from boundcalc.catalogue.catalogue import Catalogue
@@ -60,14 +59,6 @@ def _names(trees: Sequence[Node]) -> set[str]:
     return set().union(*(tree.names for tree in trees))
 
 
-def _rational(tree: Node) -> Fraction | int | None:
-    from boundcalc.numeric.parameters import read_value  # Only a number needs the arithmetic.
-
-    if tree.names or isinstance(value := read_value(tree), Node):
-        return None
-    return value if max(map(abs, value.as_integer_ratio())).bit_length() < _MAX_END_BITS else None
-
-
 def letters_of(
     asked: Asked, catalogue: Catalogue, has_kernel: bool
 ) -> tuple[list[Symbol], list[str]]:
@@ -75,19 +66,14 @@ def letters_of(
     used = asked.names
     free = sorted(key for key in used if key not in catalogue.symbols and key not in catalogue)
     is_catalogued = has_kernel or any(key in catalogue for key in used)
-    if (
-        is_catalogued
-        and not (free or asked.sorts)
-        and asked.values.keys() <= catalogue.symbols.keys()
-    ):
+    are_declared = asked.values.keys() <= catalogue.symbols.keys()
+    if is_catalogued and are_declared and not (free or asked.sorts):
         return [], []
     _refuse_slips(asked, free, used, catalogue)
     _refuse_look_alikes(asked, free, catalogue)
     symbols = {key: Symbol(key) for key in free if is_letter(key)}
     if not is_catalogued:
-        symbols |= _taken_over(
-            asked, {k: catalogue.symbols[k] for k in sorted(used) if k not in free}
-        )
+        symbols |= _taken_over(asked, {k: catalogue.symbols[k] for k in sorted(used - set(free))})
     notes: list[str] = []
     for bound in _bounds([part for test in asked.assumptions for part in conjuncts(test)]):
         # A single value is checked against the assumption itself, which the error then names.
@@ -115,12 +101,8 @@ def _refuse_slips(asked: Asked, free: list[str], used: set[str], catalogue: Cata
     """A free letter must not hide a misspelt name, nor a value go to no letter."""
     known = [*catalogue.entries, *catalogue.symbols] if free else []
     compared = {b.key for b in _bounds(subtrees(*asked.assumptions)) if not b.other.names}
-    described = {
-        *asked.values,
-        *asked.sorts,
-        *_names(asked.pasted),
-        *(compared & _names(asked.questions)),
-    }
+    described = {*asked.values, *asked.sorts, *_names(asked.pasted)}
+    described |= compared & _names(asked.questions)
     for key in free:
         if factors := as_factors(key):
             error = str(unknown("name", key, known))
@@ -217,14 +199,15 @@ def _is_single(value: Any) -> bool:
 
 
 def _narrowed(symbol: Symbol, bound: _Relation) -> Symbol:
-    if bound.op not in _MIRRORED or (end := _rational(bound.other)) is None:
+    from boundcalc.numeric.normal_form.region import narrowed  # Only a number needs arithmetic.
+    from boundcalc.numeric.parameters import read_value
+
+    if bound.op not in _MIRRORED or bound.other.names:
         return symbol
-    is_open = bound.op in ("lt", "gt")
-    if bound.op in ("gt", "ge"):
-        is_tighter = symbol.lower is None or (end, is_open) > (symbol.lower, symbol.lower_open)
-        return replace(symbol, lower=end, lower_open=is_open) if is_tighter else symbol
-    is_tighter = symbol.upper is None or (-end, is_open) > (-symbol.upper, symbol.upper_open)
-    return replace(symbol, upper=end, upper_open=is_open) if is_tighter else symbol
+    end = read_value(bound.other)
+    if isinstance(end, Node) or max(map(abs, end.as_integer_ratio())) >> _MAX_END_BITS:
+        return symbol
+    return narrowed(symbol, -1 if bound.op in ("gt", "ge") else 1, end, bound.op in ("lt", "gt"))
 
 
 def _settled(symbol: Symbol) -> Symbol:

@@ -26,7 +26,7 @@ from boundcalc.language.tree import Node, as_fraction, name, number, substitute,
 from boundcalc.numeric.balls import fraction, is_finite
 from boundcalc.numeric.brackets import Between, Brackets
 from boundcalc.numeric.enclosures import DEFAULT_DIGITS, Numbers, decide, refine
-from boundcalc.numeric.probability import probability_notes
+from boundcalc.numeric.probability import probability_of
 
 Number = Fraction | int
 
@@ -61,6 +61,8 @@ def read_value(value: Any) -> Number | Node:
     """An exact number, or else the tree of an expression. The float 0.1 is 1/10."""
     if type(value) is int:
         return value
+    if type(value) is Fraction:
+        return as_number(value)
     if isinstance(value, abstract.Rational) and not isinstance(value, bool):
         return as_number(Fraction(int(value.numerator), int(value.denominator)))
     if hasattr(value, "_mpf_") and not hasattr(value, "free_symbols"):
@@ -136,9 +138,7 @@ class Bindings:
             needs = {*self.derived[key].needs}
             if self.catalogue.contents.stand_ins:  # It follows d, whatever stands in for that.
                 needs.update(self.catalogue.symbols[key].follows)
-            _refuse_substitution(
-                key, needs, [written, *self.trees.values()], statement, self.catalogue
-            )
+            self._refuse_substitution(key, needs, written, statement)
         return statement
 
     def objection(self, statement: Statement) -> str:
@@ -171,7 +171,8 @@ class Bindings:
             notes.append(note(NoteKind.ASYMPTOTIC, words))
         if statement.events:
             used = frozenset[str]().union(*(event.failure.names for event in statement.events))
-            notes += probability_notes(statement, self.values(used), self.brackets(used))
+            chance = probability_of(statement, self.values(used), self.brackets(used))
+            notes += [chance.note] if chance else []
         return notes + self.catalogue.namesake_notes(statement, self.given)
 
     def _computed(self, names: frozenset[str]) -> Iterator[tuple[str, Number, Number]]:
@@ -182,11 +183,7 @@ class Bindings:
                 computed = source.compute(*(found[need] for need in source.needs))
                 lower, upper = map(read_value, computed if source.is_bracket else [computed] * 2)
                 if isinstance(lower, Node) or isinstance(upper, Node) or lower > upper:
-                    kind = (
-                        "two rational numbers in order"
-                        if source.is_bracket
-                        else "a rational number"
-                    )
+                    kind = ("a rational number", "two rational numbers in order")[source.is_bracket]
                     raise InputError(f"{key} must be computed as {kind}")
                 found |= {key: lower} if lower == upper else {}
                 yield key, lower, upper
@@ -216,25 +213,25 @@ class Bindings:
         ends = ([(key, self.derived[key].at_end(end)) for end in (1, 0)] for key in keys)
         return [replace(self, derived={**self.derived, **dict(at)}) for at in product(*ends)]
 
-
-def _refuse_substitution(
-    key: str, needs: set[str], written: list[Node], statement: Statement, catalogue: Catalogue
-) -> None:
-    """C_K for one nu must not be used where a substitution has changed nu."""
-    for node in subtrees(*written, *(parse(entry.expr) for entry in statement.rests_on)):
-        changed = set(catalogue.values_in(node)) if node.op == "at" else {node.binds}
-        for need in changed & needs if key not in changed else ():
-            raise InputError(
-                f"{key} follows {need} and is computed for one {need} at a time, "
-                f"so no sum or substitution in the formula may change {need}"
-            )
+    def _refuse_substitution(
+        self, key: str, needs: set[str], tree: Node, stated: Statement
+    ) -> None:
+        """C_K for one nu must not be used where a substitution has changed nu."""
+        entries = (parse(entry.expr) for entry in stated.rests_on)
+        for node in subtrees(tree, *self.trees.values(), *entries):
+            changed = set(self.catalogue.values_in(node)) if node.op == "at" else {node.binds}
+            for need in changed & needs if key not in changed else ():
+                raise InputError(
+                    f"{key} follows {need} and is computed for one {need} at a time, "
+                    f"so no sum or substitution in the formula may change {need}"
+                )
 
 
 def following(value: Any, key: Callable[[str], str]) -> Any:
     """A derived value, with the catalogue's keys for what it follows."""
-    return (
-        replace(value, needs=tuple(map(key, value.needs))) if isinstance(value, Derived) else value
-    )
+    if isinstance(value, Derived):
+        return replace(value, needs=tuple(map(key, value.needs)))
+    return value
 
 
 def bind(
@@ -253,11 +250,8 @@ def bind(
         if not hasattr(kernel, "parameters"):
             raise InputError(f"kernel must be a kernel object, not {excerpt(kernel)}")
         stated = {key: value for key, value in parameters.items() if value is not None}
-        supplied = kernel.parameters().items()
-        parameters = {
-            catalogue.kernel_key(k): following(v, catalogue.kernel_key) for k, v in supplied
-        }
-        parameters |= stated
+        own_key, supplied = catalogue.kernel_key, kernel.parameters().items()
+        parameters = {own_key(key): following(value, own_key) for key, value in supplied} | stated
     for key, value in parameters.items():
         symbol = catalogue.symbols.get(key) or catalogue.symbol(key)
         key = symbol.name

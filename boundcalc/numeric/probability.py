@@ -48,8 +48,3 @@ def probability_of(
                 is_positive = decide_within(call("gt", formula, number(0)), numbers, brackets)
                 return Probability(formula, value, not is_positive)
     return Probability(formula)
-
-
-def probability_notes(statement: Statement, numbers: Numbers, brackets: Brackets) -> list[str]:
-    probability = probability_of(statement, numbers, brackets)
-    return [probability.note] if probability else []

@@ -7,7 +7,7 @@ from typing import Any
 
 from boundcalc.errors import InputError, excerpt
 from boundcalc.language.tree import Node
-from boundcalc.numeric.parameters import Derived, Number, read_value
+from boundcalc.numeric.parameters import Derived, Number, as_number, read_value
 
 MAX_VALUES = 1_000_000
 _MAX_GEOMETRIC_VALUES = 10_000
@@ -57,7 +57,10 @@ def _progression(text: str) -> list[Number]:
             f"the range {excerpt(text)} has more than {MAX_VALUES:,} values; "
             "give a step, as in 1e3..1e30:*10"
         )
-    return [_rational(first + i * step) for i in range(count)]
+    scale = first.denominator * step.denominator  # Integers add much faster than fractions.
+    start, stride_length = int(first * scale), int(step * scale)
+    tops = range(start, start + count * stride_length, stride_length)
+    return list(tops) if scale == 1 else [as_number(Fraction(top, scale)) for top in tops]
 
 
 def _geometric(first: Number, last: Number, factor: Number) -> list[Number]:

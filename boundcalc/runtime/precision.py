@@ -1,18 +1,10 @@
 """Arb's precision is one global, so every use of Arb goes through `working_precision`."""
 
-import os
-import threading
-
 from flint import ctx
 
-_lock = threading.RLock()
+from boundcalc.runtime.processes import fork_safe_lock
 
-
-if hasattr(os, "register_at_fork"):
-    # Forking with the lock held keeps a child from waiting for a thread that it does not have.
-    os.register_at_fork(
-        before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release
-    )
+_lock = fork_safe_lock()
 
 
 class working_precision:

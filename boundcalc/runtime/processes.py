@@ -34,6 +34,15 @@ def spawn(function: Callable[..., Any], *args: Any, **options: Any) -> "subproce
     return subprocess.Popen([sys.executable, "-c", start], **options)
 
 
+def fork_safe_lock() -> Any:
+    """Forking with the lock held keeps a child from waiting for a thread that it does not have."""
+    lock = threading.RLock()
+    if hasattr(os, "register_at_fork"):
+        acquire, release = lock.acquire, lock.release
+        os.register_at_fork(before=acquire, after_in_parent=release, after_in_child=release)
+    return lock
+
+
 def claim_process(scratch_list: str) -> None:
     """Declare that this process is the `boundcalc` command, and holds nobody else's state."""
     global _scratch_list

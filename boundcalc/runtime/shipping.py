@@ -14,6 +14,8 @@ from typing import Any
 import cloudpickle
 from flint import acb, arb, ctx
 
+from boundcalc.runtime.processes import fork_safe_lock
+
 _CACHED = type(functools.cache(abs))
 _LOCKS = {type(threading.Lock()): threading.Lock, type(threading.RLock()): threading.RLock}
 _INSTALLED = {"site-packages", "dist-packages"}
@@ -77,13 +79,7 @@ class _Pickler(cloudpickle.Pickler):
         return True
 
 
-_registry = threading.RLock()  # cloudpickle's list of modules is one global
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(
-        before=_registry.acquire,
-        after_in_parent=_registry.release,
-        after_in_child=_registry.release,
-    )
+_registry = fork_safe_lock()  # cloudpickle's list of modules is one global
 
 
 def _packed(value: Any, by_value: bool, received: Sequence[Any]) -> tuple[bytes, list[Any]]:

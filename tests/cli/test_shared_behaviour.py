@@ -67,7 +67,7 @@ def test_the_end_of_a_file_is_no_interruption(monkeypatch, refused):
     def ends_early(*paths):
         raise EOFError("Ran out of input")
 
-    monkeypatch.setattr("boundcalc.catalogue.catalogue.load", ends_early)
+    monkeypatch.setattr("boundcalc.cli.declaring.load", ends_early)
     assert "ended too early" in refused("eval 1")
 
 

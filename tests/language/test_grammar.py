@@ -118,3 +118,9 @@ def test_errors_name_the_cause(text, cause):
 def test_substitution_does_not_capture_an_index():
     total = substitute(parse("sum(i*m, i, 1, 3)"), {"m": name("i")})
     assert to_sympy(total, {}).doit() == 6 * sympy.Symbol("i", real=True)
+
+
+@pytest.mark.parametrize("text", ["-" * 5000 + "x", "2^" * 3000 + "2", "not " * 2000 + "x < 1"])
+def test_a_long_run_of_signs_is_refused_in_one_line(text):
+    with pytest.raises(bc.InputError, match="nested more than"):
+        parse(text)

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 import boundcalc as bc
 from boundcalc.language.functions import FUNCTIONS
+from boundcalc.numeric.context import Context
 
 AT = {"nu": 2, "d": 5}
 
@@ -290,3 +291,24 @@ def test_threads_get_right_digits_and_leave_precisions_alone():
 def test_a_compiled_formula_can_be_pickled():
     copy = pickle.loads(pickle.dumps(bc.compile("C_tilde", "d", nu=2, unit=True)))
     assert copy(5).value == 8 * 66 * (16 * 4 * 5) ** 2
+
+
+@pytest.mark.parametrize(
+    ("text", "first", "second"),
+    [
+        ("C_tilde", {"nu": 2, "d": 5}, {"nu": 3, "d": 2}),
+        ("omega + x", {"d": 2, "x": 0.5}, {"d": 3, "x": -1}),
+        ("sqrt(h^2)", {"h": 2}, {"h": -3}),  # At -3 the letter is no longer the fill distance.
+    ],
+)
+def test_a_repeated_question_is_answered_as_a_new_one(text, first, second):
+    for values in (first, second):
+        as_text = {key: str(value) for key, value in values.items()}
+        assert bc.evaluate(text, **values).as_dict() == bc.evaluate(text, **as_text).as_dict()
+
+
+def test_reading_leaves_its_context_as_it_was():
+    context = Context()
+    asked, _ = context.asking(r"\frac{P}{a}", assume=r"a \geq 1")
+    assert len(asked.read_as_latex) == 2
+    assert context == Context()

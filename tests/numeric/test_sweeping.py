@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 
 import boundcalc as bc
+from boundcalc.numeric.context import Context
+from boundcalc.numeric.sweeps.sweep import Sweeps
 from boundcalc.numeric.sweeps.tables import cells
 from boundcalc.numeric.value_lists import read_values
 from tests import papers
@@ -143,3 +145,15 @@ def test_ranges(text, values):
 def test_bad_input(parameters, cause):
     with pytest.raises(bc.InputError, match=cause):
         bc.sweep("C_tilde", **parameters)
+
+
+@pytest.mark.parametrize("text", ["a/0^(1/2)", "0^(-1)*a", "a + (-2)^pi"])
+def test_an_undefined_constant_part_leaves_no_point_valid(text):
+    assert not bc.sweep(text, a=[1, 2]).valid.any()
+
+
+def test_a_long_table_reports_its_progress():
+    heard = []
+    context = Context.of({"a": "1..3000"})
+    Sweeps.of(["sqrt(a)"], context, progress=lambda *told: heard.append(told)).as_records()
+    assert heard == sorted(heard) and heard[-1][1] == 3000 and heard[-1][0] > 2900

@@ -1,14 +1,10 @@
-from typing import TYPE_CHECKING
-
 import click
 
 from boundcalc.answers.answer import Answer
 from boundcalc.cli.declaring import subcommand
 from boundcalc.cli.options import formula_names
 from boundcalc.errors import InputError
-
-if TYPE_CHECKING:
-    from boundcalc.numeric.context import Context
+from boundcalc.numeric.context import Context
 
 
 @subcommand(
@@ -20,7 +16,7 @@ if TYPE_CHECKING:
 @click.argument(
     "expressions", nargs=-1, metavar="[NAME-OR-EXPRESSION]...", shell_complete=formula_names
 )
-def command(expressions: tuple[str, ...], digits: int, context: "Context") -> Answer:
+def command(expressions: tuple[str, ...], digits: int, context: Context) -> Answer:
     """Evaluate constants and bounds, with certified digits.
 
     With no names, shows everything that the given parameters determine. A bound or a threshold is

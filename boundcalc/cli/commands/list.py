@@ -1,14 +1,10 @@
-from typing import TYPE_CHECKING
-
 import click
 
 from boundcalc.answers.answer import Answer
 from boundcalc.cli.declaring import subcommand
 from boundcalc.errors import InputError
+from boundcalc.numeric.context import Context
 from boundcalc.publish.rendering import Markup
-
-if TYPE_CHECKING:
-    from boundcalc.numeric.context import Context
 
 
 @subcommand(
@@ -20,7 +16,7 @@ if TYPE_CHECKING:
 @click.option("--parameters", "of_parameters", is_flag=True, help="List the parameters instead.")
 @click.option("--reference", is_flag=True, help="Describe every entry in full, as Markdown.")
 def command(
-    word: str, of_parameters: bool, reference: bool, output_format: str, context: "Context"
+    word: str, of_parameters: bool, reference: bool, output_format: str, context: Context
 ) -> Answer:
     """List the formulas, or those that mention WORD."""
     from boundcalc.publish.manual.listings import formula_listing, parameter_listing

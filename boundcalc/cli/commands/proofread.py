@@ -11,19 +11,10 @@ from boundcalc.cli.declaring import subcommand
 @subcommand(
     "proofread",
     example='boundcalc proofread paper.tex\nboundcalc proofread notes.md --assume "n >= 3" --all',
-    takes="assume macros jobs progress",
+    takes="assume macros step_limit jobs progress",
 )
 @click.argument("file", type=click.Path())
 @click.option("--all", "shows_all", is_flag=True, help="List proved and skipped links too.")
-@click.option(
-    "--time-limit",
-    "--timeout",
-    type=float,
-    default=2.0,
-    show_default=True,
-    metavar="SECONDS",
-    help="When to call one link undecided.",
-)
 def command(
     file: str,
     macros: tuple[Path, ...],

@@ -1,13 +1,9 @@
-from typing import TYPE_CHECKING
-
 import click
 
 from boundcalc.answers.answer import Answer
 from boundcalc.cli.declaring import subcommand
 from boundcalc.cli.options import formula_names
-
-if TYPE_CHECKING:
-    from boundcalc.numeric.context import Context
+from boundcalc.numeric.context import Context
 
 
 @subcommand(
@@ -16,12 +12,11 @@ if TYPE_CHECKING:
     takes="parameters formulas",
 )
 @click.argument("name", shell_complete=formula_names)
-def command(name: str, context: "Context") -> Answer:
+def command(name: str, context: Context) -> Answer:
     """Show a formula with its hypotheses, source and errata.
 
     Also what it rests on and what uses it; and with parameters, its value and any sharper bound.
     """
-    from boundcalc.numeric.enclosures import DEFAULT_DIGITS
     from boundcalc.numeric.results import Result
     from boundcalc.publish.manual.entries import description
 
@@ -30,4 +25,4 @@ def command(name: str, context: "Context") -> Answer:
     described = description(context.catalogue, name)
     if not context.parameters:
         return described
-    return described.at(Result.of(name, context.bind(), DEFAULT_DIGITS))
+    return described.at(Result.of(name, context.bind()))

@@ -1,20 +1,18 @@
-from typing import TYPE_CHECKING
+from collections.abc import Callable
 
 import click
 
 from boundcalc.answers.answer import Answer
 from boundcalc.cli.declaring import subcommand
 from boundcalc.cli.options import formula_names
-
-if TYPE_CHECKING:
-    from boundcalc.numeric.context import Context
+from boundcalc.numeric.context import Context
 
 
 @subcommand(
     "sweep",
     example="boundcalc sweep C_tilde --nu 1..4 --d 1..50 --unit --plot growth.pdf\n"
     "boundcalc sweep l2_rate --nu 2 --d 5 --n '1e10..1e30:*100' --unit --format csv",
-    takes="format parameters formulas kernel spectrum header",
+    takes="format parameters formulas kernel spectrum header progress",
 )
 @click.argument(
     "expressions",
@@ -37,7 +35,8 @@ def command(
     picture: str | None,
     digits: int | None,
     output_format: str,
-    context: "Context",
+    context: Context,
+    progress: Callable[[int, int], None] | None,
 ) -> Answer | int:
     """Evaluate over a grid of parameters, to a table or a plot.
 
@@ -49,12 +48,13 @@ def command(
     from boundcalc.numeric.sweeps.tables import MAX_ROWS
     from boundcalc.publish.plots.figures import check_plot_path, save_plot
 
-    if not picture:
-        return Sweeps.of(expressions, context, digits, MAX_ROWS)
-    check_plot_path(picture)
+    if picture:
+        check_plot_path(picture)
     # A plot takes the place of the terminal's table, and may have many more points.
-    prints = output_format != "table"
-    sweeps = Sweeps.of(expressions, context, digits, MAX_ROWS if prints else MAX_POINTS)
+    prints = not picture or output_format != "table"
+    sweeps = Sweeps.of(expressions, context, digits, MAX_ROWS if prints else MAX_POINTS, progress)
+    if not picture:
+        return sweeps
     save_plot(sweeps.as_plot(), picture)
     click.echo(f"wrote {picture}", err=True)
     return sweeps if prints else sweeps.outcome

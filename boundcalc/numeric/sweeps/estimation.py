@@ -1,7 +1,7 @@
 """A formula over arrays of parameters: in floats, and certified where they are in doubt."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
@@ -26,6 +26,8 @@ from boundcalc.numeric.sweeps.grids import SweptValues, read_axis, run_in_blocks
 from boundcalc.numeric.value_lists import is_range, read_values
 from boundcalc.runtime.precision import working_precision
 
+Progress = Callable[[int, int], None] | None
+
 MAX_POINTS = 50_000_000
 MAX_CERTIFIED_POINTS = 1_000_000
 
@@ -49,11 +51,18 @@ class GridEvaluation(Evaluated):
     undecided: np.ndarray = field(repr=False)  # not valid, but not shown to fail either
     is_wide: bool = False  # a parameter is known only by a bracket, so the values are safe ends
     kernel: str = ""  # its name, for a plot
+    progress: Progress = field(default=None, repr=False)
 
     accuracy = ACCURACY
 
     @classmethod
-    def of(cls, expression: Expression, context: Context, max_points: int = MAX_POINTS) -> Self:
+    def of(
+        cls,
+        expression: Expression,
+        context: Context,
+        max_points: int = MAX_POINTS,
+        progress: Progress = None,
+    ) -> Self:
         context, (written,) = context.asking(expression)
         ranges, catalogue = _ranges(context.parameters), context.catalogue
         # A swept parameter is bound to itself, so that neither `unit` nor the kernel sets it.
@@ -62,21 +71,18 @@ class GridEvaluation(Evaluated):
         shape, statement = _common_shape(axes, max_points), bindings.statement(written)
         _require_values(statement.parameters, bindings)
         tests = [condition.obligation for condition in statement.conditions]
-        tests += catalogue.constraints(
-            {*bindings.values(statement.parameters - axes.keys()), *axes}
-        )
+        fixed = bindings.values(statement.parameters - axes.keys())
+        tests += catalogue.constraints({*fixed, *axes})
         keys, nowhere = _wide_parameters(bindings, statement, axes), np.zeros(shape, bool)
-        blank = cls(
-            written, statement, bindings, axes, nowhere, nowhere, nowhere, 0, nowhere, bool(keys)
+        blank = cls(written, statement, bindings, axes, nowhere, nowhere, nowhere, 0, nowhere)
+        blank = replace(
+            blank, is_wide=bool(keys), kernel=str(context.kernel or ""), progress=progress
         )
-        blank = replace(blank, kernel=str(context.kernel or ""))
         valid, sign, log10, doubtful = _at_safe_ends(blank, tests, keys)
         delicate = np.flatnonzero(doubtful)
         if len(delicate) > MAX_CERTIFIED_POINTS:
-            raise InputError(
-                f"over {MAX_CERTIFIED_POINTS:,} of the points need certified arithmetic"
-            )
-        for position in delicate:
+            raise InputError(f"over {MAX_CERTIFIED_POINTS:,} points need certified arithmetic")
+        for position in blank.counted(delicate, len(delicate)):
             index = np.unravel_index(position, shape)
             try:
                 valid[index], sign[index], log10[index] = _certified_point(blank, index)
@@ -85,6 +91,12 @@ class GridEvaluation(Evaluated):
         return replace(
             blank, valid=valid, sign=sign, unmasked_log10=log10, certified_points=len(delicate)
         )
+
+    def counted(self, points: Iterable[Any], total: int) -> Iterator[Any]:
+        for done, point in enumerate(points):
+            if self.progress and done % 64 == 0:
+                self.progress(done, total)
+            yield point
 
     @property
     def safe_end(self) -> str:
@@ -144,9 +156,8 @@ def _derived_axes(
             point = [read_values(v[i])[0] for (v, _), i in zip(distinct, where, strict=True)]
             at = bindings.with_numbers(**dict(zip(swept, point, strict=True)))
             table.append(at.values(frozenset({key}))[key])
-        derived[key] = read_axis(bindings.catalogue.symbols[key], table).taken(
-            inverse, (len(table),)
-        )
+        axis = read_axis(bindings.catalogue.symbols[key], table)
+        derived[key] = axis.taken(inverse, (len(table),))
     return derived
 
 
@@ -167,7 +178,7 @@ def _one_pass(
     for block, (value, *verdicts) in run_in_blocks(trees, axes, shape):
         plain, value = value, floats.as_log(value)
         np.multiply(value.log, 1 / math.log(10), out=log10[block])
-        sign[block] = value.sign
+        sign[block] = np.asarray(value.sign)  # A lone NaN could not be cast. Its point is in doubt.
         if not (np.all(value.error < ABSOLUTE_ERROR) and np.isfinite(log10[block].sum())):
             finite = np.isfinite(log10[block])
             doubtful[block] = ~(

@@ -304,12 +304,8 @@ def choose(test: Truth, x: Real, y: Real) -> Real:
         value, largest = np.where(test.holds, x.value, y.value), max(x.largest, y.largest)
         if largest < math.inf and not np.any(test.doubtful):
             return Plain(value, 0.0, largest)
-        return Plain(
-            value,
-            np.where(
-                test.doubtful, np.inf, np.where(test.holds, x.absolute_error, y.absolute_error)
-            ),
-        )
+        error = np.where(test.holds, x.absolute_error, y.absolute_error)
+        return Plain(value, np.where(test.doubtful, np.inf, error))
     sign, log, error = map(partial(np.where, test.holds), as_log(x), as_log(y))
     positive = np.min(sign) > 0
     return Log(1.0 if positive else sign, log, np.where(test.doubtful, np.inf, error))
@@ -323,11 +319,9 @@ def extreme(relation: Callable[[Array, Array], Array], x: Real, y: Real) -> Real
         return chosen
     convert = _absolute if isinstance(chosen, Plain) else as_log
     widened = np.where(test.doubtful, 3 * (convert(x).error + convert(y).error), chosen.error)
-    return (
-        Plain(chosen.value, widened)
-        if isinstance(chosen, Plain)
-        else chosen._replace(error=widened)
-    )
+    if isinstance(chosen, Plain):
+        return Plain(chosen.value, widened)
+    return chosen._replace(error=widened)
 
 
 def _both(p: Truth, q: Truth) -> Truth:

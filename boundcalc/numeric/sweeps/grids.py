@@ -42,9 +42,7 @@ class SweptValues:
 
 
 def _exact_array(values: Any) -> np.ndarray:
-    if isinstance(values, str):
-        values = read_values(values)
-    elif not hasattr(values, "__array__"):
+    if not hasattr(values, "__array__"):
         values = list(values)
     try:
         # A list goes through objects, since numpy would round integers that it mixes with floats.
@@ -73,15 +71,11 @@ def read_axis(symbol: Symbol, values: Any) -> SweptValues:
     if whole and max(-low, high) < 2**53:
         exact = floats.Plain(given, 0.0, float(max(-low, high)))
         return SweptValues(given, exact, range(int(low), int(high) + 1))
-    if given.dtype != object and not (
-        low < _SUBNORMAL and np.any((given != 0) & (abs(given) < _SUBNORMAL))
-    ):
+    is_float = given.dtype != object
+    if is_float and not (low < _SUBNORMAL and np.any((given != 0) & (abs(given) < _SUBNORMAL))):
         return SweptValues(given, floats.Plain(given, floats.ULP, relative=True), None)
-    return SweptValues(
-        given,
-        _from_fractions(np.reshape(np.array(read_values(given.flat), object), given.shape)),
-        None,
-    )
+    fractions = np.array(read_values(given.flat), object).reshape(given.shape)
+    return SweptValues(given, _from_fractions(fractions), None)
 
 
 def _from_fractions(given: np.ndarray) -> floats.Real:

@@ -14,7 +14,7 @@ from boundcalc.catalogue.catalogue import Expression
 from boundcalc.numeric.context import Context
 from boundcalc.numeric.enclosures import DEFAULT_DIGITS
 from boundcalc.numeric.sweeps.curves import sweep_plot
-from boundcalc.numeric.sweeps.estimation import MAX_POINTS, GridEvaluation
+from boundcalc.numeric.sweeps.estimation import MAX_POINTS, GridEvaluation, Progress
 from boundcalc.numeric.sweeps.tables import CERTIFIED_ROWS, sweep_record, sweep_table
 
 _READING_DIGITS = 6
@@ -62,9 +62,10 @@ class Sweeps(Answer):
         context: Context,
         digits: int | None = None,
         max_points: int = MAX_POINTS,
+        progress: Progress = None,
     ) -> Self:
         context, written = context.asking(*expressions)
-        return cls([Sweep.of(tree, context, max_points) for tree in written], digits)
+        return cls([Sweep.of(tree, context, max_points, progress) for tree in written], digits)
 
     def _digits(self, for_program: bool) -> int:
         if self.digits is not None:

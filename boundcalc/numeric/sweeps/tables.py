@@ -39,9 +39,8 @@ def _certified_cell(sweep: GridEvaluation, index: tuple[int, ...], digits: int) 
             return Cell(result.enclosure.rounded(sweep.rounding))
         if result.enclosure and sweep.valid.size > CERTIFIED_ROWS and result.rounding != "nearest":
             # The ball's own safe end, since algebra at every tie would take a millisecond a row.
-            return Cell(
-                round_ball(result.enclosure.ball, digits, result.rounding)[result.rounding == "up"]
-            )
+            low, high = round_ball(result.enclosure.ball, digits, result.rounding)
+            return Cell(high if result.rounding == "up" else low)
         failing = (str(c.condition) for c in result.conditions if c.holds is False)
         return Cell(result.safe(), next((f"{condition} fails" for condition in failing), ""))
     except BoundcalcError as error:
@@ -58,21 +57,15 @@ def cells(sweep: GridEvaluation, digits: int) -> Iterator[Cell]:
     with np.errstate(all="ignore"):
         exponents = np.floor(log10) - (digits - 1)
         scaled = signs * 10 ** (log10 - exponents)
-        reach = (
-            2 * np.abs(scaled) * (ABSOLUTE_ERROR + RELATIVE_ERROR * np.abs(log10) * math.log(10))
-        )
+        size = np.abs(scaled)
+        reach = 2 * size * (ABSOLUTE_ERROR + RELATIVE_ERROR * np.abs(log10) * math.log(10))
         rounded = {"up": np.ceil, "down": np.floor, "nearest": np.rint}[direction]
         mantissas = rounded(scaled - reach)
-        sure = (mantissas == rounded(scaled + reach)) & (
-            np.abs(scaled) < 10.0 ** min(digits, 15) - 2
-        )
-        sure &= (np.abs(scaled) - reach > 10.0 ** min(digits - 1, 15)) & long
-    points = zip(
-        sweep.valid.flat, sure.tolist(), mantissas.tolist(), exponents.tolist(), strict=True
-    )
-    for index, (valid, is_sure, mantissa, exponent) in zip(
-        np.ndindex(sweep.shape), points, strict=True
-    ):
+        sure = long & (mantissas == rounded(scaled + reach))
+        sure &= (size - reach > 10.0 ** min(digits - 1, 15)) & (size < 10.0 ** min(digits, 15) - 2)
+    columns = sweep.valid.flat, sure.tolist(), mantissas.tolist(), exponents.tolist()
+    points = zip(np.ndindex(sweep.shape), *columns, strict=True)
+    for index, valid, is_sure, mantissa, exponent in sweep.counted(points, sweep.valid.size):
         if long and not valid:
             yield Cell(None, is_undecided=bool(sweep.undecided[index]))
         elif is_sure:
@@ -85,18 +78,15 @@ def parameter_text(value: Number) -> str:
     """Exactly, and as a decimal if it is one."""
     if not is_decimal(value):
         return maths(number(value))
-    return decimal_text(value) if value.denominator > 1 else to_text(number(value))
+    return decimal_text(value) if value % 10**6 else to_text(number(value))
 
 
 def _parameter_columns(sweep: GridEvaluation) -> list[list[str]]:
     columns = []
     for axis in sweep.axes.values():
-        texts = np.array(
-            list(map(parameter_text, read_values(axis.given.ravel().tolist()))), object
-        )
-        columns.append(
-            np.broadcast_to(texts.reshape(axis.given.shape), sweep.shape).ravel().tolist()
-        )
+        texts = list(map(parameter_text, read_values(axis.given.ravel().tolist())))
+        array = np.array(texts, object).reshape(axis.given.shape)
+        columns.append(np.broadcast_to(array, sweep.shape).ravel().tolist())
     return columns
 
 
