@@ -8,17 +8,10 @@ from boundcalc.catalogue.catalogue import Catalogue, Expression, builtin
 from boundcalc.language.tree import Node
 from boundcalc.numeric.context import Context
 from boundcalc.numeric.enclosures import DEFAULT_DIGITS
-from boundcalc.numeric.parameters import Bindings, bind
+from boundcalc.numeric.parameters import bind
 from boundcalc.numeric.results import Result
 
 _PLAIN_NUMBERS = frozenset({int, float, Fraction})
-
-
-def evaluate_bound(
-    expression: Expression, bindings: Bindings, digits: int = DEFAULT_DIGITS
-) -> Result:
-    """`evaluate`, for parameters that are already read and checked."""
-    return Result.of(expression, bindings, digits)
 
 
 def evaluate(expression: Expression, /, *, digits: int = DEFAULT_DIGITS, **context: Any) -> Result:

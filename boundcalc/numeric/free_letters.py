@@ -14,9 +14,8 @@ from boundcalc.language.letters import OWN_SUFFIX, as_factors, is_letter, misspe
 from boundcalc.language.prose import prose
 from boundcalc.language.spelling import spelling_of
 from boundcalc.language.symbols import Symbol
-from boundcalc.language.tree import COMPARISONS, Node, call, name, number, subtrees
+from boundcalc.language.tree import COMPARISONS, MIRRORED, Node, call, name, number, subtrees
 
-_MIRRORED = {"lt": "gt", "le": "ge", "ge": "le", "gt": "lt"}
 _MAX_END_BITS = 4000
 
 
@@ -52,7 +51,7 @@ def _bounds(tests: Sequence[Node]) -> Iterator[_Relation]:
         if left.op == "name":
             yield _Relation(left.value, test.op, right)
         if right.op == "name":
-            yield _Relation(right.value, _MIRRORED.get(test.op, test.op), left)
+            yield _Relation(right.value, MIRRORED.get(test.op, test.op), left)
 
 
 def _names(trees: Sequence[Node]) -> set[str]:
@@ -202,7 +201,7 @@ def _narrowed(symbol: Symbol, bound: _Relation) -> Symbol:
     from boundcalc.numeric.normal_form.region import narrowed  # Only a number needs arithmetic.
     from boundcalc.numeric.parameters import read_value
 
-    if bound.op not in _MIRRORED or bound.other.names:
+    if bound.op not in MIRRORED or bound.other.names:
         return symbol
     end = read_value(bound.other)
     if isinstance(end, Node) or max(map(abs, end.as_integer_ratio())) >> _MAX_END_BITS:

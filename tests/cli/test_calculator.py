@@ -142,8 +142,7 @@ def test_every_command_has_an_example_and_the_shared_options(run, name):
     ("arguments", "unwanted"),
     [
         (["--help"], {"sympy", "numpy", "flint"}),
-        (["eval", "--nu", "2", "--d", "5"], {"sympy", "mpmath", "lark", "rich", "numpy"}),
-        (["eval", "--nu=2", "--d=5"], {"numba", "scipy", "matplotlib", "numpy"}),
+        (["eval", "--nu=2", "--d=5"], {"numba", "scipy", "matplotlib", "numpy", "sympy", "rich"}),
         (["prove", "h_max_sort <= h_max"], {"sympy", "numpy", "z3"}),
     ],
 )

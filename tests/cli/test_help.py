@@ -13,4 +13,6 @@ def test_help_lists_every_command_with_its_whole_summary(run):
 
 
 def test_list_breaks_no_name(run):
-    assert set(bc.load()) <= set(run("list").out.split())
+    shown = run("list").out
+    assert set(bc.load()) <= set(shown.split())
+    assert max(map(len, shown.splitlines())) <= 80

@@ -1,6 +1,7 @@
 """The exact forms that are printed, against sympy's values and an interpreter in mpmath."""
 
 import random
+from fractions import Fraction
 
 import mpmath
 import pytest
@@ -46,7 +47,7 @@ def test_random_forms_keep_their_values():
         return f"({generator.choice(shapes).format(formula(depth - 1), formula(depth - 1))})"
 
     with mpmath.workdps(60):
-        at = {"a": mpmath.mpf(17) / 7}
+        at = {"a": Fraction(17, 7)}
         for text in (formula(3) for _ in range(60)):
             if "- " not in text or not text.count("/"):  # A difference may be a zero divisor.
                 truth = interpret(parse(text), at)

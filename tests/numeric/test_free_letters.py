@@ -13,7 +13,8 @@ from boundcalc.numeric.context import Context
 
 def symbol(key, question, *assume, **values):
     context = Context.of(values)
-    return context.about(context.read(question, test=None), assume=assume).catalogue.symbols[key]
+    context, tree = context.reading(question, test=None)
+    return context.about(tree, assume=assume).catalogue.symbols[key]
 
 
 @pytest.mark.parametrize(
