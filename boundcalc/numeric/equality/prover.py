@@ -43,7 +43,7 @@ from boundcalc.numeric.normal_form.forms import (
 from boundcalc.numeric.normal_form.polynomials import factored, without_denominators
 from boundcalc.numeric.normal_form.powers import power
 from boundcalc.numeric.normal_form.region import Fact, Region, Unsure
-from boundcalc.numeric.normal_form.rewriting import form_of, operation, truth
+from boundcalc.numeric.normal_form.rewriting import form_of, known_truth, operation
 from boundcalc.numeric.normal_form.trees import instance, plain
 from boundcalc.runtime.precision import working_precision
 
@@ -196,10 +196,8 @@ class Equality:
     def _cases(self, parts: list[Node]) -> Form:
         if len(parts) == 1:
             return self._form(parts[0])
-        test, taken = self._test(parts[0]), None
-        with suppress(Unsure):
-            taken = truth(test, self._region)
-        if taken is not None:
+        test = self._test(parts[0])
+        if (taken := known_truth(test, self._region)) is not None:
             return self._cases(parts[1:2] if taken else parts[2:])
         value, rest = map(self._representative, (self._form(parts[1]), self._cases(parts[2:])))
         return value if value is rest else self._opaque(call("cases", test, value.tree, rest.tree))
@@ -216,7 +214,7 @@ class Equality:
         if not node.names and first is not None and (infinite or last is not None):
             with suppress(NoRule):
                 end = None if last is None else int(last)
-                return self._form(closed_form(inside, index, int(first), end))
+                return self._form(closed_form(inside, index, int(first), end, self._region))
         # The first spelling is kept, since terms that are multiplied out may cancel in a ball.
         return self._opaque(self._sums.setdefault((inside.expanded, index, *limits), node))
 

@@ -15,6 +15,7 @@ from boundcalc.numeric.balls import exact
 from boundcalc.numeric.equality.identities import filled
 from boundcalc.numeric.equality.signs import sign_of
 from boundcalc.numeric.normal_form.forms import ONE, Atom, Form, linear_in, product, variable
+from boundcalc.numeric.normal_form.region import Region
 
 _MAX_DEGREE = 40
 _MAX_SKIPPED = 1000  # terms before the first, in a series that is known from 0
@@ -35,6 +36,7 @@ class _Hypergeometric:
     bottom: fmpq_poly
     factorial: fmpq_poly | None = None
     exponent: Form | None = None
+    is_geometric: bool = False  # the formula for a polynomial times ratio^i applies
 
 
 def _polynomial(form: Form, index: Atom) -> fmpq_poly:
@@ -52,9 +54,9 @@ def _read(part: Form, index: Atom) -> _Hypergeometric:
     term = _Hypergeometric(ONE * coefficient, ONE, fmpq_poly([1]), fmpq_poly([1]))
     for atom, exponent in monomial:
         count = exponent.integer
-        if not atom.tree.names:
+        if index.value not in atom.tree.names:
             slope, offset = linear_in(exponent, index) or (exponent, exponent)
-            if slope.names or offset.names:
+            if index.value in slope.names | offset.names:
                 raise NoRule
             term.ratio *= product(1, [(atom, slope)])
             term.scale *= product(1, [(atom, offset)])
@@ -66,7 +68,7 @@ def _read(part: Form, index: Atom) -> _Hypergeometric:
             factor = _polynomial(atom.form, index) ** abs(count)
             term.top *= factor if count > 0 else 1
             term.bottom *= 1 if count > 0 else factor
-        elif len([a for a, _ in monomial if a.tree.names]) == 1 and not exponent.names:
+        elif sum(index.value in a.tree.names for a, _ in monomial) == 1 and not exponent.names:
             term.top, term.exponent = _polynomial(atom.form, index), exponent
         else:
             raise NoRule
@@ -82,8 +84,6 @@ def _differences(polynomial: fmpq_poly, start: int) -> Iterator[tuple[int, fmpq]
 
 def _polynomial_tail(polynomial: fmpq_poly, ratio: Form, n: int) -> Iterator[Node]:
     """Σ_j C(j, k) r^j = r^k/(1 − r)^(k + 1), and Σ_{i<n} C(i, k) = C(n, k + 1)."""
-    if ratio is not ONE and not sign_of((ratio - 1).tree):
-        raise NoRule
     for k, difference in _differences(polynomial, 0 if ratio is ONE else n):
         if ratio is ONE:
             yield filled("-x*binomial(y, z + 1)", difference, n, k)
@@ -122,12 +122,12 @@ def _quadratic_tail(factor: fmpq_poly, n: int) -> Node:
     return filled(whole, square, change if start < 1 else -change)
 
 
-def _rational_tail(term: _Hypergeometric, n: int, infinite: bool) -> Iterator[Node]:
+def _rational_tail(term: _Hypergeometric, n: int) -> Iterator[Node]:
     """By partial fractions."""
     whole, top = divmod(term.top, bottom := term.bottom)
-    if infinite and whole != 0 and sign_of((ONE - term.ratio * term.ratio).tree) <= 0:
+    if whole != 0 and not term.is_geometric:
         raise NoRule
-    yield from _polynomial_tail(whole, term.ratio, n) if whole != 0 else ()
+    yield from _polynomial_tail(whole, term.ratio, n)
     for factor, multiplicity in term.bottom.factor()[1]:
         factor /= factor.leading_coefficient()
         for order in range(multiplicity, 0, -1):
@@ -146,7 +146,8 @@ def _rational_tail(term: _Hypergeometric, n: int, infinite: bool) -> Iterator[No
 def _factorial_tail(term: _Hypergeometric, argument: fmpq_poly, n: int) -> Iterator[Node]:
     """As Σ Q(j) z^j/j! over j = m·i + d, with m = 1 or 2: derivatives of exp, cosh or cos."""
     m, top, bottom, side = argument[1], term.top, term.bottom, sign_of(term.ratio.tree)
-    if argument.degree() != 1 or m not in (1, 2) or argument[0].q != 1 or not side:
+    is_real = side or (m == 1 and term.ratio.names)
+    if argument.degree() != 1 or m not in (1, 2) or argument[0].q != 1 or not is_real:
         raise NoRule
     for _ in range(_MAX_DEGREE):
         if top % bottom != 0:
@@ -166,11 +167,11 @@ def _factorial_tail(term: _Hypergeometric, argument: fmpq_poly, n: int) -> Itera
         yield filled("-x*y^z", in_j(j) / math.factorial(j), term.ratio, i)
 
 
-def _tail(term: _Hypergeometric, n: int, infinite: bool) -> Iterator[Node]:
+def _tail(term: _Hypergeometric, n: int) -> Iterator[Node]:
     if term.factorial is not None:
         yield from _factorial_tail(term, term.factorial, n)
     elif term.exponent is None:
-        yield from _rational_tail(term, n, infinite)
+        yield from _rational_tail(term, n)
     else:
         slope, order = term.top[1], -term.exponent
         if term.top.degree() != 1 or slope < 0 or sign_of((order - 1).tree) <= 0:
@@ -179,7 +180,7 @@ def _tail(term: _Hypergeometric, n: int, infinite: bool) -> Iterator[Node]:
         yield filled("x/y^z", pole, slope, order.tree)
 
 
-def closed_form(term: Form, index: str, first: int, last: int | None) -> Node:
+def closed_form(term: Form, index: str, first: int, last: int | None, region: Region) -> Node:
     """With no `last`, the sum must converge. Raises `NoRule`.
 
     Harmonic tails do not tend to 0, but every other kind converges, so they must cancel.
@@ -187,7 +188,11 @@ def closed_form(term: Form, index: str, first: int, last: int | None) -> Node:
     pieces = [number(0)]
     for part in term.expanded.parts:
         read = _read(part, variable(index).atoms[0])
-        pieces += (call("mul", read.scale.tree, t) for t in _tail(read, first, last is None))
-        beyond = () if last is None else _tail(read, last + 1, False)
+        if last is None:
+            read.is_geometric = region.shows(ONE - read.ratio * read.ratio, True)
+        else:
+            read.is_geometric = read.ratio is ONE or bool(sign_of((read.ratio - 1).tree))
+        pieces += (call("mul", read.scale.tree, t) for t in _tail(read, first))
+        beyond = () if last is None else _tail(read, last + 1)
         pieces += (call("mul", (-read.scale).tree, t) for t in beyond)
     return joined("add", pieces)

@@ -8,15 +8,12 @@ from typing import Any
 from flint import acb, arb, fmpq, fmpq_poly
 
 from boundcalc.language.functions import FUNCTIONS
-from boundcalc.language.tree import COMPARISONS, TRUTH_OPS, Node, call, name, substitute
+from boundcalc.language.tree import COMPARISONS, TRUTH_OPS, Node, name
 from boundcalc.numeric import balls, intervals
 from boundcalc.numeric.balls import OPERATIONS, UNDEFINED, Truth, Value
 from boundcalc.numeric.intervals import Interval, Unenclosed
 from boundcalc.numeric.program import Operations, Program
-from boundcalc.numeric.sums.arithmetics import SECTORS
 from boundcalc.numeric.sums.periods import Constants
-from boundcalc.numeric.sums.sectors import Sector
-from boundcalc.numeric.sums.terms import Summand
 
 _NOT_ANALYTIC = acb(UNDEFINED, UNDEFINED)
 _MAX_DEGREE = 500
@@ -76,12 +73,12 @@ def _gamma(z: Any) -> acb:
     return acb(z).gamma()
 
 
-_LOGIC = {op: OPERATIONS[op] for op in ("and", "or", "not", "defined")}
+_LOGIC = {op: OPERATIONS[op] for op in ("and", "or", "not", "defined", "number", "pi")}
 _MEROMORPHIC = (
     *("exp", "expm1", "erf", "erfc", "gamma", "digamma"),
     *("sin", "cos", "tan", "cot", "sinh", "cosh", "tanh"),
 )
-_ANALYTIC: Operations = {
+ANALYTIC: Operations = {
     **dict.fromkeys(FUNCTIONS, lambda *_: _NOT_ANALYTIC),
     **_LOGIC,
     **{op: _on_real_parts(op) for op in COMPARISONS},
@@ -166,7 +163,7 @@ class Integrand:
         self.has_constants = all(map(balls.is_finite, self._values))
         self._real, self._analytic, self._interval = (
             Program([self._tree], self._inputs, table)
-            for table in (OPERATIONS, _ANALYTIC, _INTERVALS)
+            for table in (OPERATIONS, ANALYTIC, _INTERVALS)
         )
 
     def polynomial(self) -> fmpq_poly | None:
@@ -202,23 +199,3 @@ class Integrand:
             return self._interval(Interval(x.lower(), x.upper()), *map(constant, self._values))[0]
         except Unenclosed:
             return Interval(defined=None)
-
-
-class LogarithmicIntegrand(Integrand):
-    """A function of x, taken as one of log x. Sectors bound it on ranges too wide for a ball."""
-
-    def __init__(self, body: Node, variable: str, constants: Constants) -> None:
-        in_log = substitute(body, {variable: call("exp", name(variable))})
-        super().__init__(in_log, variable, constants)
-        self._sector = Summand(body, variable, constants).compiled(SECTORS)
-
-    def analytic(self, z: acb) -> acb:
-        if (value := super().analytic(z)).is_finite():
-            return value
-        low, high, height = map(float, (z.real.lower(), z.real.upper(), z.imag.abs_upper()))
-        margin = 1e-12 * (1 + abs(low) + abs(high) + height)
-        try:
-            bound = self._sector(Sector(1, low - margin, high + margin, height + margin)).high
-        except Unenclosed:
-            return value
-        return acb(size := arb(0, arb(max(bound, -1e15)).exp()), size)

@@ -27,7 +27,9 @@ from boundcalc.language.tree import (
     subtrees,
 )
 from boundcalc.numeric.balls import UNDEFINED, Value, fraction, is_finite
-from boundcalc.numeric.integrals.integrand import Integrand, LogarithmicIntegrand
+from boundcalc.numeric.digits import estimate_text
+from boundcalc.numeric.integrals.integrand import Integrand
+from boundcalc.numeric.integrals.near_ends import LogarithmicIntegrand
 from boundcalc.numeric.intervals import Unenclosed
 from boundcalc.numeric.normal_form.trees import instance
 from boundcalc.numeric.sums.coefficients import Equal, zero_test
@@ -120,7 +122,7 @@ class _Integration:
         if isinstance(where, Node) and not where.names:
             return f"{self._variable} = {excerpt(to_text(where))[1:-1]}"
         value = arb(self._value(where)) if isinstance(where, Node) else where
-        return f"{self._variable} = {float(value):.6g}"
+        return f"{self._variable} = {estimate_text(float(value), 6)}"
 
     def between(self, a: Node, b: Node) -> Value:
         low, high = self._value(a), self._value(b)
@@ -203,7 +205,7 @@ class _Integration:
         stretched = call("mul", substitute(self._body, {self._variable: place}), rate)
 
         def in_log(tree: Node) -> Integrand:
-            return LogarithmicIntegrand(tree, _X, self._value)
+            return LogarithmicIntegrand(tree, _X, self._value, self._is_zero)
 
         to_place, to_width = in_log(place).real, in_log(call("mul", rate, x)).real
         logs = [arb(2) ** k * _SAMPLES[2] for k in range(-2, 8)]

@@ -67,7 +67,7 @@ def power(base: Form, exponent: Form, region: Region) -> Form:
         if count < 0:
             region.require_nonzero(base)
         coefficient, monomial = base.as_product
-        factors = [(atom, p * count) for atom, p in monomial]
+        factors = [(_unsigned(atom, p * count), p * count) for atom, p in monomial]
         size = max(abs(coefficient.numerator), coefficient.denominator).bit_length() - 1
         if size * abs(count) <= MAX_BITS:
             return product(coefficient**count, factors)
@@ -90,6 +90,13 @@ def power(base: Form, exponent: Form, region: Region) -> Form:
         new = (p * exponent).expanded
         result *= exponential(new) if atom is E else product(1, [(atom, new)])
     return result
+
+
+def _unsigned(atom: Atom, exponent: Form) -> Atom:
+    """An even power of |x| is that of x."""
+    is_even = exponent.integer is not None and exponent.integer % 2 == 0
+    is_plain = atom.op == "abs" and is_even and atom.args[0].content == 1
+    return _as_atom(atom.args[0]) if is_plain else atom
 
 
 def inverse(form: Form, region: Region) -> Form:

@@ -37,7 +37,7 @@ from boundcalc.numeric.normal_form.forms import (
 from boundcalc.numeric.normal_form.hypotheses import given
 from boundcalc.numeric.normal_form.polynomials import factored, without_cosine_squares
 from boundcalc.numeric.normal_form.region import Region, Unsure
-from boundcalc.numeric.normal_form.rewriting import form_of, truth
+from boundcalc.numeric.normal_form.rewriting import form_of, known_truth
 from boundcalc.numeric.normal_form.trees import has_binder
 from boundcalc.runtime.precision import working_precision
 
@@ -167,8 +167,9 @@ def _like_terms_joined(form: Form, region: Region) -> list[Form]:
             continue
         rest = []
         for monomial, scale in form.terms.items():
-            ((over, c),) = product(scale, [*monomial, *((a, -p) for a, p in common)]).terms.items()
-            rest.append(product(c, [(atom, factored(p, region.ranges)) for atom, p in over]))
+            quotient = product(scale, [*monomial, *((a, -p) for a, p in common)])
+            for over, c in quotient.terms.items():
+                rest.append(product(c, [(atom, factored(p, region.ranges)) for atom, p in over]))
         if (inside := total(rest)).terms and all(
             p.rational is not None for monomial in inside.terms for _, p in monomial
         ):
@@ -207,9 +208,8 @@ def _live_branches(parts: list[Node], region: Region) -> list[Node]:
     if len(parts) == 1:
         return [shortened(parts[0], region)]
     test, value, *rest = parts
-    with suppress(Unsure):
-        if (taken := truth(test, region)) is not None:
-            return _live_branches([value] if taken else rest, region)
+    if (taken := known_truth(test, region)) is not None:
+        return _live_branches([value] if taken else rest, region)
     branch = shortened(value, given(region, [test]))
     return [shortened(test, region), branch, *_live_branches(rest, given(region, [negated(test)]))]
 

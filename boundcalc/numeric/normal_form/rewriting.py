@@ -1,6 +1,8 @@
 """From a tree to its normal form, proving on the way that it is defined on the whole region."""
 
 import math
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from flint import arb
@@ -8,7 +10,7 @@ from flint import arb
 from boundcalc.language.functions import FUNCTIONS, ends, function
 from boundcalc.language.grammar import parse
 from boundcalc.language.symbols import Symbol
-from boundcalc.language.tree import Node, difference, name, substitute
+from boundcalc.language.tree import Node, difference, infinite_sign, name, substitute
 from boundcalc.numeric.balls import OPERATIONS, exact
 from boundcalc.numeric.intervals import direction_on_domain
 from boundcalc.numeric.normal_form import powers
@@ -186,6 +188,13 @@ def truth(test: Node, region: Region) -> bool | None:
     return False if region.shows(-gap, not strictly) else None
 
 
+def known_truth(test: Node, region: Region) -> bool | None:
+    """As `truth`, but None too where the test is not proved to be defined."""
+    with suppress(Unsure):
+        return truth(test, region)
+    return None
+
+
 def _branch(node: Node, region: Region) -> Node:
     for test, value in zip(node.args[::2], node.args[1::2], strict=False):
         if (taken := truth(test, region)) is None:
@@ -210,16 +219,28 @@ def whole_limits(node: Node, region: Region) -> list[Form]:
 
 
 def over_index(node: Node, region: Region) -> tuple[Node, str, Region]:
-    """A sum's term in a new symbol, that symbol, and the region with it between the limits."""
-    return between_limits(node, whole_limits(node, region), region)
+    """A binder's body in a new symbol, that symbol, and the region with it between the limits.
+
+    An integral's ends must be in order, and are left out.
+    """
+    if node.binds_integer:
+        return between_limits(node, whole_limits(node, region), region)
+    first, last = (None if infinite_sign(end) else form_of(end, region) for end in node.outer_args)
+    if infinite_sign(node.args[1]) > 0 or infinite_sign(node.args[2]) < 0:
+        raise Unsure(None)
+    if first and last:
+        region.require(last - first)
+    return between_limits(node, [first, last], region)
 
 
-def between_limits(node: Node, limits: list[Form], region: Region) -> tuple[Node, str, Region]:
+def between_limits(
+    node: Node, limits: Sequence[Form | None], region: Region
+) -> tuple[Node, str, Region]:
     """As `over_index`, for the points of the region at which these limits are whole."""
-    fresh = f"{node.value}'{node.depth}"
-    inside = replace(region, symbols={**region.symbols, fresh: Symbol(fresh, integer=True)})
+    fresh, is_whole = f"{node.value}'{node.depth}", node.binds_integer
+    inside = replace(region, symbols={**region.symbols, fresh: Symbol(fresh, integer=is_whole)})
     for side, limit in zip((-1, 1), limits, strict=False):
-        inside = inside.within(End(fresh, side, limit))
+        inside = inside.within(End(fresh, side, limit, not is_whole)) if limit else inside
     return substitute(node.args[0], {node.value: name(fresh)}), fresh, inside
 
 

@@ -10,7 +10,7 @@ Every error is bounded by Cauchy's estimates, from the summand's sectors.
 import math
 import operator
 from collections.abc import Callable, Mapping
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from flint import arb, arb_series, ctx, fmpq
 
@@ -60,12 +60,12 @@ def infinite_sum(
         raise UndecidedError("an infinite sum is limited to 1,000 digits")
     term, index = node.args[0], node.value
     classes = residue_classes(term, index, lambda part: evaluate(part, values))
+    summation = partial(_Summation, index, values, evaluate, equal)
     total, signs = arb(0), set()
     try:
         for r, part in enumerate(classes):
             try:
-                summation = _Summation(part, index, values, evaluate, equal)
-                total += summation.from_index(-((r - first) // len(classes)))
+                total += summation(part).from_index(-((r - first) // len(classes)))
             except Divergent as divergence:
                 signs.add(divergence.sign)
             except _UndefinedTerm as undefined:
@@ -75,7 +75,7 @@ def infinite_sum(
         signs = {-1, 1}
     if len(signs) == 2 and len(classes) > 1:
         try:
-            return _by_periods(node, classes, values, first, evaluate, equal)
+            return _by_periods(classes, first, summation)
         except Divergent as divergence:
             signs = {divergence.sign}
         except (Unenclosed, _UndefinedTerm):
@@ -95,25 +95,15 @@ def infinite_sum(
     return total
 
 
-def _by_periods(
-    node: Node,
-    classes: list[Node],
-    values: Mapping[str, Value],
-    first: int,
-    evaluate: Evaluate,
-    equal: Equal,
-) -> arb:
+def _by_periods(classes: list[Node], first: int, summation: Callable[..., "_Summation"]) -> arb:
     """Classes that diverge may cancel. Terms that tend to 0 can be added a period at a time."""
-    term, index, period = node.args[0], node.value, len(classes)
-    tails = (
-        Tail(t, index, lambda c: evaluate(c, values), zero_test(equal, values), 6) for t in classes
-    )
-    if not all(tail.tends_to_zero() for tail in tails):
+    if not all(summation(part).tail(6).tends_to_zero() for part in classes):
         raise Unenclosed
-    start = -(-first // period)
-    before = sum(evaluate(term, {**values, index: fmpq(i)}) for i in range(first, start * period))
-    summation = _Summation(call("add", *classes), index, values, evaluate, equal, period)
-    return summation.from_index(start) + before
+    start = -(-first // (period := len(classes)))
+    before = sum(
+        summation(classes[i % period]).exact_term(i // period) for i in range(first, start * period)
+    )
+    return summation(call("add", *classes), period).from_index(start) + before
 
 
 def _quoted(term: Node) -> str:
@@ -129,21 +119,21 @@ class _UndefinedTerm(ArithmeticError):
 class _Summation:
     def __init__(
         self,
-        term: Node,
         index: str,
         values: Mapping[str, Value],
         evaluate: Evaluate,
         equal: Equal,
+        term: Node,
         step: int = 1,
     ) -> None:
         def constants(part: Node) -> Value:
             return evaluate(part, values)
 
-        self._exact_term = lambda i: evaluate(term, {**values, index: fmpq(i)})
+        self.exact_term = lambda i: evaluate(term, {**values, index: fmpq(i)})
         self._has_exact_values = all(isinstance(value, fmpq) for value in values.values())
         regrouped = balanced(term, index, constants)
         self._term = Summand(regrouped, index, constants, _FIRST_REGULAR)
-        self._tail = lambda order: Tail(
+        self.tail = lambda order: Tail(
             regrouped, index, constants, zero_test(equal, values), order, step
         )
         self._value, self._sector = self._term.compiled(BALLS), self._term.compiled(SECTORS)
@@ -172,10 +162,10 @@ class _Summation:
         terms = [self._value(arb(i)) for i in range(first, end)]
         for i, term in enumerate(terms, first):
             if i < _FIRST_REGULAR or not term.rel_accuracy_bits() > self._bits // 2:
-                terms[i - first] = arb(self._exact_term(i))
+                terms[i - first] = arb(self.exact_term(i))
                 if self._has_exact_values and not terms[i - first].is_finite():
                     with working_precision(2 * MAX_BITS):
-                        terms[i - first] = arb(self._exact_term(i))
+                        terms[i - first] = arb(self.exact_term(i))
                     if not terms[i - first].is_finite():
                         raise _UndefinedTerm(i)
         return terms
@@ -219,7 +209,7 @@ class _Summation:
                     return 1 << length, tail
                 previous = tail.rad()
             length += length if length > 8 else 4
-        expanded = self._tail(min(max(self._bits // 8, 12), 32))
+        expanded = self.tail(min(max(self._bits // 8, 12), 32))
         length, tail = expanded.enclosed(max(8, start.bit_length()), tolerance, is_sum=True)
         return 1 << length, tail
 

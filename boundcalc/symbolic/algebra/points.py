@@ -12,8 +12,9 @@ from flint import arb, fmpq
 
 from boundcalc.language.symbols import Symbol
 from boundcalc.language.tree import Node
-from boundcalc.numeric.balls import exact, is_finite
+from boundcalc.numeric.balls import exact, fraction, is_finite
 from boundcalc.numeric.enclosures import CERTIFIED
+from boundcalc.numeric.normal_form.forms import Atom
 from boundcalc.numeric.normal_form.region import End, Region
 from boundcalc.numeric.normal_form.trees import has_binder
 from boundcalc.numeric.program import Program
@@ -76,10 +77,12 @@ def _moved_inside(point: Point, end: End, symbol: Symbol, rng: random.Random) ->
 
 
 def _is_inside(point: Point, region: Region) -> bool:
-    for key, value in point.items():
-        if not region.symbols[key].admits(Fraction(int(value.p), int(value.q))):
-            return False
-    return all(evaluator(fact.tree)(point) for fact in region.facts)
+    if not all(region.symbols[key].admits(fraction(value)) for key, value in point.items()):
+        return False
+    # The sign of a convergent series is a theorem, and slow to confirm.
+    series = {Atom("opaque", value=node).form for node in region.opaque if node.binds}
+    facts = (fact for fact in region.facts if not (series and series & {fact.form, -fact.form}))
+    return all(evaluator(fact.tree)(point) for fact in facts)
 
 
 def _simplest_first(choices: Sequence[Sequence[Any]]) -> Iterator[tuple[Any, ...]]:

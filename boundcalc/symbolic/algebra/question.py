@@ -17,8 +17,8 @@ from boundcalc.numeric.brackets import Between, Brackets, decide_within
 from boundcalc.numeric.conditions import CheckedCondition, status_under
 from boundcalc.numeric.enclosures import DEFAULT_DIGITS, Numbers, bits_for, with_numbers
 from boundcalc.numeric.normal_form.hypotheses import given
-from boundcalc.numeric.normal_form.region import Fact, Region, Unsure, narrowed
-from boundcalc.numeric.normal_form.rewriting import truth
+from boundcalc.numeric.normal_form.region import Fact, Region, narrowed
+from boundcalc.numeric.normal_form.rewriting import known_truth
 from boundcalc.numeric.normal_form.trees import with_indices_apart
 from boundcalc.numeric.parameters import Bindings
 from boundcalc.numeric.plan import Plan
@@ -176,15 +176,10 @@ def _narrowing(
 
 
 def _are_plainly_true(tests: list[Node], question: Question) -> list[bool]:
-    def holds(test: Node) -> bool:
-        with suppress(Unsure):
-            return truth(test, region) is True
-        return False
-
     with working_precision(BITS):
         others = [test for test in question.hypotheses if test not in tests]
         region = given(Region(question.symbols, lambda fact, region: False), others)
-        return list(map(holds, tests))
+        return [bool(known_truth(test, region)) for test in tests]
 
 
 def held_fixed(used: frozenset[str], bindings: Bindings, varying: Iterable[str]) -> list[str]:

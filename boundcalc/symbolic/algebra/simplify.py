@@ -23,7 +23,7 @@ from boundcalc.numeric.enclosures import refine, with_numbers
 from boundcalc.numeric.normal_form.hypotheses import given
 from boundcalc.numeric.normal_form.presentation import presented
 from boundcalc.numeric.normal_form.region import Region, Unsure
-from boundcalc.numeric.normal_form.rewriting import form_of, truth
+from boundcalc.numeric.normal_form.rewriting import form_of, known_truth
 from boundcalc.numeric.parameters import Bindings
 from boundcalc.runtime.precision import working_precision
 from boundcalc.runtime.timelimit import DEFAULT_SECONDS
@@ -55,9 +55,7 @@ def simplify(
 
     Raises `UndecidedError` after `time_limit` seconds.
     """
-    given = Context.of(context)
-    written = given.read(expression)
-    given = given.about(written, assume=assume)
+    given, (written,) = Context.of(context).asking(expression, assume=assume)
     bindings = given.bind()
     reading = read(written, bindings, given.assumptions)
     general = None if reading.premises.failing else _in_defaults(reading, bindings)
@@ -114,9 +112,8 @@ def _where_defined(tree: Node, region: Region) -> tuple[Node, tuple[Node, ...]]:
         except Unsure as unsure:
             node, test = unsure.node or tree, unsure.test
         if test and test not in provisos and _has_exact_domain(node):
-            with suppress(Unsure):
-                if truth(test, region) is False:
-                    raise InputError(f"{excerpt(to_text(node))} is undefined or not real")
+            if known_truth(test, region) is False:
+                raise InputError(f"{excerpt(to_text(node))} is undefined or not real")
             provisos.append(test)
             region = given(region, [test])
         else:

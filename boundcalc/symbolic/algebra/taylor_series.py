@@ -7,7 +7,7 @@ from flint import arb, arb_series, ctx
 
 from boundcalc.language.functions import FUNCTIONS
 from boundcalc.language.tree import Node, as_fraction, rewrite, subtrees
-from boundcalc.numeric.normal_form.trees import instance
+from boundcalc.numeric.normal_form.trees import has_binder, instance
 from boundcalc.symbolic.algebra.function_facts import by_identity
 from boundcalc.symbolic.algebra.points import evaluator
 
@@ -17,7 +17,7 @@ _ARITHMETIC = ("name", "add", "neg", "mul", "div", "pow")
 _METHODS = {
     op: method
     for op, f in FUNCTIONS.items()
-    if f.is_analytic and hasattr(arb_series, method := f.arb or op)
+    if f.is_analytic and not f.branch and hasattr(arb_series, method := f.arb or op)
 }
 
 
@@ -42,7 +42,8 @@ def _steps(tree: Node) -> list[Node]:
 
 
 def has_series(tree: Node) -> bool:
-    return all(not n.names or n.op in _ARITHMETIC or n.op in _METHODS for n in _steps(tree))
+    is_known = (not n.names or n.op in _ARITHMETIC or n.op in _METHODS for n in _steps(tree))
+    return not has_binder(tree) and all(is_known)
 
 
 def taylor_series(tree: Node, key: str, ball: arb) -> list[arb]:

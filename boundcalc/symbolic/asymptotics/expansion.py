@@ -1,6 +1,7 @@
 """Asymptotic series of trees, by Taylor's theorem and Stirling's series, with the error carried."""
 
 import math
+import operator
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from fractions import Fraction
@@ -32,7 +33,7 @@ from boundcalc.symbolic.asymptotics.partial_sums import partial_sum
 
 T = TypeVar("T")
 
-_LENGTHS = (2, 4, 6)  # even, so that the first term left out of Stirling's series is the remainder
+LENGTHS = (2, 4, 6)  # even, so that the first term left out of Stirling's series is the remainder
 _MOST_DERIVATIVES = 4  # each is several times as large as the one before
 _MOST_SHIFTS = 30
 _STIRLING_HEADS = {"loggamma": "(x - 1/2)*log(x) - x + log(2*pi)/2", "digamma": "log(x) - 1/(2*x)"}
@@ -40,11 +41,9 @@ _STIRLING_HEADS = {"loggamma": "(x - 1/2)*log(x) - x + log(2*pi)/2", "digamma": 
 
 def with_enough_terms(key: str, region: Region, question: Callable[["SeriesExpander"], T]) -> T:
     """The answer from the shortest series that gives one. `region` is `far_out`."""
-    for length in _LENGTHS:
-        try:
+    for length in LENGTHS:
+        with suppress(TooFewTerms):
             return question(SeriesExpander(key, region, length))
-        except TooFewTerms:
-            continue
     raise Unsure(None)
 
 
@@ -83,9 +82,7 @@ class SeriesExpander(SeriesArithmetic):
         if test.op in ("and", "or"):
             return (all if test.op == "and" else any)(map(self.eventually, test.args))
         sign = self.eventual_sign(self.of(difference(*test.args)))
-        return (
-            test.op in {-1: ("lt", "le", "ne"), 0: ("le", "eq", "ge"), 1: ("gt", "ge", "ne")}[sign]
-        )
+        return getattr(operator, test.op)(sign, 0)
 
     def _compute(self, node: Node) -> Series:
         op, args = node.op, node.args
@@ -141,7 +138,7 @@ class SeriesExpander(SeriesArithmetic):
             raise Unsure(None)
         try:
             x = self.series(node.args[0])
-            if x.main is not ZERO and self.order(self.leading(x)[0]) > 0:
+            if self.grows(x):
                 return self._at_infinity(node.op, node.args[0], self.eventual_sign(x))
             if identity and self.length > _MOST_DERIVATIVES:
                 with suppress(Unsure):  # It may reach further than the derivatives do.
@@ -170,8 +167,7 @@ class SeriesExpander(SeriesArithmetic):
 
     def _relative(self, series: Series) -> tuple[Form, Series]:
         """(a, u) with series = a (1 + u), where a is the leading term and u tends to 0."""
-        scale, coefficient = self.leading(series)
-        rest = Series(series.main - times(scale, coefficient), series.errors)
+        scale, coefficient, rest = self.peeled(series)
         inverse = times(reciprocal(scale), powers.inverse(coefficient, self.region))
         return scale * coefficient, self._scaled(rest, inverse)
 
@@ -216,11 +212,8 @@ class SeriesExpander(SeriesArithmetic):
         if op == "atan":
             return self._identity(f"{sign}*pi/2 - atan(1/x)", x)
         if op in ("erf", "erfc") and (sign < 0 or op == "erf"):
-            mirrored = {
-                "erf": "1 - erfc(x)" if sign > 0 else "erfc(-x) - 1",
-                "erfc": "2 - erfc(-x)",
-            }
-            return self._identity(mirrored[op], x)
+            erf = "1 - erfc(x)" if sign > 0 else "erfc(-x) - 1"
+            return self._identity(erf if op == "erf" else "2 - erfc(-x)", x)
         if op == "erfc":
             return self.multiply(self._identity("exp(-x^2)", x), self._scaled_erfc(x))
         if sign > 0 and op in AT_INFINITY:
@@ -242,8 +235,7 @@ class SeriesExpander(SeriesArithmetic):
         return self.multiply(self._identity("1/(sqrt(pi)*x)", x), tail)
 
     def _is_large(self, x: Node) -> bool:
-        series = self.series(x)
-        return series.main is not ZERO and self.order(self.leading(series)[0]) > 0
+        return self.grows(self.series(x))
 
     def _hurwitz(self, s: Node, x: Node) -> Series:
         """zeta(s, x) at a fixed s, by Euler and Maclaurin where x is large (DLMF 25.11.43)."""
@@ -268,11 +260,8 @@ class SeriesExpander(SeriesArithmetic):
     def _bessel(self, node: Node) -> Series:
         order, x = node.args
         sign, is_first_kind = self.eventual_sign(series := self.series(x)), node.op[-1] in "ji"
-        if (
-            sign < 0
-            and is_first_kind
-            and (whole := form_of(order, self.region).integer) is not None
-        ):
+        whole = form_of(order, self.region).integer
+        if sign < 0 and is_first_kind and whole is not None:
             mirrored = self.series(call(node.op, order, call("neg", x)))
             return self._scaled(mirrored, -ONE if whole % 2 else ONE)
         if sign > 0:
@@ -285,9 +274,7 @@ class SeriesExpander(SeriesArithmetic):
     def _term_series(self, term: Node, index: str, region: Region) -> tuple[Form, Form, list[Form]]:
         """A sum's term for a large index: its leading scale, its coefficient, the other sizes."""
         inner = SeriesExpander(index, region, self.length)
-        series = inner.of(term)
-        scale, coefficient = inner.leading(series)
-        rest = Series(series.main - times(scale, coefficient), series.errors)
+        scale, coefficient, rest = inner.peeled(inner.of(term))
         return scale, coefficient, inner.sizes(rest)
 
     def _stirling(self, op: str, x: Node) -> Series:

@@ -11,6 +11,7 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
+from boundcalc.language.functions import FUNCTIONS
 from boundcalc.language.symbols import Symbol
 from boundcalc.language.tree import Node, call, joined, name, number
 from boundcalc.numeric.normal_form import powers
@@ -31,27 +32,14 @@ from boundcalc.numeric.normal_form.region import Fact, Region, Unsure
 from boundcalc.numeric.normal_form.rewriting import form_of, is_zero, operation
 from boundcalc.numeric.normal_form.trees import instance
 from boundcalc.symbolic.algebra.function_facts import by_identity
-from boundcalc.symbolic.asymptotics.expansion import SeriesExpander
+from boundcalc.symbolic.asymptotics.expansion import LENGTHS, SeriesExpander
 from boundcalc.symbolic.asymptotics.growth import Series, TooFewTerms
 
 _W = "w'"
 _FAST = variable(_W).atoms[0]
-_LENGTHS = (2, 4, 6)
 _DEEPEST = 25
-_WRITTEN_OUT = (
-    "sinh",
-    "cosh",
-    "tanh",
-    "asinh",
-    "acosh",
-    "atanh",
-    "tan",
-    "cot",
-    "acos",
-    "factorial",
-    "beta",
-    "binomial",
-)
+_WRITTEN_OUT = {op for op, f in FUNCTIONS.items() if f.identity}
+_WRITTEN_OUT -= {"sqrt", "abs", "ceil", "erfc", "loggamma"}
 # Their derivatives are bounded by powers of the argument and of its distance from a singular
 # point, so Taylor's remainder at a slowly varying centre varies slowly too.
 _TAME = ("log", "sin", "cos", "asin", "atan", "erf", "erfc", "gamma", "loggamma", "digamma", "zeta")
@@ -141,7 +129,7 @@ class Scales:
             return Lead(form)
         fastest, rates = self._fastest(form)
         tree = self._rewritten(form, fastest, rates)
-        for length in _LENGTHS:
+        for length in LENGTHS:
             expansion = _FastExpander(self, fastest, length)
             with suppress(TooFewTerms):
                 series = expansion.series(tree)
@@ -164,7 +152,7 @@ class Scales:
         if lead.rest is None:
             return None
         fastest, rest, scale, coefficient = lead.rest
-        expansion = _FastExpander(self, fastest, _LENGTHS[0])
+        expansion = _FastExpander(self, fastest, LENGTHS[0])
         with suppress(Unsure, TooFewTerms):
             second, factor = expansion.leading(rest)
             slower = self.lead(factor * powers.inverse(coefficient, self.region)).scale

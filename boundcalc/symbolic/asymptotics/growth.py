@@ -126,6 +126,17 @@ class SeriesArithmetic:
                 raise TooFewTerms
         return first, terms[first]
 
+    def peeled(self, series: Series) -> tuple[Form, Form, Series]:
+        """As `leading`, and the rest of the series."""
+        scale, coefficient = self.leading(series)
+        return scale, coefficient, Series(series.main - times(scale, coefficient), series.errors)
+
+    def grows(self, series: Series) -> bool:
+        return series.main is not ZERO and self.order(self.leading(series)[0]) > 0
+
+    def is_bounded(self, series: Series, weight: Form = ONE) -> bool:
+        return all(self.order(size * weight) <= 0 for size in self.sizes(series))
+
     def trimmed(self, main: Form, errors: Iterable[Form]) -> Series:
         kept = self.largest(dict.fromkeys(errors))
         terms = self.by_scale(main).items()

@@ -63,8 +63,7 @@ def asymptotic(
     By default a symbol that is merely positive, such as h, tends to 0, and any other to infinity.
     Raises `UndecidedError` where no leading term is found in `time_limit` seconds.
     """
-    given = Context.of(context)
-    written = given.read(expression)
+    given, written = Context.of(context).reading(expression)
     declared = given.catalogue.symbols.get(str(variable)) or Symbol(str(variable))
     given = given.about(written, assume=assume)
     bindings, key = given.bind(), str(variable)

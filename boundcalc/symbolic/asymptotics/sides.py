@@ -8,7 +8,7 @@ from boundcalc.errors import BoundcalcError, UndecidedError
 from boundcalc.language.prose import join, prose
 from boundcalc.language.tree import Node, call, name, subtrees
 from boundcalc.numeric.enclosures import decide
-from boundcalc.numeric.normal_form.forms import ZERO, Form, times, total
+from boundcalc.numeric.normal_form.forms import ZERO, Form, total
 from boundcalc.numeric.normal_form.hypotheses import given
 from boundcalc.numeric.normal_form.presentation import shortened, shortest
 from boundcalc.numeric.normal_form.region import Region, Unsure
@@ -80,13 +80,11 @@ def behaviour_of(tree: Node, way: Approach, others: Region) -> Side:
 
 def is_bounded(tree: Node, way: Approach, others: Region) -> bool:
     """Whether it is proved to be O(1), at each value of the other symbols."""
-
-    def has_small_terms(expansion: SeriesExpander) -> bool:
-        sizes = expansion.sizes(expansion.of(way.growing(_unsigned(tree, way, others))))
-        return all(expansion.order(size) <= 0 for size in sizes)
-
+    far = way.growing(_unsigned(tree, way, others))
     with suppress(Unsure):
-        return with_enough_terms(way.key, far_out(way.key, others), has_small_terms)
+        return with_enough_terms(
+            way.key, far_out(way.key, others), lambda e: e.is_bounded(e.of(far))
+        )
     return False
 
 
@@ -159,10 +157,9 @@ def _leading(
     series = (expansion.series if as_written else expansion.of)(way.growing(tree))
     if series == Series(ZERO):
         return Side(way, NOUGHT, NOUGHT, None)
-    scale, coefficient = expansion.leading(series)
+    scale, coefficient, rest = expansion.peeled(series)
     if not sign_of_number(coefficient):
         expansion.region.require_nonzero(coefficient)
-    rest = Series(series.main - times(scale, coefficient), series.errors)
     errors = [size * reciprocal(scale) for size in expansion.sizes(rest)]
     limit = None
     with suppress(Unsure):

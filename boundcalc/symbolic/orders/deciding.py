@@ -73,5 +73,5 @@ def _with_constant(question: Question, ratio: Ratio, deadline: float) -> Ruling 
                 bound = OrderBound(
                     small, large, way.key, factor, proposal.start, depends, proposal.is_best
                 )
-                return Ruling(decision.verdict, decision.steps, bounds=(bound,), where=way.where)
+                return replace(decision, bounds=(bound,), where=way.where)
     return None

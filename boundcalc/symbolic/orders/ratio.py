@@ -1,6 +1,5 @@
 """What becomes of A/B near the limit, which decides whether A <~ B."""
 
-from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from typing import Any, NamedTuple
@@ -12,7 +11,7 @@ from boundcalc.numeric.balls import fraction
 from boundcalc.numeric.enclosures import Numbers, with_numbers
 from boundcalc.numeric.normal_form.hypotheses import given
 from boundcalc.numeric.normal_form.region import Region, Unsure
-from boundcalc.numeric.normal_form.rewriting import truth, whole_limits
+from boundcalc.numeric.normal_form.rewriting import known_truth, whole_limits
 from boundcalc.numeric.parameters import as_number
 from boundcalc.runtime.precision import working_precision
 from boundcalc.symbolic.algebra.points import evaluator, points
@@ -47,7 +46,7 @@ def ratio_near_limit(question: Question, key: str, to: Any) -> Ratio:
         tied, _ = with_equalities_used(question, keep=key)
         fixed = [test for test in tied.hypotheses if key not in test.names]
         others = given(Region(tied.symbols, search), fixed)
-        moving = [t for t in tied.hypotheses if key in t.names and not _always(t, others)]
+        moving = [t for t in tied.hypotheses if key in t.names and not known_truth(t, others)]
         way = _way(tied, key, to, moving, others)
         found = _ratio(tied.tree, way, others)
         is_open = all(holds_near_limit(test, [way], others) for test in moving)
@@ -69,12 +68,6 @@ def ratio_near_limit(question: Question, key: str, to: Any) -> Ratio:
         if not is_open:
             doubt = prose("it is not shown that the hypotheses can hold {}", way.where)
         return Ratio(way, doubt=doubt, may_be_bounded=found.may_be_bounded, fixed=still)
-
-
-def _always(test: Node, region: Region) -> bool:
-    with suppress(Unsure):
-        return truth(test, region) is True
-    return False
 
 
 def _way(question: Question, key: str, to: Any, tests: list[Node], others: Region) -> Approach:

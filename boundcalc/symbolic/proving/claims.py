@@ -52,11 +52,8 @@ def read_claim(
 ) -> Claim:
     text = " ".join(claim.split()) if isinstance(claim, str) else ""
     match = _MONOTONE.search(text)
-    written = (
-        context.read(text[: match.start()])
-        if match
-        else context.read(claim, test=True, orders=True)
-    )
+    stated = text[: match.start()] if match else claim
+    context, written = context.reading(stated, test=not match, orders=not match)
     declared = context.catalogue.symbols
     context = context.about(written, assume=assume)
     bindings, assumptions = context.bind(), context.assumptions
@@ -111,10 +108,8 @@ def read_claim(
     both = Question(
         compared(question.tree), tuple(dict.fromkeys(tests)), symbols, question.brackets
     )
-    stated = prose(
-        "${}${}${}$", text[: match.start()], text[match.start() : match.start("key")], key
-    )
-    return Claim(stated, Reading(both, reading.numbers, premises), key, later, question)
+    words = prose("${}${}${}$", stated, text[match.start() : match.start("key")], key)
+    return Claim(words, Reading(both, reading.numbers, premises), key, later, question)
 
 
 def _is_chain(test: Node) -> bool:

@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from functools import cache, partial
-from typing import NamedTuple
 
 from boundcalc.catalogue.statement import conjuncts
 from boundcalc.errors import BoundcalcError, InputError, UndecidedError
@@ -31,7 +30,7 @@ from boundcalc.symbolic.proving.goal import Lemma, Stuck
 from boundcalc.symbolic.proving.monotone_claims import without_gaps
 from boundcalc.symbolic.proving.possibility import is_possible
 from boundcalc.symbolic.proving.prover import Prover
-from boundcalc.symbolic.proving.results import ProofVerdict, Step
+from boundcalc.symbolic.proving.results import ProofVerdict, Ruling, Step
 from boundcalc.symbolic.proving.search import MAX_DEPTH, ProofSearch
 from boundcalc.symbolic.proving.witnesses import WitnessSearch
 
@@ -51,14 +50,7 @@ _MAY_BE_EMPTY = "no point was shown to meet the hypotheses, so the claim may be 
 _IF_ANY = "the claim follows from the hypotheses, if they can hold at all"
 
 
-class Decision(NamedTuple):
-    verdict: ProofVerdict
-    steps: tuple[Step, ...]
-    witness: Numbers | None = None
-    notes: tuple[str, ...] = ()
-
-
-def decide_claim(whole: Question, moving: str = "", function: Question | None = None) -> Decision:
+def decide_claim(whole: Question, moving: str = "", function: Question | None = None) -> Ruling:
     """With no limit on time. `function` is what the claim calls monotone in `moving`."""
     if not whole.symbols:
         return _evaluated(whole)
@@ -96,9 +88,9 @@ def decide_claim(whole: Question, moving: str = "", function: Question | None = 
             else:
                 steps = tuple(found.outline())
                 if has_point():
-                    return Decision(ProofVerdict.PROVED, steps)
-                return Decision(ProofVerdict.UNDECIDED, (Step(_IF_ANY), *steps), notes=notes)
-        return Decision(ProofVerdict.UNDECIDED, (Step(doubt),), notes=notes)
+                    return Ruling(ProofVerdict.PROVED, steps)
+                return Ruling(ProofVerdict.UNDECIDED, (Step(_IF_ANY), *steps), notes=notes)
+        return Ruling(ProofVerdict.UNDECIDED, (Step(doubt),), notes=notes)
 
 
 def _is_algebraic(question: Question) -> bool:
@@ -127,25 +119,25 @@ def _has_point(
         raise NoPointError(f"the hypotheses leave no two values of {moving} to compare") from None
 
 
-def _evaluated(question: Question) -> Decision:
+def _evaluated(question: Question) -> Ruling:
     """A claim with no symbol left."""
     for test in subtrees(question.tree):
         # The evaluator takes a <= a as true, whether or not a has a value.
         if test.op in COMPARISONS and test.args[0] is test.args[1] and not test.names:
             refine(test.args[0], {}, 32, is_finite)
     if decide_within(question.tree, {}, question.brackets):
-        return Decision(ProofVerdict.PROVED, (Step("by certified evaluation", question.tree),))
-    return Decision(ProofVerdict.REFUTED, _failure(question, {}), {})
+        return Ruling(ProofVerdict.PROVED, (Step("by certified evaluation", question.tree),))
+    return Ruling(ProofVerdict.REFUTED, _failure(question, {}), {})
 
 
-def _refutation(question: Question, witness: Numbers) -> Decision:
+def _refutation(question: Question, witness: Numbers) -> Ruling:
     """A point refutes a claim only if it does so wherever in their brackets the constants lie."""
     brackets = question.brackets
     point = {key: value for key, value in witness.items() if key not in brackets}
     for test in (*question.hypotheses, negated(question.tree)) if brackets else ():
         if not decide_within(test, point, brackets):
             raise too_wide(test, brackets)
-    return Decision(ProofVerdict.REFUTED, _failure(question, point), point)
+    return Ruling(ProofVerdict.REFUTED, _failure(question, point), point)
 
 
 def _failure(question: Question, witness: Numbers) -> tuple[Step, ...]:

@@ -1,7 +1,7 @@
 """A claim that fails only where it has no value: which assumptions are missing."""
 
 from contextlib import suppress
-from dataclasses import replace
+from itertools import islice
 
 from boundcalc.errors import InputError, UndecidedError
 from boundcalc.language.tree import COMPARISONS, Node, call, difference, name, subtrees
@@ -10,7 +10,7 @@ from boundcalc.numeric.enclosures import decide
 from boundcalc.numeric.normal_form.hypotheses import as_fact, given, solved
 from boundcalc.numeric.normal_form.presentation import shortest
 from boundcalc.numeric.normal_form.region import Region, Unsure
-from boundcalc.numeric.normal_form.rewriting import form_of, truth
+from boundcalc.numeric.normal_form.rewriting import form_of, known_truth
 from boundcalc.runtime.precision import working_precision
 from boundcalc.symbolic.algebra.points import evaluator, points, size_limit
 from boundcalc.symbolic.algebra.question import BITS, Question
@@ -40,14 +40,9 @@ def missing_assumptions(question: Question) -> tuple[Node, ...]:
                     break
                 found.append(test)
         for test in list(found):
-            with suppress(Unsure):
-                if truth(test, given(whole, (other for other in found if other is not test))):
-                    found.remove(test)
+            if known_truth(test, given(whole, (other for other in found if other is not test))):
+                found.remove(test)
         return tuple(found) if found and _has_gap(question, whole) else ()
-
-
-def with_assumptions(question: Question, tests: tuple[Node, ...]) -> Question:
-    return replace(question, hypotheses=(*question.hypotheses, *tests))
 
 
 def _plainest(test: Node, region: Region) -> Node:
@@ -69,7 +64,7 @@ def _has_gap(question: Question, region: Region) -> bool:
         if all(evaluator(test)(point) for test in question.hypotheses)
         and evaluator(question.tree)(point) is None
     )
-    for _, point in zip(range(10), unclear, strict=False):
+    for point in islice(unclear, 10):
         try:
             decide(question.tree, {key: fraction(value) for key, value in point.items()})
         except InputError:

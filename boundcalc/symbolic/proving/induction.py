@@ -4,10 +4,9 @@ from functools import partial
 
 from boundcalc.language.prose import prose
 from boundcalc.numeric.normal_form.forms import Form, variable
-from boundcalc.numeric.normal_form.hypotheses import with_fact
-from boundcalc.numeric.normal_form.region import End, Fact, Region
+from boundcalc.numeric.normal_form.region import End, Region
 from boundcalc.numeric.normal_form.rewriting import at, form_of
-from boundcalc.symbolic.proving.goal import Attempts, Goal, Lemma, Stuck
+from boundcalc.symbolic.proving.goal import Attempts, Goal, Lemma
 from boundcalc.symbolic.proving.monotonicity import limit_lemma
 
 
@@ -30,8 +29,6 @@ def by_induction(goal: Goal) -> Attempts:
             for end in (*region.ends_of(key, -1), *region.ends_of(key, 1)):
                 if region.is_integer(end.form) and not end.strict:
                     yield partial(_by_steps, goal, end)
-                    if end.side < 0 and not any(a.op == "loggamma" for a in goal.form.atoms):
-                        yield partial(_from_hypothesis, goal, end)
             yield partial(_from_infinity, goal, key)
 
 
@@ -42,14 +39,9 @@ def _step(goal: Goal, key: str, lows: list[End], highs: list[End]) -> tuple[Form
     return form_of(goal.form.tree, path), at(goal.form, key, variable(key) + 1, path), path
 
 
-def _base(goal: Goal, end: End) -> Form:
-    base = at(goal.form, end.key, end.form, goal.region)
-    goal.expect(base, goal.strict)
-    return base
-
-
 def _by_steps(goal: Goal, end: End) -> Lemma:
-    key, base = end.key, _base(goal, end)
+    key, base = end.key, at(goal.form, end.key, end.form, goal.region)
+    goal.expect(base, goal.strict)
     behind = goal.region.ends_of(key, -end.side)
     now, after, path = _step(goal, key, *(([end], behind) if end.side < 0 else (behind, [end])))
     gain = ((after - now) * -end.side).expanded
@@ -59,16 +51,6 @@ def _by_steps(goal: Goal, end: End) -> Lemma:
         "by induction, since the difference does not {0} from ${1}$ to ${1} + 1$", change, key
     )
     return goal.by(reason, goal.need_at(end, base), goal.need(gain, False, path))
-
-
-def _from_hypothesis(goal: Goal, end: End) -> Lemma:
-    key, base = end.key, _base(goal, end)
-    now, after, path = _step(goal, key, [end], goal.region.ends_of(key, 1))
-    if len(now.terms) < 3:
-        raise Stuck  # logarithms and a ratio do this better
-    known = with_fact(path, Fact(now, goal.strict))
-    reason = prose("by induction, from the claim at ${0}$ to the claim at ${0} + 1$", key)
-    return goal.by(reason, goal.need_at(end, base), goal.need(after, None, known))
 
 
 def _from_infinity(goal: Goal, key: str) -> Lemma:

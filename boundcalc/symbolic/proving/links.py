@@ -13,7 +13,7 @@ from boundcalc.symbolic.algebra.question import NoPointError, Question
 from boundcalc.symbolic.orders.deciding import decide_order
 from boundcalc.symbolic.proving.claims import Claim
 from boundcalc.symbolic.proving.decision import decide_claim
-from boundcalc.symbolic.proving.gaps import missing_assumptions, with_assumptions
+from boundcalc.symbolic.proving.gaps import missing_assumptions
 from boundcalc.symbolic.proving.results import ProofVerdict, Ruling, Step
 
 _GLANCE_SECONDS = 1.0
@@ -52,8 +52,7 @@ def _in_time(link: Question, claim: Claim, seconds: float) -> tuple[Ruling, bool
 
 
 def _comparison(link: Question, moving: str, function: Question | None) -> Ruling:
-    decision = decide_claim(link, moving, function)
-    found = Ruling(decision.verdict, decision.steps, decision.witness, decision.notes)
+    found = decide_claim(link, moving, function)
     if found.verdict is ProofVerdict.UNDECIDED and function is None:
         with suppress(UndecidedError, NoPointError):
             if needs := missing_assumptions(link):
@@ -62,9 +61,9 @@ def _comparison(link: Question, moving: str, function: Question | None) -> Rulin
 
 
 def _where_defined(link: Question, needs: tuple[Node, ...], found: Ruling) -> Ruling:
-    there = decide_claim(with_assumptions(link, needs))
+    there = decide_claim(replace(link, hypotheses=(*link.hypotheses, *needs)))
     if there.verdict is ProofVerdict.REFUTED:
-        return Ruling(there.verdict, there.steps, there.witness)
+        return there
     if there.verdict is ProofVerdict.UNDECIDED:
         words = "assuming {} gives it a value, but no proof was found there either"
         return replace(found, steps=(*found.steps, Step(prose(words, join(" and ", needs)))))

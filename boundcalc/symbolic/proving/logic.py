@@ -6,7 +6,7 @@ from boundcalc.language.prose import prose
 from boundcalc.language.tree import Node, difference, joined, negated
 from boundcalc.numeric.normal_form.hypotheses import as_alternatives, as_fact, given
 from boundcalc.numeric.normal_form.region import Fact, Region, Unsure
-from boundcalc.numeric.normal_form.rewriting import form_of, is_zero, truth
+from boundcalc.numeric.normal_form.rewriting import form_of, is_zero, known_truth, truth
 from boundcalc.numeric.normal_form.trees import plain, positive_form
 from boundcalc.symbolic.proving.goal import Lemma, Stuck
 from boundcalc.symbolic.proving.search import ProofSearch
@@ -19,8 +19,7 @@ class Argument:
 
     def __init__(self, search: ProofSearch, depth: int, hypotheses: tuple[Node, ...]) -> None:
         self.search, self.depth = search, depth
-        # Each of these is of use only within a case.
-        self.hypotheses = hypotheses
+        self.hypotheses = hypotheses  # Some are of use only within a case.
         self.alternatives = [either for test in hypotheses if (either := as_alternatives(test))]
 
     def of(self, test: Node, region: Region, splits: tuple[Node, ...] = ()) -> Lemma:
@@ -46,7 +45,7 @@ class Argument:
         for case in itertools.chain(*parts):
             if (memo := ("case", case)) not in region.memory:
                 region.memory[memo] = given(region, [case, *self.hypotheses])
-            if not is_excluded(case, region):
+            if known_truth(case, region) is not False:
                 proof = self.of(test, region.memory[memo], (*splits, *cases))
                 steps.append(Lemma(prose("where {}", case), (proof,)))
         return Lemma("by cases", tuple(steps))
@@ -69,11 +68,10 @@ class Argument:
 
     def _one_of(self, test: Node, region: Region, splits: tuple[Node, ...]) -> Lemma:
         first, *others = test.args
-        truth(first, region)  # raises unless it is defined, as its opposite then is
+        if truth(first, region):  # It raises unless that is defined, as its opposite then is.
+            return self.of(first, region, splits)
         if (memo := ("case", negated(first))) not in region.memory:
             region.memory[memo] = given(region, [negated(first)])
-        if is_excluded(negated(first), region):
-            return self.of(first, region, splits)
         proof = self.of(joined("or", others), region.memory[memo], splits)
         return Lemma(prose("where {} fails", first), (proof,))
 
@@ -81,10 +79,3 @@ class Argument:
         if (step := self.search.shortest(fact, region, self.depth)) is None:
             raise Stuck
         return step
-
-
-def is_excluded(test: Node, region: Region) -> bool:
-    try:
-        return truth(test, region) is False
-    except Unsure:
-        return False

@@ -13,7 +13,7 @@ from boundcalc.symbolic.algebra.calculus import derivative
 from boundcalc.symbolic.algebra.question import Question
 from boundcalc.symbolic.proving.goal import Lemma
 from boundcalc.symbolic.proving.search import ProofSearch
-from boundcalc.symbolic.proving.series import trend, with_convergent_sums, with_proper_integrals
+from boundcalc.symbolic.proving.series import trend, with_convergent_parts
 
 
 def by_slope(
@@ -38,7 +38,7 @@ def by_termwise(tree: Node, key: str, op: str, region: Region) -> Lemma | None:
     path = region.along(key, [*region.ends_of(key, -1), *region.ends_of(key, 1)])
     if has_binder(tree) and (op, trend(tree, key, path)) in (("ge", 1), ("le", -1)):
         with suppress(Unsure):
-            form_of(tree, with_proper_integrals(tree, with_convergent_sums(tree, path)))
+            form_of(tree, with_convergent_parts(tree, path))
             words = "each sum and integral converges, and each term and factor is monotone in ${}$"
             return Lemma(prose(words, key))
     return None

@@ -4,6 +4,7 @@ The symbol is freed of every bound but the one that it moves to and those behind
 path may cross the others. Building the form again there proves it continuous along the path.
 """
 
+from contextlib import suppress
 from functools import partial
 
 from boundcalc.language.prose import Prose, prose
@@ -11,7 +12,7 @@ from boundcalc.language.tree import Node
 from boundcalc.numeric.normal_form.forms import ONE, ZERO, Form, linear_in, total, variable
 from boundcalc.numeric.normal_form.polynomials import factored
 from boundcalc.numeric.normal_form.powers import inverse
-from boundcalc.numeric.normal_form.region import End, Fact, Region, Unsure
+from boundcalc.numeric.normal_form.region import End, Region, Unsure
 from boundcalc.numeric.normal_form.rewriting import at, form_of
 from boundcalc.symbolic.algebra.calculus import derivative
 from boundcalc.symbolic.algebra.function_facts import is_removed_by_derivative
@@ -65,20 +66,15 @@ def limit_lemma(goal: Goal, tree: Node, key: str) -> Lemma:
 
     def limit(expansion: SeriesExpander) -> Form | None:
         series = expansion.of(tree)
-        if series.main is not ZERO:
-            scale, _ = expansion.leading(series)
-            if expansion.order(scale) > 0:
-                raise Stuck
-        return expansion.split(series)[1]
+        return None if expansion.grows(series) else expansion.split(series)[1]
 
     if tree.size > _MAX_LIMIT_SIZE:
         raise Stuck
     memo = ("limit", tree, key)
     if memo not in goal.region.memory:
-        try:
+        goal.region.memory[memo] = None
+        with suppress(Unsure):
             goal.region.memory[memo] = with_enough_terms(key, far_out(key, goal.region), limit)
-        except (Stuck, Unsure):
-            goal.region.memory[memo] = None
     if (value := goal.region.memory[memo]) is None:
         raise Stuck
     premises = () if value is ZERO else (goal.need(value, False),)
@@ -99,31 +95,6 @@ def _from_limit(goal: Goal, key: str, side: int) -> Lemma:
     lemmas = limit_lemma(goal, tree, key), goal.need(slope * -side, None, inside)
     reason = prose("{}, so let ${}$ tend to ${}$", _by_its_slope(key, side), key, place)
     return goal.by(reason, *lemmas)
-
-
-def by_concavity(goal: Goal) -> Attempts:
-    """A concave function is least at an end."""
-    for key in sorted(goal.form.names):
-        for low in goal.region.ends_of(key, -1):
-            for high in goal.region.ends_of(key, 1):
-                yield partial(_between, goal, low, high)
-
-
-def _between(goal: Goal, low: End, high: End) -> Lemma:
-    key = low.key
-    values = [at(goal.form, key, end.form, goal.region) for end in (low, high)]
-    # Strictly between the ends, a strictly concave function is above the lesser of them.
-    bulges = goal.strict and low.strict and high.strict
-    bulges = bulges and not all(goal.is_plausible(Fact(v, True), goal.region) for v in values)
-    for value in values:
-        goal.expect(value, goal.strict and not bulges)
-    slope, inside = _slope(goal, key, [end._replace(strict=False) for end in (low, high)])
-    bend = form_of(derivative(slope.tree, key), inside).expanded
-    lemmas = [] if bend is ZERO and not bulges else [goal.need(-bend, bulges, inside)]
-    shape = "linear" if bend is ZERO else "concave"
-    at_ends = map(goal.need_at, (low, high), values, [goal.strict and not bulges] * 2)
-    reason = prose("the difference is {} in ${}$, so it is least at an end", shape, key)
-    return goal.by(reason, *at_ends, *lemmas)
 
 
 def by_isolating(goal: Goal) -> Attempts:

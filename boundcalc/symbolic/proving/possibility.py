@@ -22,11 +22,16 @@ from boundcalc.numeric.brackets import is_monotone
 from boundcalc.numeric.enclosures import with_numbers
 from boundcalc.numeric.normal_form.hypotheses import given
 from boundcalc.numeric.normal_form.region import Region
+from boundcalc.numeric.normal_form.rewriting import known_truth
 from boundcalc.numeric.normal_form.trees import instance, plain
 from boundcalc.symbolic.algebra.question import NoPointError, Question
-from boundcalc.symbolic.proving.line_points import meets_a_line, truth_along
-from boundcalc.symbolic.proving.logic import is_excluded
-from boundcalc.symbolic.proving.simple_points import has_simple_point, has_value, meets
+from boundcalc.symbolic.proving.simple_points import (
+    has_simple_point,
+    has_value,
+    meets,
+    meets_a_line,
+    truth_along,
+)
 
 _SECONDS = 4.0
 
@@ -114,7 +119,7 @@ def _is_contradictory(question: Question, region: Region, deadline: float) -> bo
         pieces = truth_along(joined("and", tests), next(iter(question.symbols.values())), deadline)
         if pieces and all(piece.truth is False for piece in pieces):
             return True
-    return any(is_excluded(t, given(start, [u for u in tests if u is not t])) for t in tests)
+    return False in (known_truth(t, given(start, [u for u in tests if u is not t])) for t in tests)
 
 
 def _cases(question: Question, region: Region) -> Iterator[tuple[Question, Region]]:

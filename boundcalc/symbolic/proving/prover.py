@@ -12,14 +12,26 @@ from boundcalc.symbolic.proving.goal import Lemma, Stuck
 from boundcalc.symbolic.proving.laws import with_lawful_functions
 from boundcalc.symbolic.proving.logic import Argument
 from boundcalc.symbolic.proving.monotone_claims import by_slope, by_termwise, without_gaps
-from boundcalc.symbolic.proving.restatements import changes_of_variable, wider_questions
+from boundcalc.symbolic.proving.restatements import (
+    Cases,
+    changes_of_variable,
+    substitutions,
+    summed_series,
+    wider_questions,
+)
 from boundcalc.symbolic.proving.search import ProofSearch
-from boundcalc.symbolic.proving.series import with_convergent_sums
-from boundcalc.symbolic.proving.substitutions import Cases, substitutions
+from boundcalc.symbolic.proving.series import with_convergent_parts
 
 _Placed = list[tuple[str, Question, Region]]
 
-_WIDER_FROM = 3  # the depth at which hypotheses begin to be left out
+# (what proposes them, the reason shown, the first depth, by how many levels they are behind).
+# Wider questions lag, so that they cost little, and a needless hypothesis only one level.
+_RESTATEMENTS = (
+    (substitutions, prose("with an integer $q$"), 2, 1),
+    (changes_of_variable, "by a change of variable", 0, 0),
+    (summed_series, "by summing the series", 0, 0),
+    (wider_questions, "", 3, 1),
+)
 
 
 class Prover:
@@ -50,16 +62,11 @@ class Prover:
             if found := found or by_termwise(tree, self.moving, op, self.path):
                 return found
         question, region = self._prepared
-        for cases in self._substituted if depth > 1 else ():
-            with suppress(Stuck, Unsure):
-                return Lemma(prose("with an integer $q$"), self._each(cases, depth - 1))
-        for cases in self._changed:
-            with suppress(Stuck, Unsure):
-                return Lemma("by a change of variable", self._each(cases, depth))
-        # A level behind, so that it costs little, and a needless hypothesis only one level.
-        for cases in self._wider if depth >= _WIDER_FROM else ():
-            with suppress(Stuck, Unsure):
-                return self._each(cases, depth - 1)[0]
+        for restate, reason, first, lag in _RESTATEMENTS:
+            for cases in self._placed(restate) if depth >= first else ():
+                with suppress(Stuck, Unsure):
+                    lemmas = self._each(cases, depth - lag)
+                    return Lemma(reason, lemmas) if reason else lemmas[0]
         return self._argue(question, region, depth)
 
     def by_z3(self, seconds: float, is_relaxed: bool = False) -> Lemma | Numbers | None:
@@ -79,26 +86,17 @@ class Prover:
         )
 
     def _placed(self, restate: Callable[[Question, Region], Iterator[Cases]]) -> list[_Placed]:
-        return [
-            [(words, question, self._region(question)) for words, question in cases]
-            for cases in restate(*self._prepared)
-        ]
+        question, region = self._prepared
+        if restate not in region.memory:
+            region.memory[restate] = [
+                [(words, case, self._region(case)) for words, case in cases]
+                for cases in restate(question, region)
+            ]
+        return region.memory[restate]
 
     def _region(self, question: Question, region: Region | None = None) -> Region:
-        region = with_convergent_sums(question.tree, region or question.region(self.search))
+        region = with_convergent_parts(question.tree, region or question.region(self.search))
         return with_lawful_functions(question.tree, region)
-
-    @cached_property
-    def _substituted(self) -> list[_Placed]:
-        return self._placed(substitutions)
-
-    @cached_property
-    def _changed(self) -> list[_Placed]:
-        return self._placed(changes_of_variable)
-
-    @cached_property
-    def _wider(self) -> list[_Placed]:
-        return self._placed(wider_questions)
 
     def _argue(self, question: Question, region: Region, depth: int) -> Lemma:
         return Argument(self.search, depth, question.hypotheses).of(question.tree, region)

@@ -11,29 +11,36 @@ from flint import arb, fmpq
 
 from boundcalc.errors import BoundcalcError
 from boundcalc.language.functions import FUNCTIONS
-from boundcalc.language.prose import prose
+from boundcalc.language.prose import join, prose
 from boundcalc.language.symbols import Symbol
 from boundcalc.language.tree import (
     COMPARISONS,
     Node,
     as_fraction,
+    bound_names,
     call,
     difference,
     joined,
     name,
     number,
+    replaced,
     substitute,
+    subtrees,
 )
+from boundcalc.numeric.equality.sums import NoRule, closed_form
 from boundcalc.numeric.normal_form.forms import Form, variable
 from boundcalc.numeric.normal_form.polynomials import factored
+from boundcalc.numeric.normal_form.presentation import shortest
 from boundcalc.numeric.normal_form.region import Region, Unsure
-from boundcalc.numeric.normal_form.rewriting import form_of, truth
+from boundcalc.numeric.normal_form.rewriting import form_of, known_truth, over_index
 from boundcalc.numeric.normal_form.trees import has_binder, instance
 from boundcalc.symbolic.algebra.points import evaluator, points
 from boundcalc.symbolic.algebra.question import Question, with_equalities_used
-from boundcalc.symbolic.proving.substitutions import Cases
 from boundcalc.symbolic.proving.witnesses import WitnessSearch
 
+Cases = list[tuple[str, Question]]
+
+_MAX_MODULUS = 4
 _MAX_WIDER = 2
 
 
@@ -43,6 +50,10 @@ def changes_of_variable(question: Question, region: Region) -> Iterator[Cases]:
     for change in (_homogenised, _solved, _scaled):
         with suppress(Unsure, BoundcalcError):
             yield from islice(change(question, region), 1)
+
+
+def _unused(key: str, question: Question) -> str:
+    return _unused(key + "_", question) if key in question.symbols else key
 
 
 def _without(question: Question, test: Node) -> Question:
@@ -89,9 +100,8 @@ def _pruned(question: Question, region: Region) -> Question:
     """Without the hypotheses that follow from the others, which would only widen the search."""
     for test in question.hypotheses[::-1]:
         fewer = _without(question, test)
-        with suppress(Unsure):
-            if truth(test, fewer.region(region.oracle)):
-                question = fewer
+        if known_truth(test, fewer.region(region.oracle)):
+            question = fewer
     return question
 
 
@@ -99,9 +109,7 @@ def _isolated(side: Node, value: Node, key: str, region: Region) -> Node | None:
     """What `key` is wherever side == value, if it occurs once and each step can be undone."""
 
     def holds(op: str, tree: Node) -> bool:
-        with suppress(Unsure):
-            return bool(truth(call(op, tree, number(0)), region))
-        return False
+        return bool(known_truth(call(op, tree, number(0)), region))
 
     while side.op != "name":
         inner, *more = [arg for arg in side.args if key in arg.names]
@@ -138,7 +146,7 @@ def _scaled(question: Question, region: Region) -> Iterator[Cases]:
     real = [key for key in sorted(question.tree.names) if not question.symbols[key].integer]
     for x, y in ((x, y) for x in real for y in real if x < y):
         if region.ranges(variable(y)).low >= 0 and _seems_homogeneous(question, x, y):
-            ratio = next(r for r in ("r" + "_" * k for k in range(99)) if r not in question.symbols)
+            ratio = _unused("r", question)
             positive = call("gt", name(y), number(0))
             case = question.with_value(x, call("mul", name(ratio), name(y)))
             symbols = {**case.symbols, ratio: Symbol(ratio)}
@@ -185,3 +193,65 @@ def _released(question: Question, test: Node) -> Question:
             if low == old.lower:
                 symbols[large.value] = replace(old, lower=Fraction(0), lower_open=True)
     return replace(_without(question, test), symbols=symbols)
+
+
+def substitutions(question: Question, region: Region) -> Iterator[Cases]:
+    """Changes of variable that remove a floor or a ceiling."""
+    if bound_names(question.tree, *question.hypotheses):
+        return  # A bound name could be that of a symbol in the floor, or of the new one.
+    new = name(_unused("q", question))
+    done = set()
+    for node in subtrees(question.tree):
+        if node.op in ("floor", "ceil") and node.names and node.names <= question.symbols.keys():
+            with suppress(Unsure):
+                inner = form_of(node.args[0], region).expanded
+                modulus = inner.content.denominator
+                is_rational = (
+                    len(inner.names) == 1
+                    and question.symbols[min(inner.names)].integer
+                    and region.is_integer(inner * modulus)
+                )
+                if not is_rational:
+                    yield [_as_any_integer(question, node, new)]
+                elif (
+                    1 < modulus <= _MAX_MODULUS
+                    and (split := (min(inner.names), modulus)) not in done
+                ):
+                    done.add(split)
+                    yield [_by_remainder(question, *split, r, new) for r in range(modulus)]
+
+
+def _as_any_integer(question: Question, rounded: Node, new: Node) -> tuple[str, Question]:
+    """What holds for every integer holds for this one, which was shown to be defined."""
+    tree, *tests = (replaced(tree, rounded, new) for tree in (question.tree, *question.hypotheses))
+    symbols = {**question.symbols, new.value: Symbol(new.value, integer=True)}
+    return prose("{} stands for {}", new, rounded), Question(tree, tuple(tests), symbols)
+
+
+def _by_remainder(
+    question: Question, key: str, modulus: int, remainder: int, new: Node
+) -> tuple[str, Question]:
+    value = joined(
+        "add", [call("mul", number(modulus), new), *[number(remainder)] * bool(remainder)]
+    )
+    case = question.with_value(key, value, is_whole=True)
+    symbols = {**case.symbols, new.value: Symbol(new.value, integer=True)}
+    return prose("${} = {}$", key, value), replace(case, symbols=symbols)
+
+
+def summed_series(question: Question, region: Region) -> Iterator[Cases]:
+    """With each series that has a closed form, such as a geometric one, replaced by that."""
+    tree, equations = question.tree, []
+    for node in subtrees(tree):
+        if node.op == "sum" and node.args[2].op == "oo" and node.names <= region.symbols.keys():
+            with suppress(Unsure, NoRule, BoundcalcError):
+                term, index, inside = over_index(node, region)
+                if (first := form_of(node.args[1], region).integer) is not None:
+                    value = closed_form(form_of(term, inside), index, first, None, region)
+                    # Only a harmonic part, whose tail is a digamma, may diverge.
+                    if all(part.op != "digamma" for part in subtrees(value)):
+                        value = shortest(form_of(value, region), region)
+                        tree = replaced(tree, node, value)
+                        equations.append(prose("${} = {}$", node, value))
+    if equations:
+        yield [(join(" and ", equations), replace(question, tree=tree))]

@@ -11,6 +11,7 @@ from boundcalc.answers.document import Detail, Document, Headline, Paragraph, Ta
 from boundcalc.answers.statuses import Outcome, Status, Word
 from boundcalc.language.prose import Prose, join, maths, prose
 from boundcalc.language.tree import Node, as_fraction, call, name, number
+from boundcalc.numeric.normal_form.region import narrowed
 from boundcalc.symbolic.algebra.answer import SymbolicAnswer, equations
 
 _DEEPEST_INDENT = 15
@@ -222,7 +223,22 @@ class Proof(SymbolicAnswer):
             for detail in (Detail("that is", bound.sentence), Detail("constant", bound.remark))
         )
         where = (Detail("where", domain) for domain in self.domains)
-        return [*links, *bounds, *where, *self.premise_details()]
+        further = tuple(test for test in self.assumptions if not self._is_in_domains(test))
+        return [*links, *bounds, *where, *replace(self, assumptions=further).premise_details()]
+
+    def _is_in_domains(self, test: Node) -> bool:
+        """Whether the lines that give the symbols' domains say it already."""
+        if not self.domains or test.op not in ("and", "lt", "le", "ge", "gt"):
+            return False
+        if test.op == "and":
+            return all(map(self._is_in_domains, test.args))
+        small, large = test.args if test.op in ("lt", "le") else test.args[::-1]
+        letter, end, side = (small, large, 1) if small.op == "name" else (large, small, -1)
+        is_free = letter.op == "name" and letter.value not in self.parameters
+        symbol, value = is_free and self.catalogue.symbols.get(letter.value), as_fraction(end)
+        if not symbol or value is None:
+            return False
+        return narrowed(symbol, side, value, test.op in ("lt", "gt")) is symbol
 
     def as_document(self) -> Document:
         steps = [Paragraph(s.sentence, min(s.depth, _DEEPEST_INDENT)) for s in self.steps]

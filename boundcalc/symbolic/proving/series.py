@@ -1,8 +1,8 @@
-"""Long and infinite sums, term by term: their signs, their directions and their convergence."""
+"""Sums and integrals, term by term: their signs, their directions and their convergence."""
 
 from contextlib import suppress
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 
 from boundcalc.language.functions import FUNCTIONS, POSITIVE, REALS
 from boundcalc.language.symbols import Symbol
@@ -13,7 +13,7 @@ from boundcalc.numeric.normal_form.region import End, Region, Unsure
 from boundcalc.numeric.normal_form.rewriting import applied, form_of, over_index
 from boundcalc.numeric.normal_form.trees import has_binder
 from boundcalc.symbolic.algebra.calculus import Trend, arithmetic_trend, common, times
-from boundcalc.symbolic.asymptotics.approach import far_out
+from boundcalc.symbolic.asymptotics.approach import Approach, far_out
 from boundcalc.symbolic.asymptotics.expansion import SeriesExpander, with_enough_terms
 from boundcalc.symbolic.proving.goal import Stuck
 from boundcalc.symbolic.proving.logic import Argument
@@ -46,12 +46,15 @@ def sign(node: Node, region: Region) -> Trend:
     return common(signs) if op not in ("pow", "sqrt") or signs == [1] else None
 
 
+def _may_jump(tree: Node) -> bool:
+    return any(node.binds or node.op in ("cases", "floor", "ceil") for node in subtrees(tree))
+
+
 def _integrand_region(node: Node, region: Region, may_be_infinite: bool = False) -> Region:
     """It holds an integral's whole path. Raises `Unsure` if the integrand may have no value."""
     (f, a, b), u = node.args, node.value
-    has_jumps = has_binder(f) or any(n.op in ("cases", "floor", "ceil") for n in subtrees(f))
     infinite = infinite_sign(b) or -infinite_sign(a)
-    if has_jumps or u in region.symbols or (infinite and not may_be_infinite):
+    if _may_jump(f) or u in region.symbols or (infinite and not may_be_infinite):
         raise Unsure(None)
     inside = replace(region, symbols={**region.symbols, u: Symbol(u)})
     if way := infinite or region.sign(form_of(b, region) - form_of(a, region)):
@@ -60,16 +63,6 @@ def _integrand_region(node: Node, region: Region, may_be_infinite: bool = False)
                 inside = inside.within(End(u, side, form_of(end, region)))
     form_of(f, inside)
     return inside
-
-
-def with_proper_integrals(tree: Node, region: Region) -> Region:
-    """The region, told of each integral of a continuous function between finite ends."""
-    for node in subtrees(tree):
-        if node.op == "integral" and node.names <= region.symbols.keys():
-            with suppress(Unsure):
-                _integrand_region(node, region)
-                region = replace(region, opaque=region.opaque | {node})
-    return region
 
 
 def _integral_trend(node: Node, key: str, region: Region) -> Trend:
@@ -118,19 +111,36 @@ def _through_function(op: str, x: Node, key: str, region: Region) -> Trend:
     return None
 
 
-def with_convergent_sums(tree: Node, region: Region) -> Region:
-    """The region, told of each infinite sum whose terms have one sign and are O(1/(i log(i)^2))."""
-
-    def is_small(expansion: SeriesExpander) -> bool:
-        weight = applied("x*log(x)^2", variable(index), expansion.region)
-        return all(expansion.order(s * weight) <= 0 for s in expansion.sizes(expansion.of(term)))
-
+def with_convergent_parts(tree: Node, region: Region) -> Region:
+    """The region, told of each infinite sum and each integral that converges throughout it."""
     for node in subtrees(tree):
-        if node.op == "sum" and node.args[2].op == "oo" and node.names <= region.symbols.keys():
+        is_series = node.op == "sum" and node.args[2].op == "oo"
+        if (is_series or node.op == "integral") and node.names <= region.symbols.keys():
             with suppress(Unsure):
-                term, index, inside = over_index(node, region)
-                way = not has_binder(term) and sign(term, inside)  # which shows it to be defined
-                if way and with_enough_terms(index, far_out(index, inside), is_small):
-                    known = replace(region, opaque=region.opaque | {node})
-                    region = given(known, [call("gt" if way > 0 else "lt", node, number(0))])
+                if _converges(node, region):
+                    way = is_series and sign(node, region)
+                    region = replace(region, opaque=region.opaque | {node})
+                    if way:
+                        region = given(region, [call("gt" if way > 0 else "lt", node, number(0))])
     return region
+
+
+def _converges(node: Node, region: Region) -> bool:
+    """If it is proper, or is O(1/(x log(x)^2)) once each end is carried to x = oo."""
+    if node.op == "integral":
+        with suppress(Unsure):
+            return bool(_integrand_region(node, region))
+    term, key, inside = over_index(node, region)
+    if has_binder(term) or (node.op == "integral" and _may_jump(term)):
+        return False
+    if node.op == "integral" or not sign(term, inside):  # A sign shows it to be defined.
+        form_of(term, inside)
+
+    def is_small(way: Approach, expansion: SeriesExpander) -> bool:
+        weight = "log(x)^2/x" if way.is_finite else "x*log(x)^2"
+        scale = applied(weight, variable(key), expansion.region)
+        return expansion.is_bounded(expansion.of(way.growing(term)), scale)
+
+    ways = [Approach(key, node.args[2], -1), Approach(key, node.args[1], 1)]
+    questions = (partial(is_small, way) for way in ways[: 1 if node.op == "sum" else 2])
+    return all(with_enough_terms(key, far_out(key, inside), one) for one in questions)

@@ -1,4 +1,4 @@
-"""Cases: the branches of a maximum, a few integers, two sides of a turning point, head and tail."""
+"""Cases: the branches of a maximum, two sides of a turning point, head and tail."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import partial
 
 from boundcalc.errors import BoundcalcError
-from boundcalc.language.prose import Prose, maths, prose
+from boundcalc.language.prose import Prose, prose
 from boundcalc.language.tree import Node, subtrees
 from boundcalc.numeric.normal_form.forms import ONE, ZERO, Form, constant, linear_in, variable
 from boundcalc.numeric.normal_form.hypotheses import solved, with_fact
@@ -16,7 +16,6 @@ from boundcalc.numeric.normal_form.rewriting import at, form_of, is_zero
 from boundcalc.symbolic.algebra.calculus import derivative
 from boundcalc.symbolic.proving.goal import Attempts, Goal, Lemma
 
-_FEW = 8  # integers that are taken one at a time
 _TAIL_STARTS = (1, 4, 30, 1000, 10**6)
 
 
@@ -75,27 +74,6 @@ def _branches(goal: Goal, args: tuple[Node, ...]) -> Lemma:
     return _either(goal, Fact(a - b))
 
 
-def by_values(goal: Goal) -> Attempts:
-    """An integer with few values."""
-    for key in sorted(goal.form.names):
-        symbol = goal.region.symbols[key]
-        if symbol.integer and symbol.lower is not None and symbol.upper is not None:
-            values = range(int(symbol.lower // 1), int(symbol.upper // 1) + 1)
-            if symbol.upper - symbol.lower < _FEW:
-                yield partial(_each, goal, key, values)
-
-
-def _each(goal: Goal, key: str, values: range) -> Lemma:
-    def only(value: int) -> Region:
-        return goal.region.within(End(key, -1, constant(value))).within(
-            End(key, 1, constant(value))
-        )
-
-    return goal.by(
-        "by cases", *(_case(goal, maths(f"{key} = {value}"), only(value)) for value in values)
-    )
-
-
 def _turning_points(goal: Goal, key: str) -> Iterator[Form]:
     region = goal.region
     yield from (ZERO, ONE)
@@ -125,16 +103,6 @@ def _both_sides(goal: Goal, end: End) -> Lemma:
     ends = end, end._replace(side=1)
     cases = (_case(goal, e.fact.tree, goal.region.within(e)) for e in ends)
     return goal.by("by cases", *cases)
-
-
-def by_zero_exponent(goal: Goal) -> Attempts:
-    """Take an exponent's value 0 by itself: t^gamma tends to 0 with t only if gamma > 0."""
-    for monomial in goal.form.terms:
-        for atom, exponent in monomial:
-            span = goal.region.ranges(exponent)
-            if atom.tree.names and span.low == 0 and not span.low_open:
-                yield partial(_either, goal, Fact(exponent, True))
-                return
 
 
 def by_tail(goal: Goal) -> Attempts:

@@ -1,7 +1,8 @@
-"""Bounds on a sum of many terms: by telescoping, by an integral, and by the binomial theorem."""
+"""Bounds on long sums: term by term, by telescoping, by an integral, by the binomial theorem."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 from boundcalc.errors import BoundcalcError
@@ -36,6 +37,28 @@ def by_sums(goal: Goal) -> Attempts:
             with suppress(Unsure):
                 if (split := linear_in(goal.form.expanded, atom)) and goal.region.sign(split[0]):
                     yield from _Sum(goal, atom.tree, *split).attempts()
+
+
+def by_linearity(goal: Goal) -> Attempts:
+    """Sums, or integrals, with the same limits are compared term by term."""
+    groups: dict[tuple[object, ...], list[Atom]] = {}
+    for atom in goal.form.expanded.atoms:
+        if atom.tree.op in ("sum", "integral") and not has_binder(atom.tree.args[0]):
+            groups.setdefault((atom.tree.op, *atom.tree.outer_args), []).append(atom)
+    for atoms in groups.values():
+        yield partial(_term_by_term, goal, atoms)
+
+
+def _term_by_term(goal: Goal, atoms: list[Atom]) -> Lemma:
+    _, key, inside = over_index(atoms[0].tree, goal.region)
+    rest, terms = goal.form.expanded, ZERO
+    for atom in atoms:
+        if not (split := linear_in(rest, atom)):
+            raise Stuck
+        term = substitute(atom.tree.args[0], {atom.tree.value: name(key)})
+        rest, terms = split[1], terms + split[0] * form_of(term, inside)
+    lemmas = goal.need(rest), goal.need(terms, False, inside)
+    return goal.by(f"compare the {atoms[0].tree.op}s term by term", *lemmas)
 
 
 class _Sum:
@@ -77,7 +100,7 @@ class _Sum:
         if self.last is not None:
             self.region.require(self.last + shift - start)
             return at(primitive, self.key, self.last + shift, self.region) - before
-        far = Goal(**{**vars(self.goal), "region": self._from(start)})
+        far = replace(self.goal, region=self._from(start))
         limit_lemma(far, (primitive * self.side).tree, self.key)  # so 0 may stand for the limit
         return -before
 

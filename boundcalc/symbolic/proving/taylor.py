@@ -1,9 +1,11 @@
 """Taylor models: a function of one real symbol, piece by piece.
 
 On each piece it is its Taylor polynomial plus Lagrange's remainder, which Arb encloses. Where the
-sides touch, the first coefficients are proved to be exactly 0, and the rest give the sign.
+sides touch, the first coefficients are proved to be exactly 0, and the rest give the sign. Far
+out, one term must outweigh all the negative ones.
 """
 
+import math
 from contextlib import suppress
 from fractions import Fraction
 from functools import cache, partial
@@ -12,19 +14,23 @@ from flint import arb
 
 from boundcalc.language.prose import prose
 from boundcalc.language.symbols import Symbol
-from boundcalc.language.tree import Node, name, number, substitute
+from boundcalc.language.tree import Node, name, number, rewrite, substitute
 from boundcalc.numeric.balls import exact
 from boundcalc.numeric.intervals import of_symbol
-from boundcalc.numeric.normal_form.forms import Form, variable
+from boundcalc.numeric.normal_form.forms import Atom, Form, constant, product, total, variable
+from boundcalc.numeric.normal_form.polynomials import factored
+from boundcalc.numeric.normal_form.powers import inverse, power
 from boundcalc.numeric.normal_form.ranges import Ranges
-from boundcalc.numeric.normal_form.region import Region, Unsure, narrowed
-from boundcalc.numeric.normal_form.rewriting import form_of, is_zero
+from boundcalc.numeric.normal_form.region import End, Region, Unsure, narrowed
+from boundcalc.numeric.normal_form.rewriting import at, form_of, is_zero
 from boundcalc.numeric.normal_form.trees import instance
 from boundcalc.symbolic.algebra.calculus import derivative
 from boundcalc.symbolic.algebra.taylor_series import TERMS, has_series, taylor_series
-from boundcalc.symbolic.proving.dominance import proved_tail, with_gamma_unshifted
 from boundcalc.symbolic.proving.goal import Attempts, Goal, Lemma, Stuck
+from boundcalc.symbolic.proving.monotone_functions import written_out
 
+_STARTS = (2, 8, 50)
+_MAX_TERMS = 16
 _MAX_PIECES = 300
 _MAX_HALVINGS = 14
 
@@ -133,3 +139,44 @@ def _cover(goal: Goal, tree: Node, symbol: Symbol, start: Fraction, stop: Fracti
             words = "by Taylor's theorem in ${}$ with a certified remainder, in {}{}"
             return goal.by(prose(words, symbol.name, pieces, where))
     raise Stuck
+
+
+def with_gamma_unshifted(form: Form, region: Region) -> Form:
+    """With u gamma(u) for gamma(u + 1), since the range of u/gamma(u + 1) is lost far out."""
+
+    def factor(atom: Atom, p: Form) -> Form:
+        if atom.op == "gamma" and region.ranges(u := atom.args[0] - 1).is_above_zero():
+            return product(1, [(Atom("gamma", (u,)), p)]) * power(u, p, region)
+        return product(1, [(atom, p)])
+
+    terms = form.terms.items()
+    return total(math.prod((factor(*pair) for pair in m), start=constant(c)) for m, c in terms)
+
+
+def proved_tail(goal: Goal, key: str, side: int) -> list[End]:
+    """The end of what is left to prove, if the goal holds from some simple place outwards."""
+    for distance in _STARTS:
+        start = End(key, -side, constant(side * distance))
+        far = goal.region.within(start)
+        with suppress(Unsure):
+            form = with_gamma_unshifted(goal.form, far)
+            if far.ranges(form).is_above_zero(goal.strict) or _is_dominated(goal.form, start, far):
+                return [start._replace(side=side)]
+    return []
+
+
+def _is_dominated(form: Form, start: End, far: Region) -> bool:
+    def largest(ratio: Form) -> arb:
+        slope = factored(form_of(derivative(ratio.tree, start.key), far), far.ranges)
+        is_falling = far.ranges(slope * start.side).is_above_zero(False)
+        return far.ranges(at(ratio, start.key, start.form, far) if is_falling else ratio).high
+
+    # A hypothesis on the symbol could leave gaps, across which a slope says nothing.
+    far = far.along(start.key, [start])
+    parts = form_of(rewrite(form.tree, written_out), far).expanded.parts
+    positive = [part for part in parts if far.ranges(part).is_above_zero()]
+    others = [part for part in parts if not far.ranges(part).is_above_zero(False)]
+    return len(parts) <= _MAX_TERMS and any(
+        sum(arb(0).max(largest(-part * inverse(main, far))) for part in others) < 1
+        for main in positive
+    )

@@ -22,6 +22,7 @@ from boundcalc.symbolic.algebra.points import Point, evaluator, points, short, s
 from boundcalc.symbolic.algebra.question import Question
 
 _FINE_BITS = 1024
+_SHORT = 100  # points
 _DESCENTS = 6
 _MOVES = 60
 _COUNTED = 300
@@ -37,10 +38,12 @@ class WitnessSearch:
         self.undefined: str = ""  # a point where the claim has no value, and why
         self._largest = size_limit(question.tree, *question.hypotheses)
         self._unclear: list[Point] = []
+        self._bits = _FINE_BITS
 
     def seek(self, count: int) -> Numbers | None:
         """Try about 2*count points. A long hunt also walks downhill, and settles ties."""
-        is_long = count > 100
+        is_long = count > _SHORT
+        self._bits = _FINE_BITS if is_long or not self._largest else 0
         is_strict = any(node.op in ("lt", "gt", "ne") for node in subtrees(self.question.tree))
         found = self._scan(count)
         found = found or (self._settle_unclear() if is_long or is_strict else None)
@@ -71,7 +74,12 @@ class WitnessSearch:
         return witness
 
     def _scan(self, count: int) -> Numbers | None:
-        return next(filter(None, map(self._try, points(self.region, count, self._largest))), None)
+        for point in points(self.region, count, self._largest):
+            if found := self._try(point):
+                return found
+            if self._largest and count <= _SHORT and len(self._unclear) > _EXACT_TRIES:
+                break  # The sides are probably equal, and each sum or integral takes long.
+        return None
 
     def _count_up(self) -> Numbers | None:
         """Each integer through its first values, from the simplest point that was admitted."""
@@ -96,9 +104,9 @@ class WitnessSearch:
         if all(evaluator(test)(point) for test in self.question.hypotheses):
             self.admitted.append(point)
         holds = evaluator(self.question.tree)(point)
-        if holds is None:
+        if holds is None and self._bits:
             # Most often the sides are only close.
-            with working_precision(_FINE_BITS):
+            with working_precision(self._bits):
                 holds = evaluator(self.question.tree)(point)
         if holds is None:
             self._unclear.append(point)
