@@ -197,7 +197,7 @@ def _separator(sample: list[str]) -> str:
     if not numbers(" ") or all(", " in line for line in lines):
         return ","
     # Blanks also win over decimal commas, which would cut "0,5 0,25" into 0, "5 0" and 25.
-    is_cut = all(re.search(r"\d,\d+ +[-−+]?\d+,\d", line) for line in lines[-2:])
+    is_cut = all(re.search(r"\d,\d[-+\deE]* +[-−+]?\d+,\d", line) for line in lines[-2:])
     return " " if is_cut or numbers(" ") > numbers(",") else ","
 
 
