@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from boundcalc.errors import UndecidedError
 from boundcalc.language.tree import Node, call, joined, negated
-from boundcalc.numeric.normal_form.forms import Form, product
+from boundcalc.numeric.normal_form.forms import Atom, Form, product
 from boundcalc.numeric.normal_form.polynomials import factored
 from boundcalc.numeric.normal_form.region import Fact, Region
 from boundcalc.numeric.normal_form.trees import plain
@@ -57,7 +57,15 @@ class Cases:
         return self._possible[key]
 
     def reduced(self, form: Form) -> Form:
-        return factored(form, self.region.ranges)
+        """Factored, and with a - 1 cancelled against 1 - a."""
+        scale, monomial = factored(form, self.region.ranges).as_product
+        powers: list[tuple[Atom, Form]] = []
+        for atom, p in monomial:
+            other = next((seen for seen, _ in powers if seen.form is -atom.form), None)
+            if other and p.integer:
+                atom, scale = other, -scale if p.integer % 2 else scale
+            powers.append((atom, p))
+        return product(scale, powers)
 
     def quotient(self, top: Form, bottom: Form) -> Form:
         """The caller has shown that `bottom` is not 0 in this case."""

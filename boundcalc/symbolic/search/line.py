@@ -47,12 +47,16 @@ class NumberLine(Symbol):
     """Pieces of the integers are disjoint; pieces of the reals share their ends."""
 
     digits: int = DEFAULT_DIGITS
+    lacks_zero: bool = False  # so a range that ends there is open
+
+    def _is_hole(self, x: Number) -> bool:
+        return self.lacks_zero and x == 0
 
     def open_below(self, low: End) -> bool:
-        return low is None or (self.lower_open and low == self.lower)
+        return low is None or (self.lower_open and low == self.lower) or self._is_hole(low)
 
     def open_above(self, high: End) -> bool:
-        return high is None or (self.upper_open and high == self.upper)
+        return high is None or (self.upper_open and high == self.upper) or self._is_hole(high)
 
     def is_tail(self, low: End, high: End) -> bool:
         return self.open_below(low) or self.open_above(high)

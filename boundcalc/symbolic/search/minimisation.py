@@ -2,7 +2,7 @@
 
 import heapq
 import itertools
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any, NamedTuple
 
@@ -76,6 +76,9 @@ class Descent:
         self._tried: set[Number] = set()
         self._left_over: list[Piece] = []
         self.best: Candidate | None = None
+        if not self._line.integer and self._line.admits(0):
+            with self._precision(0):
+                self._line = replace(self._line, lacks_zero=self._enclosed(0, 0)[0] is _NOWHERE)
 
     def run(self, pieces: list[Piece]) -> list[Piece]:
         """Search the admissible pieces, and return the ranges that could not be ruled out."""

@@ -1,14 +1,15 @@
 """Rewriting a tree into the form that is best for enclosing it over a range."""
 
 import math
-from collections.abc import Container
+from collections.abc import Container, Iterator
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
 from flint import fmpq_poly
 
-from boundcalc.language.functions import function
+from boundcalc.language.functions import FUNCTIONS, function
+from boundcalc.language.grammar import parse_test
 from boundcalc.language.like_terms import cancelled_difference
 from boundcalc.language.signs import is_whole
 from boundcalc.language.tree import (
@@ -17,13 +18,16 @@ from boundcalc.language.tree import (
     call,
     joined,
     number,
+    ordered_sides,
     rewrite,
     substitute,
     subtrees,
 )
 from boundcalc.language.tree import name as variable
 from boundcalc.numeric.balls import exact, fraction
+from boundcalc.numeric.normal_form.region import narrowed
 from boundcalc.numeric.normal_form.trees import instance
+from boundcalc.symbolic.search.line import NumberLine
 
 _MAX_WRITTEN_TERMS = 50
 _MAX_DEGREE = 200
@@ -91,6 +95,38 @@ def rational_poles(tree: Node, name: str) -> frozenset[Fraction]:
     parts = (_polynomial(part, name) for part in subtrees(*suspects) if part.names)
     roots = (root for part in parts if part and part.degree() > 0 for root, _ in part.roots())
     return frozenset(Fraction(fraction(root)) for root in roots)
+
+
+def defined_if(tree: Node, key: str, everywhere: bool) -> Iterator[Node]:
+    """What the unknown must meet for a tree to be defined; with `everywhere`, in every branch."""
+    if key not in tree.names or tree.binds or (tree.op in ("cases", "or") and not everywhere):
+        return
+    record, tests = FUNCTIONS.get(tree.op), list[Node]()
+    exponent = as_fraction(tree.args[1]) if tree.op == "pow" else None
+    if record and len(tree.args) == 1 and record.where_defined:
+        test = substitute(parse_test(record.where_defined), {"x": tree.args[0]})
+        tests += test.args if test.op == "and" else [test]
+    if exponent is not None and exponent.denominator != 1:
+        tests.append(call("ge" if exponent > 0 else "gt", tree.args[0], number(0)))
+    elif tree.op == "div" or (exponent or 0) < 0:
+        tests.append(call("ne", tree.args[tree.op == "div"], number(0)))
+    for arg in tree.args:
+        yield from defined_if(arg, key, everywhere)
+    yield from (test for test in tests if key in test.names)
+
+
+def on_its_domain(line: NumberLine, tree: Node) -> NumberLine:
+    """Without the ends where a root or a logarithm, of a x + b or of its inverse, has no value."""
+    found = line
+    for test in defined_if(tree, line.name, everywhere=False):
+        gap = cancelled_difference(*ordered_sides(test)[::-1] or (number(0), number(0)))
+        is_inverse = gap.op == "div" and (as_fraction(gap.args[0]) or 0) > 0
+        part = _polynomial(gap.args[1] if is_inverse else gap, line.name)
+        if part is not None and part.degree() == 1:
+            side, is_open = -1 if part[1] > 0 else 1, is_inverse or test.op in ("lt", "gt")
+            found = narrowed(found, side, fraction(-part[0] / part[1]), is_open)
+    low, high = found.lower, found.upper
+    return found if low is None or high is None or low < high else line
 
 
 def _cancelled_polynomial(node: Node, name: str) -> Node:

@@ -1,13 +1,11 @@
 """The closed form of a solution, with its provisos. Constants keep their catalogue names."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
 
 from boundcalc.catalogue.statement import Condition
 from boundcalc.errors import BoundcalcError
-from boundcalc.language.functions import FUNCTIONS
 from boundcalc.language.grammar import parse_test
 from boundcalc.language.text import to_text
 from boundcalc.language.tree import Node, as_fraction, call, joined, name, number, substitute
@@ -18,6 +16,7 @@ from boundcalc.numeric.normal_form.trees import positive_form
 from boundcalc.numeric.parameters import Number
 from boundcalc.runtime.precision import working_precision
 from boundcalc.symbolic.algebra.question import BITS, NoPointError
+from boundcalc.symbolic.search.reshaping import defined_if
 from boundcalc.symbolic.solving.isolating import Inverter, Limit, whole_above, whole_below
 from boundcalc.symbolic.solving.problem import Problem
 from boundcalc.symbolic.solving.signs import NoClosedForm, Signs, beyond_by
@@ -42,24 +41,6 @@ class ClosedForm(NamedTuple):
     derivation: Derivation = ()
     elsewhere: tuple[Node, ...] = ()  # where the other solutions lie
     met: tuple[Condition, ...] = ()  # the conditions that it is made to meet
-
-
-def _domain_tests(tree: Node, key: str, everywhere: bool) -> Iterator[Node]:
-    """What the unknown must meet for a tree to be defined; with `everywhere`, in every branch."""
-    if key not in tree.names or tree.binds or (tree.op in ("cases", "or") and not everywhere):
-        return
-    record, tests = FUNCTIONS.get(tree.op), list[Node]()
-    exponent = as_fraction(tree.args[1]) if tree.op == "pow" else None
-    if record and len(tree.args) == 1 and record.where_defined:
-        test = substitute(parse_test(record.where_defined), {"x": tree.args[0]})
-        tests += test.args if test.op == "and" else [test]
-    if exponent is not None and exponent.denominator != 1:
-        tests.append(call("ge" if exponent > 0 else "gt", tree.args[0], _ZERO))
-    elif tree.op == "div" or (exponent or 0) < 0:
-        tests.append(call("ne", tree.args[tree.op == "div"], _ZERO))
-    for arg in tree.args:
-        yield from _domain_tests(arg, key, everywhere)
-    yield from (test for test in tests if key in test.names)
 
 
 def _limits(
@@ -134,7 +115,7 @@ def _derived(problem: Problem, extreme: str | None, is_rough: bool) -> ClosedFor
     upwards = extreme != "greatest" if is_rough or extreme is None else None
     inverter = Inverter(key, signs, upwards, is_rough)
     target = positive_form(inverter.named(problem.statement.tree))
-    signs.defined += _domain_tests(target, key, everywhere=False)
+    signs.defined += defined_if(target, key, everywhere=False)
     own, required = _limits(problem, inverter, target)
     others = list(chain(*required.values()))
     if len({limit.is_lower for limit in own}) > 1:
@@ -170,7 +151,7 @@ def _derived(problem: Problem, extreme: str | None, is_rough: bool) -> ClosedFor
 
     far = [parse_test(test) for test in line.limits if ("<" in test) == lower]
     far += [inverter.test(limit) for limit in own if limit.is_lower != lower]
-    tests = [*far, *_domain_tests(target, key, everywhere=True)]
+    tests = [*far, *defined_if(target, key, everywhere=True)]
     start = Limit(beyond_by(1 if lower else -1, is_strict), tree)
     unproved = _unproved(problem, signs, tests, start, is_point=not (suffices or is_strict))
     needed = (signs.shown(test, is_proviso=True) for test in signs.provisos)
@@ -180,7 +161,7 @@ def _derived(problem: Problem, extreme: str | None, is_rough: bool) -> ClosedFor
         condition
         for condition, asked in required.items()
         if all(limit in limits for limit in asked)
-        and not any(_domain_tests(condition.obligation, key, everywhere=True))
+        and not any(defined_if(condition.obligation, key, everywhere=True))
     )
     return ClosedForm(tree, way, is_strict, suffices, provisos, steps, elsewhere, tuple(met))
 

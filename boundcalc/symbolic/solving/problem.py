@@ -11,10 +11,19 @@ from boundcalc.errors import InputError, excerpt
 from boundcalc.language.functions import FUNCTIONS
 from boundcalc.language.prose import Prose, prose
 from boundcalc.language.text import to_text
-from boundcalc.language.tree import BINDERS, Node, call, joined, number, substitute, subtrees
+from boundcalc.language.tree import (
+    BINDERS,
+    TRUTH_OPS,
+    Node,
+    call,
+    joined,
+    number,
+    substitute,
+    subtrees,
+)
 from boundcalc.numeric.conditions import CheckedCondition
 from boundcalc.numeric.enclosures import DEFAULT_DIGITS, Numbers, decide, with_numbers
-from boundcalc.numeric.normal_form.trees import with_indices_apart
+from boundcalc.numeric.normal_form.trees import plain, with_indices_apart
 from boundcalc.numeric.parameters import Bindings, Number
 from boundcalc.numeric.plan import Plan
 from boundcalc.numeric.results import Result
@@ -23,7 +32,7 @@ from boundcalc.symbolic.algebra.question import held_fixed
 from boundcalc.symbolic.search.extremes import STEPS_TO_DESCRIBE
 from boundcalc.symbolic.search.line import NumberLine, Piece, merged
 from boundcalc.symbolic.search.regions import RegionSearch, TooHard
-from boundcalc.symbolic.search.reshaping import without_idle_rounding
+from boundcalc.symbolic.search.reshaping import on_its_domain, without_idle_rounding
 from boundcalc.symbolic.solving.targets import bound_of
 from boundcalc.symbolic.solving.unknowns import needing_values, past_smoothness
 
@@ -73,6 +82,9 @@ class Problem:
         self.unset = needed - self.numbers.keys() - {unknown}
         self.smoothness = smoothness if self.following else None
         self.line = line if self.smoothness is None else _up_to(line, self.smoothness)
+        if not (line.integer or self.unset):
+            tree = with_numbers(self.statement.tree, self.numbers)
+            self.line = on_its_domain(line, plain(tree) if tree.op in TRUTH_OPS else tree)
         self.conditions = (*self.statement.conditions, *self._joint_domains())
 
     def _joint_domains(self) -> list[Condition]:

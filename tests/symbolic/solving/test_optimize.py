@@ -118,3 +118,18 @@ def test_bad_input():
 def test_a_value_that_only_tends_to_its_best_beside_zero_has_no_best_decimal(brief_search):
     best = optimize("floor(x) + x^2", digits=3, time_limit=brief_search)
     assert (best.status, best.value) == ("undecided", None)
+
+
+@pytest.mark.parametrize(
+    ("bound", "best"),
+    [
+        ("sqrt(x) + 1/x", 4 ** (1 / 3)),
+        ("x + log(1/x)", 1),
+        ("x - sqrt(x)", 1 / 4),
+        ("x - log(1 + x)", 0),
+        ("x*log(x) + (1 - x)*log(1 - x)", 1 / 2),
+        ("(x - 1)^2 + 4/x^2 - x", 2),
+    ],
+)
+def test_a_free_letter_ranges_over_the_values_where_the_bound_is_defined(bound, best):
+    assert float(bc.optimize(bound, "x").value) == pytest.approx(best)

@@ -133,7 +133,8 @@ def test_a_real_boundary_is_rounded_to_its_safe_side(digits):
         ("inconsistency_exponent > 0", "alpha_star", {"gamma": 0.3, "beta": 2}, "0.5"),
         ("l2_rate_sharp <= 1e-3", "C_K", {"nu": 2, "d": 2, "n": 10**4}, "10"),
         ("x^3 >= -2", "x", {}, "-1.25992104989487"),
-        ("sqrt(x - 1) <= 3", "x", {}, "1"),
+        ("sqrt(x - 1) <= 3", "x", {}, "10"),
+        ("sqrt(x - 1) <= 3", "x", {"extreme": "least"}, "1"),
         ("x >= 1/2 and x <= 1/2", "x", {}, "0.5"),
         ("floor(1/h) >= 8", "h", {}, "0.125"),
     ],
@@ -441,3 +442,7 @@ def test_a_formula_says_which_conditions_it_meets(tmp_path):
     found = bc.solve("risk <= eps", "n", catalogue=bc.load(path))
     assert [checked.holds for checked in found.conditions] == [True, None]
     assert float(bc.evaluate(found.closed_form, lam=1, eps=1).value) == 3
+
+
+def test_the_edge_of_a_function_s_domain_is_not_the_answer():
+    assert float(bc.solve("log(x) <= 1").value) == pytest.approx(math.e)
