@@ -70,7 +70,7 @@ def power_row(kernel: Kernel, theirs: kernels.Kernel) -> Row:
     (our_answer, our_peak), (peer_answer, peer_peak) = with_peak(ours), with_peak(peer)
     np.testing.assert_allclose(our_answer, peer_answer, atol=1e-7)
     work, note = f"The same with the power function: {kernel}", f"1/{peer_peak / our_peak:.0f}"
-    return Row(work, "scikit-learn", seconds(ours), seconds(peer), 2, f"{note} of the memory")
+    return Row(work, "scikit-learn", seconds(ours), seconds(peer), 1.5, f"{note} of the memory")
 
 
 def large_row() -> Row:

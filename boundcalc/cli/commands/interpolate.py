@@ -74,16 +74,24 @@ def command(
             raise InputError("--norm needs the power function: leave out --no-power")
     # Sorting lets the reader name the file's own rows when two points share an orbit.
     domain = Domain.of(kernel.symmetry == SIMPLEX.group, box)
-    X, y, Z = read_inputs(
+    data, y, Z = read_inputs(
         domain, file, values, at, point, distinct=not ridge, header=header, columns=columns
     )
     with progress_bar("fit") as progress:
         fit = Interpolant(
-            X, y, kernel, ridge=ridge, tolerance=tolerance, mean=mean, progress=progress
+            data.values, y, kernel, ridge=ridge, tolerance=tolerance, mean=mean, progress=progress
         )
-        left_out = LeaveOneOut.of(fit, X)
+        left_out = LeaveOneOut.of(fit, data.values)
     with progress_bar("evaluate") as progress:
-        report = FitReport(fit, Z, power, premises=premises, left_out=left_out, progress=progress)
+        report = FitReport(
+            fit,
+            Z,
+            power,
+            premises=premises,
+            left_out=left_out,
+            heading=data.heading,
+            progress=progress,
+        )
         warning = report.instability()
     if warning:
         click.echo(f"boundcalc: {warning}", err=True)

@@ -25,7 +25,7 @@ def read_inputs(
     distinct: bool,
     header: bool | None,
     columns: str | None = None,
-) -> tuple[Array, Array, Array]:
+) -> tuple[NumberTable, Array, Array]:
     """The points as `file` has them, their values, and the queries: in `at`, then those `typed`."""
     box = domain.box
 
@@ -66,7 +66,7 @@ def read_inputs(
             )
         blocks.append(queries.points(Domain(box)))
     blocks += [_typed_point(text, box, d) for text in typed]
-    return data.values, y, np.vstack([np.empty((0, d)), *blocks])
+    return data, y, np.vstack([np.empty((0, d)), *blocks])
 
 
 def _typed_point(text: str, box: Box, d: int) -> Array:

@@ -10,7 +10,7 @@ from flint import arb
 from numpy.typing import ArrayLike, NDArray
 
 from boundcalc.empirical.arguments import Real, between, whole
-from boundcalc.empirical.arrays import Array, slices
+from boundcalc.empirical.arrays import Array, slices, value_column
 from boundcalc.empirical.domain import BoxLike
 from boundcalc.empirical.interpolation.data_points import (
     data_points,
@@ -83,7 +83,7 @@ class Interpolant:
         self.kernel = kernel = on_box(kernel, box)
         self.mean = float(between(mean, "the mean", -1e100, 1e100))
         self.X = data_points(kernel, X).copy()
-        self.y = _data_values(y, len(self.X))
+        self.y = value_column(y, len(self.X))
         self.ridge = float(between(ridge, "the ridge", 0, 1e100))
         self.tolerance = None
         if tolerance is not None:
@@ -109,9 +109,11 @@ class Interpolant:
         Z = self._queries(Z)
         return self._values(Z, self._value_tolerance(len(Z)))[0]
 
-    def values_and_errors(self, Z: ArrayLike) -> tuple[Array, Array]:
+    def values_and_errors(
+        self, Z: ArrayLike, progress: Progress | None = None
+    ) -> tuple[Array, Array]:
         """s(z), and the error that rounding may have left in it, as in `Prediction`."""
-        return self._values(self._queries(Z), 0.0)
+        return self._values(self._queries(Z), 0.0, progress)
 
     def power(self, Z: ArrayLike) -> Array:
         """P(z), the largest |f(z) − s(z)| over ‖f‖ ≤ 1, if the data are exact values of f.
@@ -126,7 +128,7 @@ class Interpolant:
         """P(z), and the error that rounding may have left in it, as in `Prediction`."""
         Z = self._queries(Z)
         *_, power, errors = self._rounded_prediction(Z)
-        self._refine_power(Z, power, errors)
+        self._refine_power(Z, power, errors, None)
         return power, errors
 
     def predict(self, Z: ArrayLike, progress: Progress | None = None) -> Prediction:
@@ -134,7 +136,8 @@ class Interpolant:
         Z = self._queries(Z)
         values, value_errors, power, power_errors = self._rounded_prediction(Z, progress)
         bits = max(
-            self._refine_values(Z, values, value_errors), self._refine_power(Z, power, power_errors)
+            self._refine_values(Z, values, value_errors, progress),
+            self._refine_power(Z, power, power_errors, progress),
         )
         return Prediction(*self._with_mean(values, value_errors), power, power_errors, bits)
 
@@ -237,9 +240,12 @@ class Interpolant:
     def _queries(self, Z: ArrayLike) -> Array:
         return self.kernel.points(Z, d=self.X.shape[1])
 
-    def _values(self, Z: Array, enough: float) -> tuple[Array, Array]:
-        values, errors = self._rounded.values(Z, enough) if self._rounded else _unknown(2, len(Z))
-        self._refine_values(Z, values, errors)
+    def _values(
+        self, Z: Array, enough: float, progress: Progress | None = None
+    ) -> tuple[Array, Array]:
+        fit = self._rounded
+        values, errors = fit.values(Z, enough, progress) if fit else _unknown(2, len(Z))
+        self._refine_values(Z, values, errors, progress)
         return self._with_mean(values, errors)
 
     def _with_mean(self, values: Array, errors: Array) -> tuple[Array, Array]:
@@ -256,13 +262,15 @@ class Interpolant:
     def _rounded_prediction(self, Z: Array, progress: Progress | None = None) -> tuple[Array, ...]:
         return self._rounded.values_and_power(Z, progress) if self._rounded else _unknown(4, len(Z))
 
-    def _refine_values(self, Z: Array, values: Array, errors: Array) -> int:
+    def _refine_values(
+        self, Z: Array, values: Array, errors: Array, progress: Progress | None
+    ) -> int:
         """Recompute in place the values that are in doubt, and return the precision used."""
         doubtful, known, rows = self._split_off_data(Z, errors > self._value_tolerance(len(Z)))
         values[known], errors[known] = self._scaled[rows], 0
         if not len(doubtful):
             return 53
-        balls = self._precise.values(Z[doubtful], EPSILON)
+        balls = self._precise.values(Z[doubtful], EPSILON, progress)
         values[doubtful], errors[doubtful] = _midpoints_and_errors(balls)
         return self._precise.bits
 
@@ -272,7 +280,9 @@ class Interpolant:
         share = self.tolerance or (_AIM if work <= _CHEAP_WORK else usual)
         return share * float(np.abs(self._scaled).max())
 
-    def _refine_power(self, Z: Array, power: Array, errors: Array) -> int:
+    def _refine_power(
+        self, Z: Array, power: Array, errors: Array, progress: Progress | None
+    ) -> int:
         """Recompute in place the power values that are in doubt, and return the precision used."""
         doubtful, known, _ = self._split_off_data(Z, errors > (self.tolerance or _AIM) * power)
         power[known] = errors[known] = 0
@@ -281,7 +291,7 @@ class Interpolant:
             doubtful = doubtful[errors[doubtful] > _POWER_TOLERANCE * largest]
         if not len(doubtful):
             return 53
-        balls = self._precise.power(Z[doubtful], EPSILON)
+        balls = self._precise.power(Z[doubtful], EPSILON, progress)
         power[doubtful], errors[doubtful] = _midpoints_and_errors(balls)
         return self._precise.bits
 
@@ -301,20 +311,6 @@ def power_function(kernel: Kernel, X: ArrayLike, Z: ArrayLike) -> Array:
     """The worst-case error at each row of Z, of interpolation on X, over the unit ball."""
     points = distinct_points(kernel, X)
     return Interpolant(points, np.zeros(len(points)), kernel).power(Z)
-
-
-def _data_values(y: ArrayLike, n: int) -> Array:
-    try:
-        if np.iscomplexobj(y):
-            raise TypeError
-        values = np.array(y, dtype=np.float64, ndmin=1)
-    except (TypeError, ValueError):
-        raise InputError("the values must be real numbers") from None
-    if values.shape not in ((n,), (n, 1)):
-        raise InputError(f"expected one value for each of the {n:,} points, not {values.shape}")
-    if (bad := ~np.isfinite(values)).any():
-        raise InputError(f"the value in row {int(bad.argmax()) + 1} is not finite")
-    return values.ravel()
 
 
 def _unknown(arrays: int, length: int) -> tuple[Array, ...]:

@@ -16,6 +16,7 @@ from boundcalc.empirical.interpolation.ball_system import (
     length_above,
 )
 from boundcalc.empirical.kernels.base import Kernel, ball_points
+from boundcalc.empirical.sampling.trials import Progress, reported
 from boundcalc.errors import InputError, UndecidedError
 from boundcalc.numeric.digits import binary_exponent
 from boundcalc.runtime.precision import working_precision
@@ -59,13 +60,13 @@ class PreciseFit:
         products = 2.5e-9 * n**2 * (n * (5 if inverts else 1) + 6 * queries * power)
         return (entries + products) * (bits / 128) ** 1.2
 
-    def values(self, Z: Array, tolerance: float) -> list[arb]:
+    def values(self, Z: Array, tolerance: float, progress: Progress | None = None) -> list[arb]:
         """s(z), within tolerance·max|y|. The residual adds at most √(K(z, z)/λ)·|r|."""
 
         def attempt(system: BallSystem) -> list[arb] | None:
             weights, residual = self._weights(system)
             balls = []
-            for rows in slices(len(Z), _QUERY_BLOCK):
+            for rows in reported(slices(len(Z), _QUERY_BLOCK), progress):
                 sums = (self.kernel.ball_matrix(Z[rows], self.X) * weights).entries()
                 for total, variance in zip(sums, self._variances(Z[rows]), strict=True):
                     reach = (variance / system.floor).abs_upper().sqrt()
@@ -77,14 +78,14 @@ class PreciseFit:
         allowed = tolerance * float(np.abs(self.y - self.mean).max())
         return self._escalate(attempt, len(Z), power=False)
 
-    def power(self, Z: Array, tolerance: float) -> list[arb]:
+    def power(self, Z: Array, tolerance: float, progress: Progress | None = None) -> list[arb]:
         """P(z), within a relative tolerance unless it is too small for a float."""
 
         def attempt(system: BallSystem) -> list[arb] | None:
             if len(Z) > _QUERY_BLOCK:
                 system.invert()
             balls: list[arb] = []
-            for rows in slices(len(Z), _QUERY_BLOCK):
+            for rows in reported(slices(len(Z), _QUERY_BLOCK), progress):
                 columns = self.kernel.ball_matrix(self.X, Z[rows])
                 squares = system.schur_complements(columns, self._variances(Z[rows]))
                 balls += map(self._root, squares)

@@ -1,6 +1,7 @@
 """A fit at some points, shown so that only a bound is taken for a bound on the error."""
 
 import math
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -32,9 +33,11 @@ class FitReport(Answer):
         *,
         premises: ErrorPremises | None = None,
         left_out: LeaveOneOut | None = None,
+        heading: Sequence[str] = (),
         progress: Progress | None = None,
     ) -> None:
         self.fit, self.Z, self.premises, self.left_out = fit, Z, premises, left_out
+        self.heading = heading or coordinate_names(Z.shape[1])
         self.bounds: dict[str, Array] = {}
         self.power_name = "posterior_sd" if fit.ridge else "power"
         if power:
@@ -47,7 +50,7 @@ class FitReport(Answer):
                 self.power_name: (found.power, found.power_errors),
             }
         else:
-            self.columns = {"value": fit.values_and_errors(Z)}
+            self.columns = {"value": fit.values_and_errors(Z, progress)}
         self.norm, self.norm_error = fit.norm_and_error
 
     def instability(self) -> str:
@@ -108,12 +111,14 @@ class FitReport(Answer):
             )
         method = f"ridge regression (ridge {fit.ridge:g})" if fit.ridge else "interpolant"
         title = prose("The {} of {} points: {}", method, f"{len(fit.X):,}", fit.kernel.description)
-        return Table([*self._names(), *self.bounds], list(zip(*cells, strict=True)), title, notes)
+        names = [*self.heading, *self.columns, *self.bounds]
+        return Table(names, list(zip(*cells, strict=True)), title, notes)
 
     def as_records(self) -> Table:
         found, errors = zip(*self.columns.values(), strict=True)
         cells = [*map(every_digit, (*self.Z.T, *found)), *map(_two_digits, errors)]
-        names = self._names() + [f"{name}_error" for name in self.columns]
+        names = [*coordinate_names(self.Z.shape[1]), *self.columns]
+        names += [f"{name}_error" for name in self.columns]
         cells += map(every_digit, self.bounds.values())
         return Table([*names, *self.bounds], list(zip(*cells, strict=True)))
 
@@ -137,9 +142,6 @@ class FitReport(Answer):
             "leave_one_out": self.left_out and self.left_out.as_dict(),
             "notes": [*self.notes, "the errors listed are those of rounding only"],
         }
-
-    def _names(self) -> list[str]:
-        return [*coordinate_names(self.Z.shape[1]), *self.columns]
 
 
 def _text_beside(value: float, error: float, bound: float) -> str:

@@ -13,7 +13,7 @@ from scipy.linalg import blas
 from boundcalc.empirical.arrays import Array, slices
 from boundcalc.empirical.interpolation.cholesky import PanelCholesky
 from boundcalc.empirical.kernels.base import Kernel
-from boundcalc.empirical.sampling.trials import Progress
+from boundcalc.empirical.sampling.trials import Progress, reported
 from boundcalc.errors import InputError
 
 _PROBES = 7
@@ -40,12 +40,16 @@ class RoundedFit:
         # numpy's norm squares the weights, which underflows for a kernel of large amplitude.
         return self.noise * blas.dnrm2(self.weights)
 
-    def values(self, Z: Array, enough: float) -> tuple[Array, Array]:
+    def values(
+        self, Z: Array, enough: float, progress: Progress | None = None
+    ) -> tuple[Array, Array]:
         """s(z) and its estimated error. If |u|² ≤ ‖K⁻¹‖·K(z, z) shows `enough`, no probes run."""
         longest = np.sqrt(1 + self.inverse_size * self.kernel.variances(Z).max(initial=0))
         if (error := self._weight_noise * longest) <= enough:
             return self.kernel.apply(Z, self.X, self.weights.copy()), np.full(len(Z), error)
-        products = self.kernel.apply(Z, self.X, self.solutions)
+        products = np.empty((len(Z), 1 + _PROBES))
+        for rows in reported(slices(len(Z), 2**27 // len(self.X)), progress):
+            products[rows] = self.kernel.apply(Z[rows], self.X, self.solutions)
         return products[:, 0].copy(), self._value_errors(products)
 
     def values_and_power(
@@ -55,13 +59,11 @@ class RoundedFit:
         squares = self.kernel.variances(Z)
         products = np.empty((len(Z), 1 + _PROBES))
         matrix = self.kernel.matrix_for(len(self.X) * len(Z))
-        for rows in slices(len(Z), max(_QUERY_BLOCK, 2**16 // len(self.X))):
+        for rows in reported(slices(len(Z), max(_QUERY_BLOCK, 2**16 // len(self.X))), progress):
             columns = matrix(self.X, Z[rows])
             products[rows] = blas.dgemm(1, columns.T, self.solutions)
             newton = self.factor.forward(columns)
             squares[rows] -= np.einsum("ij,ij->j", newton, newton)
-            if progress:
-                progress(rows.stop, len(Z))
         power = np.sqrt(np.maximum(squares, 0))
         doubt = self.noise * _amplification(products) ** 2
         power_errors = doubt / np.maximum(power, np.sqrt(doubt))

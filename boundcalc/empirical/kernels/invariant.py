@@ -123,7 +123,8 @@ class Sorted(Canonicalised):
 class Averaged(InvariantKernel):
     """The mean of K(gx, g'y) over the group: Sorting's (1).
 
-    A radial kernel has K(gx, gy) = K(x, y), which leaves the single sum (2).
+    A radial kernel, in any units that `points` admits, has K(gx, gy) = K(x, y). That leaves the
+    single sum (2).
     """
 
     @property
@@ -180,18 +181,19 @@ class Averaged(InvariantKernel):
         return by_sum
 
     def entry_error(self, d: int) -> float:
-        # A reflection rounds a coordinate, which a short length scale magnifies.
-        radial = self.base.radial
-        stretch = float(1 / radial.scale) if radial else 1
+        form, order = self.base.stretched(d), self.symmetry.order(d)
         # In numpy's sum of n terms, each meets at most 18 + log₂ n additions.
-        order = self.symmetry.order(d)
-        additions = min(order, 18 + math.log2(order)) * (1 if radial else 2)
+        additions = min(order, 18 + math.log2(order)) * (1 if form else 2)
         additions += d * d / 2 if self._permanent_base(d) else 0
-        error = self.base.entry_error(d) + (d + stretch / 2 + additions / 2) * EPSILON
-        if radial and radial.is_steep and radial.is_convex and self._elements(d)[1].min() < 0:
+        error = self.base.entry_error(d) + (d + additions / 2) * EPSILON
+        if not (form and self.symmetry.reflects):
+            return error
+        # A reflection rounds each coordinate, which a short length scale magnifies.
+        shape, step = form.radial, EPSILON / float(min(form.scales))
+        if shape.is_steep and shape.is_convex:
             # No step changes a convex profile more than the same step from 0.
-            error += 1 - float(radial.profile(np.full(1, d * EPSILON**2), d)[0])
-        return error
+            error += 1 - float(shape.profile(np.full(1, d * step**2), d)[0])
+        return error + (d + 1) * step / float(shape.scale)
 
     def ball_cost(self, d: int) -> int:
         if self._permanent_base(d):
@@ -214,7 +216,7 @@ class Averaged(InvariantKernel):
     def _elements(self, d: int) -> tuple[np.ndarray, np.ndarray]:
         """The elements that act on the first argument, and on the second."""
         elements = self.symmetry.elements(d)
-        if self.base.radial:
+        if self.base.stretched(d):
             return np.arange(1, d + 1)[None], elements
         if len(elements) ** 2 > MAX_TERMS:
             raise InputError(

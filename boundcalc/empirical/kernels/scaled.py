@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 from flint import arb
 
-from boundcalc.empirical.arguments import Real, between
+from boundcalc.empirical.arguments import Real, between, length_scales
 from boundcalc.empirical.arrays import Array
 from boundcalc.empirical.domain import Box, BoxLike, Domain
 from boundcalc.empirical.groups import Group
@@ -46,9 +46,7 @@ class Scaled(WrappingKernel):
             raise InputError(
                 f"the {self.base} is not radial, so it takes no box, amplitude or length scales"
             )
-        given = self.length_scales
-        listed = given.split(",") if isinstance(given, str) else np.ravel(np.array(given, object))
-        scales = tuple(self.base.scale * between(s, "a length scale", 1e-50, 1e50) for s in listed)
+        scales = tuple(self.base.scale * scale for scale in length_scales(self.length_scales))
         box = Box.of(self.box)
         for name, value in (
             ("base", replace(self.base, length_scale=1)),  # type: ignore[call-arg]

@@ -1,6 +1,6 @@
 """Seeded trials, which have one result wherever they run."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import cache
@@ -36,6 +36,14 @@ class Workers:
     def __post_init__(self) -> None:
         if self.jobs not in (None, -1) and self.jobs not in range(1, MAX_JOBS + 1):
             raise InputError(f"jobs must be from 1 to {MAX_JOBS}, or -1 for one a core")
+
+
+def reported(blocks: list[slice], progress: Progress | None) -> Iterator[slice]:
+    """The consecutive blocks of a job, of which `progress` hears as each is finished."""
+    for block in blocks:
+        yield block
+        if progress:
+            progress(block.stop, blocks[-1].stop)
 
 
 def generator(seed: int, *key: int) -> np.random.Generator:

@@ -151,3 +151,11 @@ def test_bad_input(X, y, kernel, message):
 
 def test_ridge_regression_takes_repeated_points():
     assert Interpolant([0.5, 0.5], [1, 3], Gaussian(), ridge=2)([0.5])[0] == pytest.approx(1)
+
+
+@pytest.mark.parametrize("length_scale", [0.02, 1], ids=["float64", "balls"])
+def test_progress_is_heard_without_the_power_function(length_scale):
+    X, heard = np.linspace(0, 1, 30), []
+    fit = Interpolant(X, np.sin(X), Gaussian(length_scale))
+    fit.values_and_errors(np.linspace(0.01, 0.99, 100), lambda *counts: heard.append(counts))
+    assert heard[-1] == (100, 100)

@@ -8,6 +8,7 @@ from boundcalc.empirical.kernels.expression import expression_kernel
 from boundcalc.empirical.kernels.floats.permanent import averaged_gaussian
 from boundcalc.empirical.kernels.invariant import Averaged, Canonicalised, Sorted
 from boundcalc.empirical.kernels.matern import Matern
+from boundcalc.empirical.kernels.scaled import Scaled
 from boundcalc.errors import InputError
 from boundcalc.runtime.precision import working_precision
 
@@ -72,3 +73,19 @@ def test_limits():
 def test_a_sum_of_many_equal_terms_keeps_within_its_allowance():
     base, x, Y = Matern(2.5), np.full((1, 7), 0.3), np.full((3, 7), [[0.31], [0.35], [0.42]])
     assert np.abs(Averaged(base)(x, Y) - base(x, Y)).max() <= Averaged(base).entry_error(7)
+
+
+def test_reflections_in_other_units_keep_within_the_allowance():
+    kernel = Averaged(Scaled(Matern(0.5), "1e-6", amplitude=2), "flips")
+    Y = np.random.default_rng(0).random((40, 1)) / 3
+    X = 1 - Y + 1e-7
+    with working_precision(100):
+        exact = np.array(kernel.ball_matrix(X, Y).tolist(), dtype=float)
+    assert np.abs(kernel(X, Y) - exact).max() <= 4 * kernel.entry_error(1)
+
+
+def test_in_other_units_the_single_sum_is_the_double_one():
+    base, X = Scaled(Matern(1.5), 4, 3, (-2, 5)), np.random.default_rng(0).uniform(-2, 5, (5, 3))
+    orders = [list(order) for order in itertools.permutations(range(3))]
+    terms = [base(X[:, left], X[:, right]) for left in orders for right in orders]
+    np.testing.assert_allclose(Averaged(base)(X), np.mean(terms, axis=0), rtol=1e-14)
