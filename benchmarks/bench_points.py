@@ -8,6 +8,7 @@ import boundcalc as bc
 COLUMNS = ("Work", "boundcalc", "Result", "Target")
 CASES = (
     ("matern32", 2, 1, 0.01), ("matern52", 2, 1, 1e-3), ("gaussian", 2, 0.1, 1e-3),
+    ("gaussian", 2, 0.01, 1e-6), ("gaussian", 2, 0.05, 1e-10), ("gaussian", 2, 0.1, 1e-60),
     ("matern32", 3, 1, 0.03), ("matern52", 3, 1, 5e-3), ("gaussian", 3, 0.1, 0.01),
     ("matern32", 1000, 1, 1e-100), ("gaussian", 1000, 1, 1e-100),
 )  # fmt: skip

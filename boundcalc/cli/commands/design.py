@@ -6,7 +6,7 @@ import click
 
 from boundcalc.answers.answer import Answer
 from boundcalc.cli.declaring import subcommand
-from boundcalc.errors import InputError, excerpt
+from boundcalc.errors import InputError
 
 if TYPE_CHECKING:
     from boundcalc.numeric.context import Context
@@ -65,6 +65,8 @@ def command(
     """  # fmt: skip
     from boundcalc.cli.progress import progress_bar
     from boundcalc.empirical import pointfiles
+    from boundcalc.empirical.arguments import whole
+    from boundcalc.empirical.arrays import MAX_COORDINATES
     from boundcalc.empirical.designs import DESIGNS, DesignListing, design
     from boundcalc.empirical.domain import Box, Domain
 
@@ -86,7 +88,7 @@ def command(
         raise InputError("--columns and --new-only need --extend")
     elif d is None and len(box.lower) > 1:
         d = len(box.lower)
-    name, count = name or flagged or "", None if n is None else _count(n)
+    name, count = name or flagged or "", None if n is None else whole(n, "n", 1, MAX_COORDINATES)
     with progress_bar(name) as progress:
         options |= {"kernel": context.kernel, "progress": progress}
         if extend is None and until is None and not ridge:
@@ -113,14 +115,3 @@ def command(
     for lines in pointfiles.point_lines(listing.listed, listing.heading) if output is None else ():
         click.echo(lines, nl=False)
     return listing.outcome
-
-
-def _count(text: str) -> int:
-    from boundcalc.numeric.value_lists import read_values
-
-    count, *more = read_values(text)
-    if more:
-        raise InputError("a design has one value of n")
-    if count.denominator != 1:
-        raise InputError(f"n must be a whole number, not {excerpt(text)}")
-    return int(count)
