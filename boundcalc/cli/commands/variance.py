@@ -69,13 +69,7 @@ def command(
     if function is not None and "sigma" not in given and not context.unit:
         raise InputError("the whole error needs the size of the noise: give --sigma, or --unit")
     own = None if points is None else read_kernel_points(points, kernel, header, columns)
-    d = (
-        own.shape[1]
-        if own is not None
-        else kernel.coordinates
-        if kernel.expansion
-        else MAX_DIMENSION
-    )
+    d = own.shape[1] if own is not None else getattr(kernel, "coordinates", MAX_DIMENSION)
     if not kernel.expansion and own is not None and read_values(given.get("d", str(d))) != [d]:
         raise InputError(f"the points have {d} coordinates, not {given['d']}")
     survey = variance_survey(

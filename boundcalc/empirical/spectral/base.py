@@ -136,15 +136,13 @@ class SpectralKernel(Kernel, MercerExpansion):
         return 16 * d * EPSILON
 
     def check_domain(self, X: Array) -> None:
-        self.check_coordinates(X)
-        super().check_domain(X)
-
-    def check_coordinates(self, X: Array) -> None:
         if X.shape[1] != self.coordinates:
             raise InputError(
                 f"a point of the {self.description} has {self.coordinates} "
                 f"coordinate{'s' * (self.coordinates > 1)}, not {X.shape[1]}"
             )
+        if self.is_on_cube:
+            super().check_domain(X)
 
 
 def spectral_kernel(kernel: object) -> SpectralKernel:

@@ -49,11 +49,6 @@ class DecayFit(Record):
         """False if the slope still changes by a quarter across the range, as a Gaussian's does."""
         return abs(self.halves[1] - self.halves[0]) <= self.beta / 4
 
-    def in_dimension(self, d: int) -> "DecayFit":
-        """With the allowance for the boundary of a domain of this dimension."""
-        share = _BOUNDARY * (self.first * self.last) ** (-1 / (2 * d)) if d > 1 else 0
-        return replace(self, uncertainty=self.uncertainty + share * self.beta)
-
     @property
     def sentence(self) -> str:
         ranks = f"ranks {self.first} to {self.last}"
@@ -101,7 +96,8 @@ def estimate_beta(
         fit = _fit(values, log_power, first, len(values) if last is None else last)
     if fit.beta <= 1 + 1e-9:  # A slope of 1 may come out a rounding error above it.
         raise NoFitError(f"ranks {fit.first} to {fit.last} fall too slowly to have a finite sum")
-    return fit.in_dimension(d or 1)
+    boundary = _BOUNDARY * (fit.first * fit.last) ** (-1 / (2 * d)) if d and d > 1 else 0
+    return replace(fit, uncertainty=fit.uncertainty + boundary * fit.beta)
 
 
 def _abscissae(ranks: ArrayLike, log_power: float) -> Array:

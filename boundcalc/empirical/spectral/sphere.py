@@ -15,13 +15,7 @@ from boundcalc.empirical.arguments import Real, exact, whole
 from boundcalc.empirical.arrays import Array, refuse_rows
 from boundcalc.empirical.kernels.rationals import ball_of
 from boundcalc.empirical.spectral.base import ONE, SpectralKernel, decay_exponent, sobolev_beta
-from boundcalc.empirical.spectral.series.mixed_arrays import (
-    FLOAT_BITS,
-    Numbers,
-    bits_of,
-    holds_balls,
-    like,
-)
+from boundcalc.empirical.spectral.series.mixed_arrays import Numbers, bits_of, holds_balls, like
 from boundcalc.empirical.spectral.series.zonal import (
     ZonalSeries,
     gegenbauer_sum,
@@ -88,7 +82,7 @@ class SphereKernel(SpectralKernel):
 
     def eigenvalues(self, count: int) -> Array:
         levels = self._levels(count)
-        with working_precision(FLOAT_BITS + 32):
+        with working_precision(88):
             values = [float(self.coefficient(k)) for k, _ in levels]
         return np.repeat(values, [size for _, size in levels])
 
@@ -141,7 +135,7 @@ class SphereKernel(SpectralKernel):
         return _directions(ndtri(np.clip(U, 2.0**-54, None)))
 
     def check_domain(self, X: Array) -> None:
-        self.check_coordinates(X)
+        super().check_domain(X)
         lengths = np.hypot.reduce(X, axis=1)
         refuse_rows(abs(lengths - 1) > _OFF_SPHERE, "does not lie on the unit sphere")
 

@@ -34,6 +34,7 @@ MAX_COUNT = 100_000
 _BOUND = "variance_lower_bound"
 _ENTRIES = ("operator_norm", "M_alpha", "effective_dimension", "B_lambda", "V2", _BOUND)
 _TRUSTED = 0.05
+_NO_SUMS = "the sums need every eigenvalue, so none is given; a spectrum of your own supplies them"
 _TOO_SMOOTH = prose(
     "there is no $beta$: the eigenvalues of an infinitely smooth kernel fall faster than any "
     "power, and the theorem on inconsistency needs a power law, so it does not apply"
@@ -211,15 +212,11 @@ def _computed(
     d = whole(parameters["d"], "d", 1, 1000)
     found = operator_eigenvalues(kernel, d, count)
     values = found.values[np.logical_and.accumulate(found.errors < _TRUSTED * found.values)]
-    notes = (
-        f"of {count} eigenvalues by Nyström's method, the first {len(values)} are good to 5%",
-        "the sums need every eigenvalue, so none is given; a spectrum of your own supplies them",
-        *[prose("assumes that {}", kernel.assumption)] * bool(kernel.assumption),
-    )
     fit, why = _fit(values, ranks, parameters.get("zeta") or 0, True, d)
     if kernel.max_nu is None:
         fit, why = None if fit and fit.is_power_law else fit, [_TOO_SMOOTH]
-    return SpectrumSummary(kernel.description, (), values, fit, (*why, *notes))
+    how = f"of {count} eigenvalues by Nyström's method, the first {len(values)} are good to 5%"
+    return _estimated(kernel, values, fit, *why, how)
 
 
 def _sampled(
@@ -247,10 +244,11 @@ def _sampled(
     else:
         fit, why = _fit(values, ranks, zeta, False, d)
     which = f"{used:,} of your {n:,}" if used < n else f"your {n:,}"
-    notes = (
-        f"the eigenvalues are estimates, from the Gram matrix of {which} points in dimension {d}",
-        "the sums need every eigenvalue, so none is given",
-        *[prose("assumes that {}", kernel.assumption)] * bool(kernel.assumption),
-    )
+    how = f"the eigenvalues are estimates, from the Gram matrix of {which} points in dimension {d}"
     shown = values[: max(count or len(values), fit.last if fit else 0)]
-    return SpectrumSummary(kernel.description, (), shown, fit, (*why, *notes))
+    return _estimated(kernel, shown, fit, *why, how)
+
+
+def _estimated(kernel: Kernel, values: Array, fit: DecayFit | None, *how: str) -> SpectrumSummary:
+    assumed = [prose("assumes that {}", kernel.assumption)] * bool(kernel.assumption)
+    return SpectrumSummary(kernel.description, (), values, fit, (*how, _NO_SUMS, *assumed))

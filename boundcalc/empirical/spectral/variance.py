@@ -3,10 +3,9 @@
 Nothing is sampled: with noise of variance σ², E‖f̂ - f*‖²_γ = σ² V(λ) + ‖E f̂ - f*‖²_γ.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -22,14 +21,12 @@ from boundcalc.empirical.spectral.regression.traces import (
     Sampled,
 )
 from boundcalc.errors import InputError, UndecidedError
-from boundcalc.runtime.precision import working_precision
 
 MAX_POINTS = 4096
 MAX_DIGITS = 14
 
 Case = tuple[Fraction, Fraction]
-Result = TypeVar("Result")
-Traces = FloatTraces | BallTraces
+Regression = Target | Callable[[Array], ArrayLike]
 
 
 @dataclass(frozen=True)
@@ -40,92 +37,103 @@ class GammaError:
     squared_bias: Estimate
     total: Estimate
 
+    @classmethod
+    def of(cls, V: Estimate, bias: Estimate, noise: float) -> "GammaError":
+        uncertainty = noise * V.uncertainty + bias.uncertainty
+        return cls(V, bias, Estimate(noise * V.value + bias.value, uncertainty, False, V.bits))
+
 
 def variance(
     kernel: SpectralKernel, X: ArrayLike, gamma: Real = 0, lam: Real = 0, digits: int = 6
 ) -> Estimate:
     """V(λ) at the points X, to at least `digits` digits. λ = 0 is interpolation."""
-    return next(iter(variance_table(kernel, X, [gamma], [lam], digits).values()))
-
-
-def variance_table(
-    kernel: SpectralKernel,
-    X: ArrayLike,
-    gammas: Iterable[Real],
-    lams: Iterable[Real],
-    digits: int = 6,
-) -> dict[Case, Estimate]:
-    """V(λ) for each (γ, λ), sharing the work between them."""
-    cases = checked_cases(gammas, lams)
-    tolerance = 10.0 ** -whole(digits, "digits", 1, MAX_DIGITS)
-
-    def attempt(traces: Traces, gamma: Fraction) -> Estimate | None:
-        found = traces.variance(gamma, tolerance)
-        return found if found.uncertainty <= tolerance * found.value else None
-
-    return _with_enough_precision(
-        kernel, _checked_points(kernel, X, cases), cases, attempt, tolerance
-    )
+    return gamma_error(kernel, X, None, gamma, lam, digits=digits).variance
 
 
 def gamma_error(
     kernel: SpectralKernel,
     X: ArrayLike,
-    target: Target | Callable[[Array], ArrayLike],
+    target: Regression | None,
     gamma: Real = 0,
     lam: Real = 0,
     sigma: Real = 1,
     digits: int = 6,
 ) -> GammaError:
     """The expected squared error for the regression function `target`, with noise of size σ."""
-    table = gamma_error_table(kernel, X, target, [gamma], [lam], sigma, digits)
-    return next(iter(table.values()))
+    return gamma_errors(kernel, X, checked_cases([gamma], [lam]), digits, target, sigma)[0]
 
 
-def gamma_error_table(
+def gamma_errors(
     kernel: SpectralKernel,
     X: ArrayLike,
-    target: Target | Callable[[Array], ArrayLike],
-    gammas: Iterable[Real],
-    lams: Iterable[Real],
+    cases: list[Case],
+    digits: int,
+    target: Regression | None = None,
     sigma: Real = 1,
-    digits: int = 6,
-) -> dict[Case, GammaError]:
-    """`gamma_error` for each (γ, λ), sharing the work between them.
+) -> list[GammaError]:
+    """`gamma_error` for each (γ, λ), from floats where they suffice and from balls elsewhere.
 
-    The variance has `digits` digits. The target is known in floats only, and perhaps by a truncated
-    expansion, which limits the bias; its uncertainty includes both.
+    The variance has `digits` digits. The target, which is 0 unless it is given, is known in floats
+    only, and perhaps by a truncated expansion; the uncertainty of the bias includes both.
     """
-    cases = checked_cases(gammas, lams)
-    tolerance = 10.0 ** -whole(digits, "digits", 1, MAX_DIGITS)
-    points, noise = _checked_points(kernel, X, cases), noise_variance(sigma)
-    if not isinstance(target, Target):
-        target = Expansion.of(kernel, target, max(gamma for gamma, _ in cases))
-    if target.kernel != kernel:
-        raise InputError(f"the target belongs to another kernel, the {target.kernel}")
-    versions = [f for f in (target, target.coarser()) if f is not None]
-    samples = {
-        gamma: [
-            Sampled(f(points), f.smoothed(points, 1 - gamma), f.squared_norm(gamma))
-            for f in versions
-        ]
-        for gamma in {gamma for gamma, _ in cases}
-    }
+    digits = whole(digits, "digits", 1, MAX_DIGITS)
+    points, noise, tolerance = _checked_points(kernel, X, cases), noise_variance(sigma), 10**-digits
+    samples = {} if target is None else _samples(kernel, points, target, cases)
 
-    def attempt(traces: Traces, gamma: Fraction) -> GammaError | None:
-        V = traces.variance(gamma, tolerance)
-        if not V.uncertainty <= tolerance * V.value:
+    def attempt(traces: FloatTraces | BallTraces, gamma: Fraction) -> GammaError | None:
+        if not (V := traces.variance(gamma, tolerance)).settles(digits):
             return None
+        if not samples:
+            return GammaError.of(V, Estimate(0.0, 0.0), noise)
         bias, *coarser = (traces.squared_bias(gamma, f, V.value) for f in samples[gamma])
-        total = noise * V.value + bias.value
-        if isinstance(traces, FloatTraces) and not bias.uncertainty <= tolerance * total:
+        is_blurred = not bias.uncertainty <= tolerance * (noise * V.value + bias.value)
+        if is_blurred and isinstance(traces, FloatTraces):
             return None
         truncation = sum(abs(other.value - bias.value) for other in coarser)
-        bias = replace(bias, uncertainty=bias.uncertainty + truncation)
-        uncertainty = noise * V.uncertainty + bias.uncertainty
-        return GammaError(V, bias, Estimate(total, uncertainty, False, V.bits))
+        return GammaError.of(V, replace(bias, uncertainty=bias.uncertainty + truncation), noise)
 
-    return _with_enough_precision(kernel, points, cases, attempt, tolerance**2)
+    found: dict[Case, GammaError] = {}
+    methods = _rising_precision(kernel, points, 0 if samples else tolerance)
+    while waiting := [case for case in cases if case not in found]:
+        traces = next(methods)
+        for lam in filter(traces.regularize, dict.fromkeys(lam for _, lam in waiting)):
+            for gamma in (gamma for gamma, other in waiting if other == lam):
+                if error := attempt(traces, gamma):
+                    found[gamma, lam] = error
+    return [found[case] for case in cases]
+
+
+def _rising_precision(
+    kernel: SpectralKernel, X: Array, tolerance: float
+) -> Iterator[FloatTraces | BallTraces]:
+    yield FloatTraces(kernel, X)
+    if len(X) > kernel.max_ball_points:
+        raise UndecidedError(
+            f"float64 cannot give the variance at these {len(X):,} points, and high precision "
+            f"is limited to {kernel.max_ball_points:,}: use fewer digits or a larger lam"
+        )
+    for rung, bits in enumerate(kernel.ball_bits):
+        yield BallTraces(kernel, X, bits, tolerance / 256 ** (1 + rung))
+    raise UndecidedError(f"K(X, X) is singular, or too nearly so for {bits} bits: use a larger lam")
+
+
+def expanded(kernel: SpectralKernel, target: Regression, cases: list[Case]) -> Target:
+    """The function, in a form that has a norm for each of these γ."""
+    if not isinstance(target, Target):
+        return Expansion.of(kernel, target, max(gamma for gamma, _ in cases))
+    if target.kernel != kernel:
+        raise InputError(f"the target belongs to another kernel, the {target.kernel}")
+    return target
+
+
+def _samples(
+    kernel: SpectralKernel, X: Array, target: Regression, cases: list[Case]
+) -> dict[Fraction, list[Sampled]]:
+    versions = expanded(kernel, target, cases).versions()
+    return {
+        gamma: [Sampled(f(X), f.smoothed(X, 1 - gamma), f.squared_norm(gamma)) for f in versions]
+        for gamma in {gamma for gamma, _ in cases}
+    }
 
 
 def checked_cases(gammas: Iterable[Real], lams: Iterable[Real]) -> list[Case]:
@@ -150,7 +158,7 @@ def noise_variance(sigma: Real) -> float:
     return float(size) ** 2
 
 
-def _checked_points(kernel: SpectralKernel, X: ArrayLike, cases: Sequence[Case]) -> Array:
+def _checked_points(kernel: SpectralKernel, X: ArrayLike, cases: list[Case]) -> Array:
     points = spectral_kernel(kernel).own_points(X)
     if not 1 <= len(points) <= MAX_POINTS:
         raise InputError(f"the variance needs from 1 to {MAX_POINTS:,} points, not {len(points):,}")
@@ -162,39 +170,3 @@ def _checked_points(kernel: SpectralKernel, X: ArrayLike, cases: Sequence[Case])
         if kernel.decay is None and (rank := len(kernel.eigenvalues(len(points)))) < len(points):
             raise InputError(f"a kernel of rank {rank} cannot interpolate {len(points)} points")
     return points
-
-
-def _with_enough_precision(
-    kernel: SpectralKernel,
-    X: Array,
-    cases: Sequence[Case],
-    attempt: Callable[[Traces, Fraction], Result | None],
-    tolerance: float,
-) -> dict[Case, Result]:
-    """Each case's result from floats where `attempt` accepts it, and from balls elsewhere."""
-    results: dict[Case, Result] = {}
-
-    def settle(traces: Traces) -> bool:
-        waiting = [case for case in cases if case not in results]
-        for lam in dict.fromkeys(lam for _, lam in waiting):
-            if traces.regularize(lam):
-                for gamma in (gamma for gamma, other in waiting if other == lam):
-                    if (result := attempt(traces, gamma)) is not None:
-                        results[gamma, lam] = result
-        return len(results) == len(cases)
-
-    if not settle(FloatTraces(kernel, X)):
-        if len(X) > kernel.max_ball_points:
-            raise UndecidedError(
-                f"float64 cannot give the variance at these {len(X):,} points, and high precision "
-                f"is limited to {kernel.max_ball_points:,}: use fewer digits or a larger lam"
-            )
-        for bits in kernel.ball_bits:
-            with working_precision(bits):
-                if settle(BallTraces(kernel, X, bits, tolerance)):
-                    break
-        else:
-            raise UndecidedError(
-                f"K(X, X) is singular, or too nearly so for {bits} bits: use a larger lam"
-            )
-    return {case: results[case] for case in cases}

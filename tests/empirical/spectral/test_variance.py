@@ -15,7 +15,7 @@ from boundcalc.empirical.spectral.regression.equispaced import equispaced_varian
 from boundcalc.empirical.spectral.regression.survey import variance_survey
 from boundcalc.empirical.spectral.regression.targets import Expansion, Sections
 from boundcalc.empirical.spectral.sphere import DotProduct, SphereSobolev
-from boundcalc.empirical.spectral.variance import gamma_error, variance, variance_table
+from boundcalc.empirical.spectral.variance import checked_cases, gamma_error, gamma_errors, variance
 from boundcalc.errors import InputError, UndecidedError
 from boundcalc.runtime.precision import working_precision
 
@@ -103,11 +103,11 @@ def test_beta_four_at_128_points_matches_exact_bernoulli_polynomials():
     ids=str,
 )
 def test_the_uncertainty_of_floats_covers_their_error(kernel):
-    X, gammas, lams = points(kernel, 14), [0, "1/3"], [0, 1e-3]
-    precise = variance_table(kernel, X, gammas, lams, digits=14)
-    for case, rough in variance_table(kernel, X, gammas, lams, digits=1).items():
-        assert rough.bits == 53 < precise[case].bits
-        assert abs(rough.value - precise[case].value) <= rough.uncertainty
+    X, cases = points(kernel, 14), checked_cases([0, "1/3"], [0, 1e-3])
+    both = ([e.variance for e in gamma_errors(kernel, X, cases, digits)] for digits in (1, 14))
+    for rough, precise in zip(*both, strict=True):
+        assert rough.bits == 53 < precise.bits
+        assert abs(rough.value - precise.value) <= rough.uncertainty
 
 
 def test_the_error_matches_simulated_noisy_data():
@@ -205,3 +205,12 @@ def test_the_refined_inverse_encloses_what_arb_inverts(kernel, n, lam, monkeypat
         truth = (A * kernel.ball_matrix(X, None, Fraction(17, 10)) * A).trace()
         found = variance(kernel, X, "0.3", lam, digits=8)
         assert found.certified and arb(found.value, found.uncertainty).contains(truth)
+
+
+@pytest.mark.parametrize("X", [[0.3, np.nextafter(0.3, 1)], [1e-30, 0.5, 1 - 1e-16]])
+def test_points_that_floats_cannot_tell_apart(X):
+    kernel, X = PeriodicSobolev(5), np.array(X)[:, None]
+    with working_precision(400):
+        A = kernel.ball_matrix(X).inv()
+        truth = float((A * kernel.ball_matrix(X, None, Fraction(2)) * A).trace())
+    assert variance(kernel, X, digits=14).value == pytest.approx(truth, rel=1e-14)

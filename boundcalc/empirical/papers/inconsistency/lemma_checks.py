@@ -33,7 +33,7 @@ from boundcalc.empirical.spectral.regression.operators import (
     sampling_gap,
 )
 from boundcalc.empirical.spectral.regression.traces import Estimate
-from boundcalc.empirical.spectral.variance import gamma_error, variance, variance_table
+from boundcalc.empirical.spectral.variance import checked_cases, gamma_error, gamma_errors, variance
 from boundcalc.errors import InputError
 from boundcalc.language.prose import prose
 
@@ -61,8 +61,8 @@ def _quantile_row(
     enough = math.ceil(math.log(RISK / 2) / math.log(min(level, 0.999)))
     found = experiment.sample(measure, case, min(max(enough, 50), 1000))
     sign = 1 if experiment.is_upper else -1
-    values = sign * np.array([estimate.value for estimate in found])
-    margins = _MARGIN * np.array([estimate.uncertainty for estimate in found])
+    noise = as_float(case["sigma"]) ** 2 if "sigma" in experiment.needs else 1.0
+    values, margins = noise * np.array([(sign * e.value, _MARGIN * e.uncertainty) for e in found]).T
     limits = quantile_limits(values - margins, values + margins, level, RISK)
     lower, upper = sorted(sign * limit for limit in limits)
     share = level if sign > 0 else 1 - level
@@ -111,28 +111,25 @@ def _variance_row(experiment: SpectralExperiment, case: Case) -> CheckRow:
     if "lam" not in case and "lam" in experiment.evaluate(case).statement.parameters:
         best = best_lower_bound(formula.name, **(experiment.spectrum.arguments | case))
         case = case | {"lam": best.numbers["lam"]}
-    noise = as_float(case["sigma"]) ** 2 if "sigma" in experiment.needs else 1.0
     if case["n"] <= _DENSE_POINTS:
-        row = _quantile_row(experiment, case, partial(_interpolation, noise), confidence)
+        row = _quantile_row(experiment, case, _interpolation, confidence)
     elif "lam" not in case:
         raise InputError(f"a bound that has no lam is checked up to n = {_DENSE_POINTS:,}")
     elif (V2 := experiment.evaluate(case, "V2")).value is None:
         row = CheckRow.not_applicable(case, str(V2))
     else:
-        measure = partial(_ridge, noise, float(V2.value))
+        measure = partial(_ridge, float(V2.value))
         row = _quantile_row(experiment, case, measure, confidence, from_below=True)
     return replace(row, vacuous=None if row.bound is None else bool(row.bound <= 0))
 
 
-def _interpolation(noise: float, kernel: SpectralKernel, X: Array, case: Case) -> Estimate:
-    found = variance(kernel, X, case["gamma"], 0, digits=3)
-    return Estimate(noise * found.value, noise * found.uncertainty)
+def _interpolation(kernel: SpectralKernel, X: Array, case: Case) -> Estimate:
+    return variance(kernel, X, case["gamma"], 0, digits=3)
 
 
-def _ridge(noise: float, V2: float, kernel: SpectralKernel, X: Array, case: Case) -> Estimate:
+def _ridge(V2: float, kernel: SpectralKernel, X: Array, case: Case) -> Estimate:
     gaps = [gap(kernel, X, case["gamma"], case["lam"]) for gap in (operator_gap, sampling_gap)]
-    value, uncertainty = V2 + sum(map(float, gaps)), sum(gap.uncertainty for gap in gaps)
-    return Estimate(noise * value, noise * uncertainty)
+    return Estimate(V2 + sum(map(float, gaps)), sum(gap.uncertainty for gap in gaps))
 
 
 def _judged(
@@ -180,7 +177,7 @@ def _later_variance_row(experiment: SpectralExperiment, case: Case) -> CheckRow:
 
 
 def _variances(lams: list[Any], kernel: SpectralKernel, X: Array, case: Case) -> list[Estimate]:
-    return list(variance_table(kernel, X, [case["gamma"]], lams, 10).values())
+    return [e.variance for e in gamma_errors(kernel, X, checked_cases([case["gamma"]], lams), 10)]
 
 
 _IN_PROBABILITY = kernel_space(n="4000 4000 200", lam="2/5 1/10", tau="2", trials="40")

@@ -51,8 +51,6 @@ _PLOT_TRIALS = 12
 _EPSILON = Fraction(1, 20)
 _DRIFT = 0.01
 
-Exponent = Callable[[SpectralExperiment, Case], Any]
-
 
 def _choose_for_slopes(asked: Experiment) -> SpectralExperiment:
     if asked.is_upper:
@@ -71,9 +69,7 @@ def _growths(growth: Callable[..., Any], experiment: SpectralExperiment, trials:
     return growth(experiment.sampled_kernel, sizes, gammas, **running)
 
 
-def _slope_rows(
-    exponent: Exponent, experiment: SpectralExperiment, cases: list[Case]
-) -> Iterator[CheckRow]:
+def _slope_rows(experiment: SpectralExperiment, cases: list[Case]) -> Iterator[CheckRow]:
     trials = experiment.trials or _TRIALS
     found = _growths(variance_growth, experiment, trials)
     growths = dict(zip(experiment.parameters["gamma"], found, strict=True))
@@ -85,7 +81,7 @@ def _slope_rows(
         bound = experiment.evaluate(case | {"n": growth.sizes[0]})
         row = unjudged(bound, as_inputs(case), observed)
         epsilon = 0 if "eps_rate" in experiment.uses else as_float(case["eps_rate"])
-        yield _against(exponent(experiment, case), epsilon, growth, row)
+        yield _against(_exponent(experiment, case), epsilon, growth, row)
 
 
 def _against(theorem: Any, epsilon: float, growth: MedianGrowth, row: CheckRow) -> CheckRow:
@@ -123,25 +119,17 @@ def _growth_plot(experiment: SpectralExperiment, slopes: dict[float, Any]) -> Pl
     return error_growth_plot(growths, slopes, experiment.sampled_kernel.description)
 
 
-def _slopes(exponent: Exponent) -> Check[SpectralExperiment]:
-    return Check(
-        needs="n gamma eps_rate",
-        apart="n",
-        choose=_choose_for_slopes,
-        rows=partial(_slope_rows, exponent),
-        notes=lambda experiment: [
-            prose(
-                "slopes of the median of $V(0)$ over uniform random points, seed {}",
-                experiment.seed,
-            ),
-            "the theorem is asymptotic, so a slope below it refutes nothing",
-        ],
-        finish=_with_growth,
-        space=kernel_space(fits_slope=True, trials="24"),
+def _slope_notes(experiment: SpectralExperiment) -> Iterator[str]:
+    yield prose(
+        "slopes of the median of $V(0)$ over uniform random points, seed {}", experiment.seed
     )
+    yield "the theorem is asymptotic, so a slope below it refutes nothing"
 
 
-def _fitted_exponent(experiment: SpectralExperiment, case: Case) -> float | None:
+def _exponent(experiment: SpectralExperiment, case: Case) -> Any:
+    """The entry itself, or the slope of a bound on the error."""
+    if (quantity := experiment.formula.quantity) and quantity.check == "variance_exponent":
+        return experiment.evaluate(case).value
     sizes = experiment.parameters["n"]
     bounds = [experiment.evaluate(case | {"n": n}).value for n in sizes]
     if any(bound is None or bound <= 0 for bound in bounds):
@@ -152,7 +140,7 @@ def _fitted_exponent(experiment: SpectralExperiment, case: Case) -> float | None
 def _gamma_error(formula: Formula) -> Check[SpectralExperiment]:
     """The entry bounds the error, which for f* = 0 is σ² V(0)."""
     if formula.statement.asymptotic:
-        return _slopes(_fitted_exponent)
+        return _SLOPES
     return replace(VARIANCE, needs="n gamma tau sigma", space=kernel_space(trials="24"))
 
 
@@ -194,8 +182,17 @@ def _by_drift(rows: list[CheckRow]) -> list[CheckRow]:
     return [r if r.verdict is silent else replace(r, verdict=verdict, reason=reason) for r in rows]
 
 
+_SLOPES = Check(
+    needs="n gamma eps_rate",
+    apart="n",
+    choose=_choose_for_slopes,
+    rows=_slope_rows,
+    notes=_slope_notes,
+    finish=_with_growth,
+    space=kernel_space(fits_slope=True, trials="24"),
+)
 CHECKS = {
-    "variance_exponent": _slopes(lambda experiment, case: experiment.evaluate(case).value),
+    "variance_exponent": _SLOPES,
     "gamma_error": _gamma_error,
     "variance_sum": Check(
         needs="lam gamma",

@@ -28,6 +28,12 @@ _EXPONENTS = {
     "exponent": prose("exponent of $n$"),
     "log_exponent": prose("exponent of $log n$"),
 }
+_M_FINITE = prose("$M$ is finite at $alpha_star$, so the power of $log n$ applies")
+_M_UNKNOWN = prose(
+    "$M$ is not known to be finite at $alpha_star$, so the exponent loses any $epsilon > 0$"
+)
+_ZETA_ABOVE_ONE = prose("a finite $M$ at $alpha_star = 1/beta$ needs $zeta > 1$")
+_LOW_ZETA = prose("at the threshold, a low enough $zeta$ means inconsistent")
 
 
 class Generalisation(Word):
@@ -160,12 +166,9 @@ def _ranges(
     if _holds("gt", threshold.written, number(0), bindings):
         ranges[NO_CONCLUSION] = prose("$0 <= gamma < {}$", edge)
     if at_threshold == POOR:
-        return {
-            **ranges,
-            POOR: prose("$gamma = {}$", edge),
-            INCONSISTENT: prose("${} < gamma < 1$", edge),
-        }
-    return {**ranges, INCONSISTENT: prose("${} <= gamma < 1$", edge)}
+        ranges[POOR] = prose("$gamma = {}$", edge)
+    relation = "<" if at_threshold == POOR else "<="
+    return ranges | {INCONSISTENT: prose("${} {} gamma < 1$", edge, relation)}
 
 
 def _with_family(question: Context, kernel: str, smoothness: Any) -> tuple[Context, str]:
@@ -245,21 +248,10 @@ def inconsistency(
         if key in given and result.enclosure is None:
             raise InputError(f"{key} must be a number in its domain: {result}")
     finite_m = _is_m_finite(bindings, finite_m, kernel is not None)
-    notes.append(
-        prose("$M$ is finite at $alpha_star$, so the power of $log n$ applies")
-        if finite_m
-        else prose(
-            "$M$ is not known to be finite at $alpha_star$, so the exponent loses any $epsilon > 0$"
-        )
-    )
+    notes.append(_M_FINITE if finite_m else _M_UNKNOWN)
     if finite_m and "zeta" not in given:
-        notes.append(
-            prose("$zeta$ is not given: a finite $M$ at $alpha_star = 1/beta$ needs $zeta > 1$")
-            if _holds("eq", name("alpha_star"), parse("1/beta"), bindings)
-            else prose(
-                "$zeta$ is not given: at the threshold, a low enough $zeta$ means inconsistent"
-            )
-        )
+        is_least = _holds("eq", name("alpha_star"), parse("1/beta"), bindings)
+        notes.append(prose("$zeta$ is not given: {}", _ZETA_ABOVE_ONE if is_least else _LOW_ZETA))
     printed, sharp = (_conclusion(bindings, suffix, finite_m, digits) for suffix in ("", "_sharp"))
     notes += [c.sentence for c in printed.exponent.conditions if c.holds is False]
     notes += bindings.notes(printed.exponent.statement)
@@ -301,42 +293,27 @@ def _from_estimate(
         least = max(least, 1 / float(index.value) + 0.001) if is_fixed and index.value else least
     else:
         question = question.with_values({"alpha_star": "1/beta"})
-        assumes.append(
-            prose(
-                "$alpha_star = 1/beta$, as for bounded eigenfunctions: no eigenvalues can show it"
-            )
-        )
+        why = "as for bounded eigenfunctions: no eigenvalues can show it"
+        assumes.append(prose("$alpha_star = 1/beta$, {}", why))
     if least > fit.beta + fit.uncertainty:
         raise InputError(f"alpha_star is at least 1/beta, which is too large here: {fit.sentence}")
     betas = [f"{max(least, fit.beta + k * fit.uncertainty):.3f}" for k in (-1, 0, 1)]
+    at_betas = (question.with_values({"beta": Fraction(beta)}) for beta in betas)
     low, middle, high = (
-        inconsistency(
-            finite_m=finite_m, digits=digits, context=question.with_values({"beta": Fraction(beta)})
-        )
-        for beta in betas
+        inconsistency(finite_m=finite_m, digits=digits, context=q) for q in at_betas
     )
     notes = [prose("the verdict rests on an estimate, and proves nothing; {}", fit.sentence)]
+    key = "exponent" if "gamma" in question.parameters else "threshold"
     for beta, end in ((betas[0], low), (betas[2], high)):
-        key = "exponent" if "gamma" in question.parameters else "threshold"
+        cells = (side.cell(key, True) or "none" for side in (end, end.sharp))
         words = "at $beta = {}$, the {} is {}, and ours is {}"
-        notes.append(
-            prose(
-                words,
-                beta,
-                _EXPONENTS[key],
-                end.cell(key, True) or "none",
-                end.sharp.cell(key, True) or "none",
-            )
-        )
+        notes.append(prose(words, beta, _EXPONENTS[key], *cells))
 
     def cautious(*sides: Conclusion) -> dict[str, Any]:
         """The ranges of γ are those at the largest β, where the theorem says least."""
-        is_settled = len({side.verdict for side in sides}) == 1
         otherwise = NO_CONCLUSION if "gamma" in question.parameters else None
-        return {
-            "verdict": sides[0].verdict if is_settled else otherwise,
-            "ranges": sides[-1].ranges,
-        }
+        verdict = sides[0].verdict if len({side.verdict for side in sides}) == 1 else otherwise
+        return {"verdict": verdict, "ranges": sides[-1].ranges}
 
     if middle.ranges != high.ranges:
         notes.append(prose("the verdicts are those at the largest $beta$, where least follows"))

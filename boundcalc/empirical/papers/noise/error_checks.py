@@ -179,7 +179,6 @@ _WEIGHTS = "noise.v noise.u_l1 noise.u_l2"
 CHECKS = {
     "bounded_noise": ScopedCheck(
         needs=_DESIGN | {"noise.noise_max": "1/10 1/100 1 10"},
-        optional={},
         measures=_WEIGHTS,
         rows=worst_design(_bounded_trial),
         notes=lambda experiment: [*kernel_notes(experiment), design_note(experiment)],

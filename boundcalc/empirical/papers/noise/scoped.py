@@ -1,7 +1,7 @@
 """Checks on symbols of a scope of format 2, whose keys depend on the entry that is asked about."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 from boundcalc.catalogue.catalogue import Formula
@@ -69,7 +69,7 @@ class ScopedCheck:
     """Called with an entry, it gives the `Check`. A name's first value is its default."""
 
     needs: Mapping[str, str]  # what the experiment reads, with the values that `audit` tries
-    optional: Mapping[str, str]  # the same, for what only an entry may use
+    optional: Mapping[str, str] = field(default_factory=dict)  # what only an entry may use
     measures: str = ""
     rows: Rows[Experiment]
     notes: Callable[[Experiment], Iterable[str]] = lambda _: ()

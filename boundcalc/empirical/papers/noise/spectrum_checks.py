@@ -129,7 +129,6 @@ def _from_rank(of: Functional, needs: dict[str, str]) -> ScopedCheck:
     chosen = prose("the $M$ points are chosen greedily from the design")
     return ScopedCheck(
         needs={"d": "1 2 3", "n": "64 2 9 200", "noise.M": "8 1 2 4 30"} | needs,
-        optional={},
         measures="noise.U",
         rows=worst_design(partial(_rank_trial, of)),
         notes=lambda experiment: [*kernel_notes(experiment), design_note(experiment), chosen],
@@ -148,13 +147,12 @@ _LAM, _RHO = {"lam": "1/100 1e-4 1/1000 1/10 1"}, {"noise.rho": "1/100 1e-4 1 10
 CHECKS = {
     "ridge_dimension": _by_hypothesis(
         _from_rank(_dimension, _LAM),
-        ScopedCheck(needs=_POWER_LAW | _LAM, optional={}, rows=each_case(_dimension_row)),
+        ScopedCheck(needs=_POWER_LAW | _LAM, rows=each_case(_dimension_row)),
     ),
     "information_gain": _by_hypothesis(
         _from_rank(_gain, _RHO),
         ScopedCheck(
             needs=_POWER_LAW | _RHO | {"n": "256 1 8 64", "noise.psi": "1 2"},
-            optional={},
             rows=each_case(_gain_row),
         ),
     ),
@@ -164,7 +162,6 @@ CHECKS = {
         | {"noise.sigma_max": "1/10 1/100 1 10"}
         | _POWER_LAW
         | _LAM,
-        optional={},
         measures="noise.N_lam",
         rows=each_case(_risk_row),
     ),

@@ -38,7 +38,7 @@ class FixedPoint:
         return cls(digits or {0: digit})
 
     @classmethod
-    def near(cls, A: Array, bits: int = 36) -> "FixedPoint":
+    def near(cls, A: Array, bits: int = 52) -> "FixedPoint":
         """The floats, to this many bits of the largest or more."""
         top, sums = math.frexp(abs(A).max())[1], {}
         for place in range(top // _BITS, place_below(top - bits) - 1, -1):

@@ -18,12 +18,7 @@ from boundcalc.empirical.arrays import Array
 from boundcalc.empirical.sampling.trials import Workers, generator, run_trials
 from boundcalc.empirical.spectral.base import SpectralKernel
 from boundcalc.empirical.spectral.regression.targets import Sections, Target
-from boundcalc.empirical.spectral.variance import (
-    MAX_POINTS,
-    checked_cases,
-    gamma_error_table,
-    variance_table,
-)
+from boundcalc.empirical.spectral.variance import MAX_POINTS, checked_cases, gamma_errors
 from boundcalc.errors import InputError
 from boundcalc.language.prose import maths, prose
 
@@ -163,8 +158,8 @@ def _checked(
 def random_variances(
     kernel: SpectralKernel, gammas: list[Fraction], n: int, rng: np.random.Generator
 ) -> list[float]:
-    table = variance_table(kernel, kernel.sample(n, rng), gammas, [0], _DIGITS)
-    return [estimate.value for estimate in table.values()]
+    errors = gamma_errors(kernel, kernel.sample(n, rng), checked_cases(gammas, [0]), _DIGITS)
+    return [error.variance.value for error in errors]
 
 
 def ridge_grid(kernel: SpectralKernel, n: int) -> list[float]:
@@ -181,9 +176,9 @@ def _errors(
     n: int,
     rng: np.random.Generator,
 ) -> Array:
-    X, ridges = kernel.sample(n, rng), ridge_grid(kernel, n)
-    table = gamma_error_table(kernel, X, target, gammas, ridges, sigma, _DIGITS)
-    return np.reshape([error.total.value for error in table.values()], (len(gammas), -1))
+    cases = checked_cases(gammas, ridge_grid(kernel, n))
+    errors = gamma_errors(kernel, kernel.sample(n, rng), cases, _DIGITS, target, sigma)
+    return np.reshape([error.total.value for error in errors], (len(gammas), -1))
 
 
 def _growth(gamma: Fraction, sizes: list[int], samples: Array, seed: int) -> MedianGrowth:

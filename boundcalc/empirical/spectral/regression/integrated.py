@@ -6,6 +6,7 @@ The fit is Σ y_i u_i, with u(x) = (K + nλ)^-1 K(X, x). So V(λ) = ∫ ‖u‖�
 
 from collections.abc import Callable
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 from flint import arb_mat
@@ -35,10 +36,10 @@ _ROUNDING = 1e-3
 _Weights = Callable[[Array], Array]
 
 
-def integrated_errors(
+def integrated_error(
     kernel: Kernel, X: Array, lam: Fraction, f: PointFunction | None, seed: int
-) -> list[Estimate]:
-    """V(λ), and the squared bias if there is an f."""
+) -> tuple[Estimate, Estimate]:
+    """V(λ), and the squared bias. With no f, that is 0."""
     n, d = X.shape
     if lam == 0:
         distinct_rows(kernel, X)
@@ -53,12 +54,10 @@ def integrated_errors(
         u = weights(kernel.points(Z[rows]))
         squares[rows], fitted[rows] = np.einsum("ij,ij->j", u, u), y @ u
     V, spread = replicate_mean(squares)
-    found = [Estimate(V, _ERRORS * spread + share * V)]
-    if f:
-        bias, spread = replicate_mean((fitted - values_at(f, Z)) ** 2)
-        slip = share * float(np.sqrt(V * (y @ y)))
-        found.append(Estimate(bias, _ERRORS * spread + slip * (2 * bias**0.5 + slip)))
-    return found
+    bias, bias_spread = replicate_mean((fitted - (values_at(f, Z) if f else 0)) ** 2)
+    slip = share * float(np.sqrt(V * (y @ y)))
+    doubt = _ERRORS * bias_spread + slip * (2 * bias**0.5 + slip)
+    return Estimate(V, _ERRORS * spread + share * V), Estimate(bias, doubt)
 
 
 def _in_floats(kernel: Kernel, X: Array, lam: Fraction) -> tuple[_Weights, float, int] | None:
@@ -76,25 +75,19 @@ def _in_floats(kernel: Kernel, X: Array, lam: Fraction) -> tuple[_Weights, float
 
 
 def _in_balls(kernel: Kernel, X: Array, lam: Fraction) -> tuple[_Weights, float, int]:
-    for bits in _BALL_BITS if len(X) <= _BALL_POINTS else ():
+    n = len(X)
+    for bits in _BALL_BITS if n <= _BALL_POINTS else ():
         with working_precision(bits):
             gram = kernel.ball_matrix(X)
-            size = gram.trace()
-            for i in range(len(X)):
-                gram[i, i] += ball_of(len(X) * lam)
-            inverse = gram.inv(nonstop=True)
-            if 0 < inverse.trace() * size < 2 ** (bits - 64):
-                return _ball_weights(kernel, X, inverse.mid(), bits), 1e-15, _BALL_WORK
+            inverse = (gram + arb_mat(n, n, ball_of(n * lam))).inv(nonstop=True)
+            if 0 < inverse.trace() * gram.trace() < 2 ** (bits - 64):
+                return partial(_ball_weights, kernel, X, inverse.mid(), bits), 1e-15, _BALL_WORK
     raise UndecidedError(
         f"K(X, X) is too nearly singular, and high precision is limited to {_BALL_POINTS} points "
         f"and {_BALL_BITS[-1]:,} bits: use a larger lam"
     )
 
 
-def _ball_weights(kernel: Kernel, X: Array, inverse: arb_mat, bits: int) -> _Weights:
-    def weights(Z: Array) -> Array:
-        with working_precision(bits):
-            entries = (inverse * kernel.ball_matrix(X, Z)).entries()
-        return np.array([float(entry) for entry in entries]).reshape(len(X), len(Z))
-
-    return weights
+def _ball_weights(kernel: Kernel, X: Array, inverse: arb_mat, bits: int, Z: Array) -> Array:
+    with working_precision(bits):
+        return np.array((inverse * kernel.ball_matrix(X, Z)).tolist(), dtype=float)

@@ -1,7 +1,7 @@
 """V, V₁, V₂ and the error side by side, over designs, norms and ridge parameters."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
@@ -22,16 +22,18 @@ from boundcalc.empirical.spectral.base import SpectralKernel, spectral_kernel
 from boundcalc.empirical.spectral.periodic import PeriodicSobolev
 from boundcalc.empirical.spectral.regression.equispaced import equispaced_variance
 from boundcalc.empirical.spectral.regression.operators import sampling_gap
-from boundcalc.empirical.spectral.regression.targets import Expansion, Target
 from boundcalc.empirical.spectral.regression.traces import Estimate
 from boundcalc.empirical.spectral.spectra import Spectrum
 from boundcalc.empirical.spectral.variance import (
     MAX_DIGITS,
     MAX_POINTS,
+    Case,
+    GammaError,
+    Regression,
     checked_cases,
-    gamma_error_table,
+    expanded,
+    gamma_errors,
     noise_variance,
-    variance_table,
 )
 from boundcalc.errors import InputError, UndecidedError, excerpt
 from boundcalc.language.prose import maths, prose
@@ -141,7 +143,7 @@ def variance_survey(
     points: ArrayLike | None = None,
     gammas: Sequence[Real] = (0,),
     lams: Sequence[Real] = (0,),
-    target: Target | Callable[[Array], ArrayLike] | None = None,
+    target: Regression | None = None,
     sigma: Real = 1,
     digits: int = 6,
     seed: int = 0,
@@ -153,78 +155,52 @@ def variance_survey(
     A kernel with no known expansion needs `points` and γ = 0, and its values are estimates.
     """
     require_kernel(kernel)
-    cases = checked_cases(gammas, lams)
-    if kernel.expansion is None:
-        if points is None or sizes or any(gamma for gamma, _ in cases):
-            raise InputError(
-                f"the eigenvalues of the {kernel} are not known in closed form, so its variance "
-                f"needs --points, no --n, and gamma = 0; or use {WITH_EXPANSIONS}"
-            )
-        ridges, shown = [lam for _, lam in cases], whole(digits, "digits", 1, MAX_DIGITS)
-        integrated = _integrated(kernel, points, ridges, target, sigma, seed, progress)
-        return VarianceSurvey(kernel, tuple(integrated), "your own", sigma, shown)
-    kernel = spectral_kernel(kernel)
-    spectrum = kernel.spectrum(catalogue)
+    cases, digits = checked_cases(gammas, lams), whole(digits, "digits", 1, MAX_DIGITS)
+    if kernel.expansion is None and (points is None or sizes or any(gamma for gamma, _ in cases)):
+        raise InputError(
+            f"the eigenvalues of the {kernel} are not known in closed form, so its variance "
+            f"needs --points, no --n, and gamma = 0; or use {WITH_EXPANSIONS}"
+        )
     if design not in DESIGNS:
         raise InputError(f"the design must be uniform or grid, not {excerpt(design)}")
     if (points is None) == (not sizes):
         raise InputError("give either the number of points, n, or points of your own")
-    own = None if points is None else kernel.own_points(points)
-    sizes = sizes if own is None else [len(own)]
-    if len(sizes) * len(cases) > MAX_ROWS:
+    if (total := max(len(sizes), 1) * len(cases)) > MAX_ROWS:
         raise InputError(f"the table is limited to {MAX_ROWS:,} rows")
-    is_circle = isinstance(kernel, PeriodicSobolev) and kernel.d == 1
+    rows: list[VarianceRow] = []
+
+    def add(n: int, case: Case, error: GammaError, V1_V2: Any = None) -> None:
+        biased = () if target is None else (error.squared_bias, error.total)
+        rows.append(VarianceRow(n, *case, error.variance, *V1_V2 or (None, None), *biased))
+        if progress:
+            progress(len(rows), total)
+
+    if points is not None and kernel.expansion is None:
+        from boundcalc.empirical.spectral.regression.integrated import integrated_error
+
+        X, noise = kernel.points(points), noise_variance(sigma)
+        n = whole(len(X), "the number of points", 1, MAX_POINTS)
+        for case in cases:
+            add(n, case, GammaError.of(*integrated_error(kernel, X, case[1], target, seed), noise))
+        return VarianceSurvey(kernel, tuple(rows), "your own", sigma, digits)
+    known = spectral_kernel(kernel)
+    spectrum, own = known.spectrum(catalogue), None if points is None else known.own_points(points)
+    is_circle = isinstance(known, PeriodicSobolev) and known.d == 1
     circulant = is_circle and design == "grid" and own is None and target is None
-    counts = [whole(n, "n", 1, 10**8 if circulant else MAX_POINTS) for n in sizes]
-    if target is not None and not isinstance(target, Target):
-        target = Expansion.of(kernel, target, max(gamma for gamma, _ in cases))
-    rows = []
-    for done, n in enumerate(counts):
-        if progress and done:
-            progress(done, len(counts))
-        found: dict[Any, tuple[Estimate, ...]]
+    most = 10**8 if circulant else MAX_POINTS
+    counts = [whole(n, "n", 1, most) for n in (sizes if own is None else [len(own)])]
+    target = None if target is None else expanded(known, target, cases)
+    for n in counts:
         if circulant:
             X = np.zeros((1, 1))  # V₁ is the same at any points of the circle.
-            found = {case: (_circulant(kernel, n, *case, digits),) for case in cases}
+            errors = [_circulant(known, n, *case, digits) for case in cases]
         else:
-            X = own if own is not None else _design(kernel, design, n, seed)
-            if target is None:
-                table = variance_table(kernel, X, gammas, lams, digits)
-                found = {case: (V,) for case, V in table.items()}
-            else:
-                errors = gamma_error_table(kernel, X, target, gammas, lams, sigma, digits)
-                found = {case: (e.variance, e.squared_bias, e.total) for case, e in errors.items()}
-        for (gamma, lam), (V, *error) in found.items():
-            population = _population(kernel, spectrum, X, n, gamma, lam) if lam else (None, None)
-            rows.append(VarianceRow(n, gamma, lam, V, *population, *error))
+            X = own if own is not None else _design(known, design, n, seed)
+            errors = gamma_errors(known, X, cases, digits, target, sigma)
+        for case, error in zip(cases, errors, strict=True):
+            add(n, case, error, _population(known, spectrum, X, n, *case) if case[1] else None)
     drawn = "a grid" if design == "grid" else f"uniform, seed {seed}"
     return VarianceSurvey(kernel, tuple(rows), drawn if own is None else "your own", sigma, digits)
-
-
-def _integrated(
-    kernel: Kernel,
-    points: ArrayLike,
-    lams: list[Fraction],
-    target: Callable[[Array], ArrayLike] | None,
-    sigma: Real,
-    seed: int,
-    progress: Progress | None,
-) -> Iterator[VarianceRow]:
-    from boundcalc.empirical.spectral.regression.integrated import integrated_errors
-
-    X, noise = kernel.points(points), noise_variance(sigma)
-    n = whole(len(X), "the number of points", 1, MAX_POINTS)
-    if len(lams) > MAX_ROWS:
-        raise InputError(f"the table is limited to {MAX_ROWS:,} rows")
-    for done, lam in enumerate(lams):
-        if progress and done:
-            progress(done, len(lams))
-        V, *biases = integrated_errors(kernel, X, lam, target, seed)
-        row = VarianceRow(n, Fraction(0), lam, V)
-        for bias in biases:
-            total = Estimate(noise * V.value + bias.value, noise * V.uncertainty + bias.uncertainty)
-            row = replace(row, squared_bias=bias, error=total)
-        yield row
 
 
 def variance_v1(kernel: SpectralKernel, X: ArrayLike, gamma: Real, lam: Real) -> Estimate:
@@ -245,11 +221,11 @@ def _population(
     return V1, Estimate(V2, EPSILON * V2, certified=True)
 
 
-def _circulant(kernel: Any, n: int, gamma: Fraction, lam: Fraction, digits: int) -> Estimate:
+def _circulant(kernel: Any, n: int, gamma: Fraction, lam: Fraction, digits: int) -> GammaError:
     found = equispaced_variance(kernel.beta, n, gamma, lam)
-    if found.digits < whole(digits, "digits", 1, 14):
+    if found.digits < digits:
         raise UndecidedError(f"the formula for equispaced points gives {found.digits} digits here")
-    return found
+    return GammaError.of(found, Estimate(0.0, 0.0), 1)
 
 
 def _design(kernel: SpectralKernel, design: str, n: int, seed: int) -> Array:

@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
@@ -25,7 +24,6 @@ _FIT_TOLERANCE = 1e-4
 _ROUNDING = 1e-12
 
 
-@dataclass(frozen=True, eq=False)
 class Target(ABC):
     """A regression function in the span of a kernel's eigenfunctions."""
 
@@ -39,29 +37,22 @@ class Target(ABC):
     def squared_norm(self, gamma: Fraction) -> float:
         """‖f‖²_γ."""
 
-    def coarser(self) -> "Target | None":
-        """For a function that is only approximated, a worse approximation to compare with."""
-        return None
+    def versions(self) -> "list[Target]":
+        """Itself and, if it only approximates a function, a worse approximation to compare with."""
+        return [self]
 
     def __call__(self, X: ArrayLike) -> Array:
         return self.smoothed(self.kernel.own_points(X), Fraction(0))
 
 
-@dataclass(frozen=True, eq=False, init=False)
 class Sections(Target):
     """Σ_j weights_j K^power(·, centres_j). With power 1, a function of the kernel's own space."""
-
-    centres: Array
-    weights: Array
-    power: Fraction
 
     def __init__(
         self, kernel: SpectralKernel, centres: ArrayLike, weights: ArrayLike, power: Real = 1
     ) -> None:
-        super().__init__(kernel)
-        object.__setattr__(self, "centres", kernel.own_points(centres))
-        object.__setattr__(self, "weights", _finite_vector(weights, "weights"))
-        object.__setattr__(self, "power", exact(power, "power"))
+        self.kernel, self.centres = kernel, kernel.own_points(centres)
+        self.weights, self.power = _finite_vector(weights, "weights"), exact(power, "power")
         if len(self.weights) != len(self.centres):
             raise InputError(f"{len(self.centres)} centres need as many weights")
         if not 1 <= self.power <= 4:
@@ -75,19 +66,14 @@ class Sections(Target):
         return float(self.weights @ gram @ self.weights)
 
 
-@dataclass(frozen=True, eq=False, init=False)
 class Expansion(Target):
     """Σ_i coefficients_i e_i, over the kernel's `eigenfunctions`; `truncated` if f has more."""
-
-    coefficients: Array
-    truncated: bool
 
     def __init__(
         self, kernel: SpectralKernel, coefficients: ArrayLike, truncated: bool = False
     ) -> None:
-        super().__init__(kernel)
-        object.__setattr__(self, "coefficients", _finite_vector(coefficients, "coefficients"))
-        object.__setattr__(self, "truncated", truncated)
+        self.kernel, self.truncated = kernel, truncated
+        self.coefficients = _finite_vector(coefficients, "coefficients")
         rank = len(kernel.eigenvalues(MAX_MODES))
         if len(self.coefficients) > rank:
             raise InputError(f"there can be at most {rank:,} coefficients for this kernel")
@@ -135,11 +121,9 @@ class Expansion(Target):
         eigenvalues = self.kernel.eigenvalues(len(self.coefficients))
         return float(self.coefficients**2 @ eigenvalues ** -float(gamma))
 
-    def coarser(self) -> "Expansion | None":
-        if not self.truncated:
-            return None
-        count = len(self.coefficients)
-        return Expansion(self.kernel, self.coefficients * (np.arange(count) < count // 4))
+    def versions(self) -> list[Target]:
+        is_early = np.arange(len(self.coefficients)) < len(self.coefficients) // 4
+        return [self, *[Expansion(self.kernel, self.coefficients * is_early)] * self.truncated]
 
 
 def _finite_vector(values: ArrayLike, what: str) -> Array:

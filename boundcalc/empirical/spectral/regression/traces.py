@@ -25,7 +25,7 @@ from boundcalc.empirical.kernels.rationals import ball_of
 from boundcalc.empirical.spectral.base import ONE, SpectralKernel
 from boundcalc.empirical.spectral.regression.fixed_point import FixedPoint, place_below, unit
 from boundcalc.empirical.spectral.series.mixed_arrays import Numbers, to_balls
-from boundcalc.numeric.digits import binary_exponent, float_text
+from boundcalc.numeric.digits import binary_exponent, estimate_text, float_text
 from boundcalc.runtime.precision import working_precision
 
 _REFINED_BITS = 88
@@ -60,6 +60,12 @@ class Estimate(Record):
     @property
     def kind(self) -> Assurance:
         return Assurance.CERTIFIED if self.certified else Assurance.ESTIMATED
+
+    def settles(self, digits: int) -> bool:
+        """Whether it has that many digits. If they are certified, their rounding must be too."""
+        ends = {estimate_text(self.value + side * self.uncertainty, digits) for side in (-1, 1)}
+        is_rounded = len(ends) == 1 or self.digits > 14 or not self.certified
+        return self.uncertainty <= 10.0**-digits * self.value and is_rounded
 
     def text(self, digits: int = 15) -> str:
         """With no more digits than the uncertainty leaves."""
@@ -154,20 +160,24 @@ class FloatTraces:
 
 
 class BallTraces:
-    """The same from entries in Arb. Make and use it inside one `working_precision(bits)`.
+    """The same from entries in Arb, with A to a relative error of `goal`.
 
     For any R with ‖I − (K + nλ)R‖ ≤ ε < 1, the root of V = ‖G^½ A‖² is within the factors 1 ± ε
     of ‖G^½ R‖. So R is improved by floats, and only what certifies it is exact.
     """
 
-    def __init__(self, kernel: SpectralKernel, X: Array, bits: int, tolerance: float) -> None:
+    def __init__(self, kernel: SpectralKernel, X: Array, bits: int, goal: float) -> None:
         self._gram = cache(partial(_long_gram, kernel, X))
         self._n, self._bits, self._certified = len(X), bits, kernel.encloses_powers
         self._share = kernel.entry_error(X.shape[1])
-        self._goal = arb(max(tolerance / 4 * (len(X) > _CHEAP_POINTS), 2.0**-58))
+        self._goal = arb(max(goal * (len(X) > _CHEAP_POINTS), 2.0**-58))
 
     def regularize(self, lam: Fraction) -> bool:
-        """Rump's iteration: R times the float inverse of KR gains about ten digits each time."""
+        with working_precision(64):
+            return self._invert(lam)
+
+    def _invert(self, lam: Fraction) -> bool:
+        """Rump's iteration: R times the float inverse of KR gains about 13 digits each time."""
         n, identity = self._n, FixedPoint.near(np.eye(self._n))
         K, error = self._gram(ONE, self._bits, n * lam)
         size, R = K.norm(), FixedPoint.near(_loose_solve(K.floats(), np.eye(n)))
@@ -185,7 +195,7 @@ class BallTraces:
             return False
         self._inverse, self._square = R, R.gram()
         # G meets the square of R. Nearby λ get one precision, and so share its entries.
-        spare = self._bits // 4 + 48 * (self._goal < 1e-9)
+        spare = self._bits // 4 + 48 * (self._goal < 1e-11)
         self._fine_bits = (spare + 2 * binary_exponent(size * self._size)) // 16 * 16
         return True
 
@@ -194,19 +204,17 @@ class BallTraces:
         with working_precision(self._fine_bits + 64):
             trace = G.dot(self._square) + arb(0, self._n * error * self._size**2)
             trace /= arb(1, self._defect) ** 2
-        return Estimate(float(trace), _radius(trace), self._certified, self._bits)
+            return Estimate(float(trace), _radius(trace), self._certified, self._bits)
 
     def squared_bias(self, gamma: Fraction, f: Sampled, variance: float) -> Estimate:
         """c = R f(X) is the exact fit to data that differ from f(X) by at most ε‖f(X)‖."""
         G, error = self._gram(2 - gamma, self._fine_bits)
         values, smoothed = (FixedPoint.near(v[:, None], 64) for v in (f.values, f.smoothed))
-        c = self._inverse.times(values)
-        total = math.sqrt(self._n) * float(c.norm())
         with working_precision(self._fine_bits + 64):
-            value = (
-                c.dot(G.times(c)) - 2 * c.dot(smoothed) + f.squared_norm + arb(0, error * total**2)
-            )
-        moved = float(self._defect * values.norm()) * math.sqrt(variance)
+            c = self._inverse.times(values)
+            value = c.dot(G.times(c)) - 2 * c.dot(smoothed) + f.squared_norm
+            value += arb(0, self._n * error * c.norm() ** 2)
+            moved = float(self._defect * values.norm()) * math.sqrt(variance)
         through_R = moved * (2 * math.sqrt(abs(float(value))) + moved)
         through_f = _error_from_samples(f, float(abs(c.floats()).sum()), self._share)
         uncertainty = _radius(value) + through_R + through_f
@@ -231,8 +239,8 @@ def _long_gram(
 
 
 def _loose_solve(A: Array, B: Array) -> Numbers:
-    """About A^-1 B, even where rounding has made A singular."""
-    return np.linalg.solve(A + np.eye(len(A)) * (abs(A).max() or 1) * 2.0**-50, B)
+    """About A^-1 B. A shift keeps the inverse so well conditioned that floats preserve its rank."""
+    return np.linalg.solve(A + np.eye(len(A)) * (np.linalg.norm(A) or 1) * 2.0**-46, B)
 
 
 def _radius(value: arb) -> float:
