@@ -10,7 +10,6 @@ Values = Any  # a sequence or an array of floats; NaN leaves a gap
 
 class Stroke(Enum):
     LINE = auto()
-    MEASURED = auto()  # a line through marked points
     POINTS = auto()
     DASHED = auto()  # a bound, or what theory predicts
     DASH_DOTTED = auto()
@@ -46,8 +45,6 @@ class Trace:
     stroke: Stroke = Stroke.LINE
     group: int | None = 0
     errors: Values = None  # the half-heights of error bars
-    is_thick: bool = False
-    is_marked: bool = False  # its points are shown, whatever the stroke
     band: tuple[Values, Values] | None = None  # the lower and upper edges of a shaded region
 
 

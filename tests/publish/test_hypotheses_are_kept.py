@@ -33,3 +33,7 @@ def test_a_hypothesis_is_stated_once_and_a_heading_has_its_list(form):
 def test_a_theorem_calls_a_choice_a_choice():
     best = bc.optimize("a*z + c/z", "z", assume="a, c, z > 0")
     assert "Then the choice" in bc.latex(best, form="theorem")
+
+
+def test_an_optimum_names_the_assumptions_that_make_it_one():
+    assert r"with $z \leq 2$, $z = 2$" in inline(bc.optimize("(z - 3)^2", "z", assume="z <= 2"))

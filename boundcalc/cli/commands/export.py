@@ -1,4 +1,4 @@
-from pathlib import Path
+from typing import Any
 
 import click
 
@@ -12,7 +12,7 @@ from boundcalc.publish.terminal import printable
     "export",
     example="boundcalc export numbers.toml -o numbers.tex\n"
     "boundcalc export numbers.toml -o numbers.tex --check",
-    takes="macros format",
+    takes="macros format progress",
 )
 @click.argument("source", metavar="FILE", type=click.Path())
 @click.option(
@@ -29,13 +29,7 @@ from boundcalc.publish.terminal import printable
     help="Add or replace entries, after the formula files that FILE names.",
 )
 def command(
-    source: str,
-    output: str | None,
-    check: bool,
-    force: bool,
-    output_format: str,
-    files: tuple[str, ...],
-    macros: tuple[Path, ...],
+    source: str, output: str | None, output_format: str, files: tuple[str, ...], **options: Any
 ) -> Answer:
     """Turn a file of named computations into LaTeX macros for a paper.
 
@@ -49,8 +43,8 @@ def command(
     """
     from boundcalc.publish.export.exporting import export
 
-    made = export(source, output, check=check, force=force, formulas=files, macros=macros)
-    for warning in made.warnings if not check else ():
+    made = export(source, output, formulas=files, **options)
+    for warning in made.warnings if not made.is_check else ():
         click.echo(printable(f"note: {warning}"), err=True)
     if output_format == "latex":  # The macros are the LaTeX, and not a table of their names.
         return Markup("latex", click.unstyle(render(made, "table")), made.outcome)

@@ -11,6 +11,14 @@ from boundcalc.publish.rendering import Markup
 if TYPE_CHECKING:
     from boundcalc.numeric.context import Context
 
+_QUESTIONS = ("simplify", "prove", "solve_for", "optimize_over", "asymptotic_in")
+_GOES_WITH = {
+    "to": ("asymptotic_in", "prove"),
+    "in": ("prove",),
+    "rate_in": ("optimize_over",),
+    "sufficient": ("solve_for",),
+}
+
 
 @subcommand(
     "latex",
@@ -34,7 +42,7 @@ if TYPE_CHECKING:
 @click.option("--steps", is_flag=True, help="Show the working of a value or a proof.")
 @click.option("--simplify", is_flag=True, help="Simplify the expression.")
 @click.option("--prove", is_flag=True, help="Prove or refute the comparison.")
-@click.option("--in", "growing", metavar="NAME", help="What grows in a claim such as A <~ B.")
+@click.option("--in", metavar="NAME", help="What grows in a claim such as A <~ B.")
 @click.option("--solve-for", metavar="NAME", help="Solve the comparison for this parameter.")
 @click.option("--sufficient", is_flag=True, help="Give a simple solution that is proved enough.")
 @click.option(
@@ -50,25 +58,10 @@ if TYPE_CHECKING:
 @click.option("--bibtex", is_flag=True, help="Print the sources instead: with no name, all.")
 def command(
     expression: str | None,
-    form: str,
-    expand: tuple[str, ...],
-    no_where: bool,
-    spell: tuple[str, ...],
-    steps: bool,
-    to: str | None,
-    rate_in: str | None,
-    sufficient: bool,
-    growing: str | None,
     assume: tuple[str, ...],
-    digits: int | None,
-    width: float,
-    label: str,
-    document: bool,
-    bibtex: bool,
-    time_limit: float,
     output_format: str,
     context: "Context",
-    **questions: Any,
+    **keys: Any,
 ) -> Answer:
     """Print a formula, a value or a derived result as LaTeX.
 
@@ -81,42 +74,33 @@ def command(
     from boundcalc.publish.passages.subjects import content
     from boundcalc.publish.questions import ask
 
-    if expression is None and not bibtex:
-        raise InputError("name a formula or give an expression, such as l2_rate_sort")
-    asked = {key: value for key, value in questions.items() if value}
+    asked = [key for key in (*_QUESTIONS, "bibtex") if keys[key]]
     if len(asked) > 1:
         raise InputError(f"{' and '.join(map(flag, asked))} cannot be combined")
-    if assume and not asked:
+    question = next(iter(asked), "")
+    if expression is None and question != "bibtex":
+        raise InputError("name a formula or give an expression, such as l2_rate_sort")
+    if assume and question not in _QUESTIONS:
         raise InputError("--assume goes with a question, such as --prove or --optimize-over")
-    if to and not asked.keys() & {"asymptotic_in", "prove"}:
-        raise InputError("--to goes with --asymptotic-in or --prove")
-    if growing and "prove" not in asked:
-        raise InputError("--in goes with --prove")
-    if rate_in and "optimize_over" not in asked:
-        raise InputError("--rate-in goes with --optimize-over")
-    if sufficient and "solve_for" not in asked:
-        raise InputError("--sufficient goes with --solve-for")
-    if bibtex and asked:
-        raise InputError(f"--bibtex and {flag(min(asked))} cannot be combined")
-    if bibtex:
+    options = {key: keys[key] for key in _GOES_WITH if keys[key]}
+    for key in options:
+        if question not in _GOES_WITH[key]:
+            raise InputError(f"{flag(key)} goes with {' or '.join(map(flag, _GOES_WITH[key]))}")
+    if question == "bibtex":
         named = [context.reading(expression, test=None)[1]] if expression else []
         return Markup("bibtex", bibliography.bibtex(*named, catalogue=context.catalogue))
     subject: Any = expression
-    for key, variable in asked.items():
-        options = {"time_limit": time_limit, **({"to": to} if to else {})}
-        options |= {"rate_in": rate_in} if rate_in else {}
-        options |= {"sufficient": True} if sufficient else {}
+    if question:
+        kind, variable = question.partition("_")[0], options.pop("in", keys[question])
         subject = ask(
-            key.partition("_")[0], [subject], growing or variable, context, assume, **options
+            kind, [subject], variable, context, assume, time_limit=keys["time_limit"], **options
         )
-    said = content(
-        subject, None if asked else context, digits=digits, expand=" ".join(expand), steps=steps
-    )
+    shaping = {"digits": keys["digits"], "expand": " ".join(keys["expand"]), "steps": keys["steps"]}
+    said = content(subject, None if question else context, **shaping)
     assert isinstance(said, Passage)
-    spelling = assignments(spell, "--spell")
-    text = typeset(
-        said, form, where=not no_where, spell=spelling, width=width, label=label, document=document
-    )
+    spell = assignments(keys["spell"], "--spell")
+    layout = {key: keys[key] for key in ("form", "width", "label", "document")}
+    text = typeset(said, where=not keys["no_where"], spell=spell, **layout)
     if output_format == "markdown":
-        text = Typesetter(said, spelling, width).markdown()
+        text = Typesetter(said, spell, keys["width"]).markdown()
     return Markup("latex", text, said.outcome)

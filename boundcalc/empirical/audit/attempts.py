@@ -15,12 +15,6 @@ from boundcalc.numeric.digits import estimate_text
 
 KERNEL_OPTIONS = ("kernel", "smoothness", "length_scale")
 RUN_OPTIONS = (*KERNEL_OPTIONS, "design", "trials", "seed")
-_COUNTED = (
-    CheckVerdict.VIOLATED,
-    CheckVerdict.HOLDS,
-    CheckVerdict.INCONCLUSIVE,
-    CheckVerdict.NOT_APPLICABLE,
-)
 
 
 @dataclass(frozen=True)
@@ -81,7 +75,8 @@ class SearchReport(Record):
     @property
     def counts(self) -> dict[CheckVerdict, int]:
         counted = Counter(attempt.row.verdict for attempt in self.attempts)
-        return {verdict: counted[verdict] for verdict in _COUNTED}
+        order = dict.fromkeys([CheckVerdict.VIOLATED, CheckVerdict.HOLDS, *CheckVerdict])
+        return {verdict: counted[verdict] for verdict in order}
 
     def _closest(self, verdict: CheckVerdict) -> Attempt | None:
         found = (attempt for attempt in self.attempts if attempt.row.verdict == verdict)

@@ -31,6 +31,8 @@ from boundcalc.language.prose import prose
 from boundcalc.numeric.evaluation import evaluate
 
 _GUESSES = 384
+# The first search may fall a little short, so a bound with little slack gets further ones.
+_CLOSE_CALL, _FURTHER_STEPS = 1.05, (1, 1, 0.3, 0.1, 0.03)
 _UNDERFLOW = 1e-300
 _NEARBY = ", from nearby points only"
 
@@ -65,7 +67,15 @@ def _pointwise_trial(experiment: Experiment, case: Case, rng: Generator) -> Chec
     method = "the largest value found of the power function" + _NEARBY * power.nearby
     kind = Measured.UPPER_ESTIMATE if power.nearby else Measured.ESTIMATE
     observed = Observation(max(norm * value, math.ulp(0)), kind, method)
-    if (row := design.judge(case, observed)).verdict is not CheckVerdict.INCONCLUSIVE:
+    row = design.judge(case, observed)
+    if row.verdict is CheckVerdict.HOLDS and (row.slack or 0) < _CLOSE_CALL:
+        for share in _FURTHER_STEPS:
+            guesses = np.vstack([point, admissible(_guesses(design, rng))])
+            value, point = largest_value(power, guesses, share * design.fill.upper, admissible, rng)
+        row = design.judge(
+            case, observed := replace(observed, value=max(norm * value, math.ulp(0)))
+        )
+    if row.verdict is not CheckVerdict.INCONCLUSIVE:
         return row
     lower = norm * power_bounds(kernel, design.points, point[None], max_work=30).lower
     if lower > 0:

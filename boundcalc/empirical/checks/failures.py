@@ -35,8 +35,10 @@ def enough_trials(experiment: Experiment, case: Case, least: int, most: int) -> 
     return math.ceil(min(max(wanted, least), most))
 
 
-def failure_frequency(surely: int, possibly: int, trials: int) -> Observation:
-    method = f"the share of {trials:,} trials that fail, with {1 - RISK:.1%} Clopper–Pearson limits"
+def failure_frequency(
+    surely: int, possibly: int, trials: int, which: str = "trials that fail"
+) -> Observation:
+    method = f"the share of {trials:,} {which}, with {1 - RISK:.1%} Clopper–Pearson limits"
     if surely < possibly:
         method += "; an unsettled trial counts, except towards the lower limit"
     limits = binomial_limits(surely, possibly, trials, RISK)

@@ -20,10 +20,10 @@ from boundcalc.empirical.checks.measured_design import (
     has_random_design,
     trial_count,
 )
-from boundcalc.empirical.checks.observations import Measured, Observation
+from boundcalc.empirical.checks.observations import Observation
 from boundcalc.empirical.checks.record import Chosen, Rows
 from boundcalc.empirical.checks.rows import CheckRow, CheckVerdict, gravest
-from boundcalc.empirical.sampling.confidence import RISK, binomial_limits
+from boundcalc.empirical.sampling.confidence import RISK
 from boundcalc.empirical.sampling.trials import Workers, run_trials
 from boundcalc.language.prose import prose
 
@@ -110,7 +110,9 @@ def frequency_above(
         distinct = [sample for i, sample in enumerate(samples) if sample not in samples[:i]]
         outcomes = repeat(experiment, trial, distinct, experiment.trials or trials)
         for case, sample in zip(cases, samples, strict=True):
-            seen = _frequency(outcomes[distinct.index(sample)], as_float(case[threshold]))
+            exceeds = np.greater(outcomes[distinct.index(sample)], as_float(case[threshold]))
+            surely, possibly = map(int, exceeds.sum(axis=0))
+            seen = failure_frequency(surely, possibly, len(exceeds), "trials")
             row = experiment.judge(case, seen)
             if row.verdict is CheckVerdict.INCONCLUSIVE and not seen.value and experiment.is_upper:
                 reason = prose("no trial exceeded ${}$, but {}", threshold, _TOO_SMALL)
@@ -118,13 +120,3 @@ def frequency_above(
             yield row
 
     return rows
-
-
-def _frequency(brackets: Sequence[tuple[float, float]], threshold: float) -> Observation:
-    trials = len(brackets)
-    surely, possibly = map(int, (np.array(brackets) > threshold).sum(axis=0))
-    method = f"the share of {trials:,} trials, with {1 - RISK:.1%} Clopper–Pearson limits"
-    if surely < possibly:
-        method += "; an unsettled trial counts, except towards the lower limit"
-    limits = binomial_limits(surely, possibly, trials, RISK)
-    return Observation(possibly / trials, Measured.FREQUENCY, method, *limits)

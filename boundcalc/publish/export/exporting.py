@@ -2,8 +2,7 @@
 
 import itertools
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,6 +15,8 @@ from boundcalc.numeric.context import Context
 from boundcalc.publish.export import generated
 from boundcalc.publish.export.macros import Macros, macros_of
 from boundcalc.publish.export.reading import Computation, ExportFile, read_export_file
+
+Progress = Callable[[int, int], None]
 
 _MAX_OUTPUT_BYTES = 200_000_000
 
@@ -53,14 +54,6 @@ class Export(Answer):
         return Table([column], [[cell] for cell in cells])
 
 
-@contextmanager
-def _blamed(place: str) -> Iterator[None]:
-    try:
-        yield
-    except BoundcalcError as error:
-        raise type(error)(f"{place}: {error}") from None
-
-
 def _block(computation: Computation, macros: Macros) -> str:
     """A record of the computation in comments, and then its macros."""
     settings = {**computation.parameters, **computation.options}
@@ -79,15 +72,19 @@ def _setting(value: object) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
-def _generate(plan: ExportFile, source: PathLike) -> Export:
+def _generate(plan: ExportFile, source: PathLike, progress: Progress | None) -> Export:
     blocks, owners, warnings = [], dict[str, str](), []
     context = Context(plan.catalogue).with_macros(list(plan.macro_files))
-    for computation in plan.computations:
-        with _blamed(f"{source}: [{computation.name}]"):
+    for done, computation in enumerate(plan.computations):
+        if progress:
+            progress(done, len(plan.computations))
+        try:
             macros = macros_of(computation, context, plan.spell)
             for macro in (f"\\{computation.macro}{suffix}" for suffix in macros.bodies):
                 if owners.setdefault(macro, computation.name) != computation.name:
                     raise InputError(f"[{owners[macro]}] defines {macro} too")
+        except BoundcalcError as error:
+            raise type(error)(f"{source}: [{computation.name}]: {error}") from None
         blocks.append(_block(computation, macros))
         warnings += [f"{computation.name}: {remark}" for remark in macros.remarks]
     text = generated.sealed(blocks, Path(source).name)
@@ -140,6 +137,7 @@ def export(
     force: bool = False,
     formulas: tuple[PathLike, ...] = (),
     macros: tuple[PathLike, ...] = (),
+    progress: Progress | None = None,
 ) -> Export:
     """Turn a file of named computations into macros, and write them to `output` if it is given.
 
@@ -150,7 +148,7 @@ def export(
     if output is None:
         if check:
             raise InputError("--check needs the file to compare with: -o FILE")
-        return _generate(plan, source)
+        return _generate(plan, source, progress)
     output_path(output)
     target = Path(output)
     old = _existing(target)
@@ -161,7 +159,7 @@ def export(
     guarded = old if old and old.strip() and not (check or force) else ""
     if guarded:
         _refuse_loss(target, guarded)
-    made = _generate(plan, source)
+    made = _generate(plan, source, progress)
     if not (check or force) and _existing(target) not in (old, made.text):
         raise InputError(f"{output} changed while the export ran, so it is left as it is")
     stale = ["the file does not exist"] if old is None else _differences(old, made.text)

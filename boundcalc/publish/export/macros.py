@@ -115,11 +115,8 @@ def macros_of(computation: Computation, shared: Context, spell: Mapping[str, str
 def _number_macros(
     computation: Computation, answer: Any, said: Passage, spell: Mapping[str, str]
 ) -> Macros:
-    kind, subject, remarks = (
-        computation.kind,
-        computation.subjects[0],
-        tuple(in_sentences(said.remarks)),
-    )
+    kind, subject = computation.kind, computation.subjects[0]
+    remarks = tuple(in_sentences(said.remarks))
     if kind == "solve":
         if answer.status != "solved" or said.conditions:
             raise InputError(

@@ -2,12 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import pairwise
 
-from boundcalc.language.latex import RELATIONS
 from boundcalc.language.prose import join, prose
-from boundcalc.language.tree import ORDER_RELATIONS, Node, as_fraction, call, name
-from boundcalc.publish.passages.chains import Chain, chain_of, relation
+from boundcalc.language.tree import Node, as_fraction, call, name
+from boundcalc.publish.passages.chains import Chain, chain_of, linked, relation
 from boundcalc.publish.passages.evaluations import refusal
 from boundcalc.publish.passages.passage import Item, Passage
 from boundcalc.publish.passages.unfolding import Unfolding
@@ -19,21 +17,25 @@ from boundcalc.symbolic.algebra.simplified import Simplified
 from boundcalc.symbolic.asymptotics.results import Asymptotic
 from boundcalc.symbolic.proving.results import Proof, ProofVerdict, Step
 
-_SIGNS = RELATIONS | {op: "\\" + op for op in ORDER_RELATIONS}
 
-
-def algebra_passage(answer: SymbolicAnswer, expand: Iterable[str], steps: bool) -> Passage:
+def premises(
+    answer: SymbolicAnswer, expand: Iterable[str], *moving: str
+) -> tuple[Passage, Unfolding]:
+    """What any symbolic result starts from: its parameters, and the notes that go with it."""
     trees = {key: tree for key, tree in answer.parameters.items() if tree is not name(key)}
     bound = {key: tree for key, tree in trees.items() if as_fraction(tree) is None}
     free = answer.statement.parameters - answer.statement.defaults.keys()
-    kept = frozenset(answer.parameters) | free
-    unfold = Unfolding(answer.catalogue, answer.written, kept, bound, expand)
-    used = answer.statement.parameters | bound.keys()
-    values = {key: as_fraction(tree) or tree for key, tree in trees.items() if key in used}
-    remarks = caveats(answer.statement, answer.notes)
-    passage = Passage(
-        answer.catalogue, answer.statement, given=given(values, unfold), remarks=remarks
+    unfold = Unfolding(
+        answer.catalogue, answer.written, free.union(answer.parameters, moving), bound, expand
     )
+    used = answer.statement.parameters | bound.keys()
+    values = given({key: tree for key, tree in trees.items() if key in used}, unfold)
+    remarks = caveats(answer.statement, answer.notes)
+    return Passage(answer.catalogue, answer.statement, given=values, remarks=remarks), unfold
+
+
+def algebra_passage(answer: SymbolicAnswer, expand: Iterable[str], steps: bool) -> Passage:
+    passage, unfold = premises(answer, expand)
     match answer:
         case Proof():
             return _proof(answer, passage, unfold, steps)
@@ -46,7 +48,7 @@ def algebra_passage(answer: SymbolicAnswer, expand: Iterable[str], steps: bool) 
             return _asymptotic(answer, passage, unfold)
     passage = refusal(passage, answer.conditions, unfold, "formula")
     impossible = ["No values of the unset symbols meet its conditions."] * (not passage.items)
-    return replace(passage, remarks=[*impossible, *remarks])
+    return replace(passage, remarks=[*impossible, *passage.remarks])
 
 
 def _provisos(answer: Simplified | Asymptotic, *moving: str) -> list[Node]:
@@ -72,7 +74,7 @@ def _asymptotic(answer: Asymptotic, passage: Passage, unfold: Unfolding) -> Pass
     left, right = unfold(answer.written), unfold(answer.tree or answer.bound or answer.written)
     claim = relation(left, r"\sim", right)
     if answer.tree is None:
-        claim = relation(call("abs", left), _SIGNS["lesssim"], call("abs", right))
+        claim = relation(call("abs", left), r"\lesssim", call("abs", right))
     near = {condition for condition, holds in answer.eventually if holds is not None}
     answer = replace(
         answer, conditions=tuple(c for c in answer.conditions if c.condition not in near)
@@ -108,21 +110,13 @@ def _numbered(steps: Sequence[Step], unfold: Unfolding) -> list[Item]:
     return items
 
 
-def _claim(test: Node, unfold: Unfolding) -> Chain:
-    """A chain is set as one, and not as its links."""
-    links = test.args if test.op == "and" else (test,)
-    if any(link.op not in _SIGNS for link in links) or any(
-        a.args[1] is not b.args[0] for a, b in pairwise(links)
-    ):
-        return chain_of(unfold(test))
-    rights = tuple((_SIGNS[link.op], unfold(link.args[1])) for link in links)
-    return Chain(unfold(links[0].args[0]), rights)
-
-
 def _proof(proof: Proof, passage: Passage, unfold: Unfolding, steps: bool) -> Passage:
     items = _numbered(proof.steps, unfold) if steps else []
+    first, *others = linked([proof.written], through_numbers=True)
+    claim = chain_of(proof.written) if others else first
+    claim = Chain(unfold(claim.first), tuple((sign, unfold(node)) for sign, node in claim.links))
     passage = replace(passage, heading="Proof." if proof else "The steps:", items=items)
-    passage = _claiming(_claim(proof.written, unfold), proof, (), passage, unfold)
+    passage = _claiming(claim, proof, (), passage, unfold)
     remarks = [
         sentence("Precisely, {}; the constant is {}", bound.sentence, bound.remark)
         for bound in proof.bounds

@@ -4,16 +4,15 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from boundcalc.answers.statuses import Outcome
-from boundcalc.catalogue.statement import conjuncts
 from boundcalc.language.grammar import parse, parse_test
 from boundcalc.language.prose import Prose, join, prose
 from boundcalc.language.symbols import Symbol
-from boundcalc.language.tree import Node, as_fraction, name
-from boundcalc.publish.passages.chains import Chain, chain_of, relation
+from boundcalc.language.tree import Node, name
+from boundcalc.publish.passages.algebra import premises
+from boundcalc.publish.passages.chains import Chain, chain_of, linked, relation
 from boundcalc.publish.passages.passage import Item, Passage
 from boundcalc.publish.passages.unfolding import Unfolding
-from boundcalc.publish.passages.values import given
-from boundcalc.publish.passages.wording import caveats, sentence
+from boundcalc.publish.passages.wording import sentence
 from boundcalc.symbolic.algebra.borrowed_ranges import BorrowedRanges
 from boundcalc.symbolic.balancing.rates import RateComparison
 from boundcalc.symbolic.balancing.results import Balance, Eventually, Move, RateAnswer
@@ -24,24 +23,15 @@ _SIGNS = {"≍": r"\asymp"}
 def rate_passage(answer: RateAnswer, expand: Iterable[str]) -> Passage:
     unknowns = answer.unknowns if isinstance(answer, Balance) else ()
     moving = (*unknowns, answer.rate_in) if answer.rate_in else ()
-    bound = {key: tree for key, tree in answer.parameters.items() if as_fraction(tree) is None}
-    keys = frozenset({*answer.parameters, *unknowns, *moving})
-    free = answer.statement.parameters - answer.statement.defaults.keys()
-    unfold = Unfolding(answer.catalogue, answer.written, keys | free, bound, expand)
-    values = {key: as_fraction(tree) or tree for key, tree in answer.parameters.items()}
+    passage, unfold = premises(answer, expand, *unknowns, *moving)
     judged = answer.judged(*moving)
     conditions = unfold.open_conditions(c for c in answer.conditions if c.condition not in judged)
     subjects = answer.bounds if isinstance(answer, RateComparison) else [answer.written]
-    ranges = BorrowedRanges(answer.catalogue, subjects, keys).limits
-    conditions += _linked(map(unfold, (*ranges, *answer.assumptions, *answer.provisos)))
-    passage = Passage(
-        answer.catalogue,
-        answer.statement,
-        given=given(values, unfold),
-        conditions=list(dict.fromkeys(conditions)),
-        remarks=caveats(answer.statement, answer.notes),
-        outcome=answer.outcome,
-    )
+    ranges = BorrowedRanges(
+        answer.catalogue, subjects, {*answer.parameters, *unknowns, *moving}
+    ).limits
+    conditions += linked(map(unfold, (*ranges, *answer.assumptions, *answer.provisos)))
+    passage = replace(passage, conditions=[*dict.fromkeys(conditions)], outcome=answer.outcome)
     if isinstance(answer, Balance) and answer.tree:
         return _balance(answer, answer.tree, passage, unfold).defined(unfold)
     if isinstance(answer, RateComparison) and answer.standings:
@@ -70,21 +60,6 @@ def _verdicts(
         shown = unfold.condition(own) if (own := answer.condition_of(test)) else test
         items.append(Item(chain_of(shown), sentence("{}", verdict)))
     return items
-
-
-def _linked(tests: Iterable[Node]) -> list[Chain]:
-    """1 <= c and c <= 2 as one chain."""
-    chains: list[Chain] = []
-    for chain in (chain_of(part) for test in tests for part in conjuncts(test)):
-        if (
-            chains
-            and chains[-1].links
-            and chains[-1].nodes[-1] is chain.first
-            and chain.first.names
-        ):
-            chain = Chain(chains[-1].first, (*chains.pop().links, *chain.links))
-        chains.append(chain)
-    return chains
 
 
 def _range(symbol: Symbol) -> Prose:

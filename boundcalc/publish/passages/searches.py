@@ -9,7 +9,7 @@ from boundcalc.language.prose import maths, prose
 from boundcalc.language.symbols import Symbol
 from boundcalc.language.tree import Node, as_fraction, name, number
 from boundcalc.numeric.enclosures import enclose
-from boundcalc.publish.passages.chains import Chain, chain_of, relation
+from boundcalc.publish.passages.chains import Chain, chain_of, linked, relation
 from boundcalc.publish.passages.evaluations import result_passage
 from boundcalc.publish.passages.passage import Item, Passage
 from boundcalc.publish.passages.unfolding import Unfolding
@@ -30,13 +30,9 @@ def _searched(
         catalogue, written, answer.symbolic | {*trees, answer.unknown}, bound, expand
     )
     used = unfold.statement.parameters | bound.keys()
-    values = given({k: as_fraction(tree) or tree for k, tree in trees.items() if k in used}, unfold)
+    values = given({key: tree for key, tree in trees.items() if key in used}, unfold)
     remarks = caveats(unfold.statement, answer.notes)
     return Passage(catalogue, unfold.statement, given=values, remarks=remarks), unfold
-
-
-def _assumed(answer: Solution | Optimum, unfold: Unfolding) -> list[Chain]:
-    return [chain_of(unfold(test)) for test in getattr(answer, "assumptions", ())]
 
 
 def _unanswered(
@@ -44,7 +40,8 @@ def _unanswered(
 ) -> Passage:
     others = (remark for remark in passage.remarks if not is_probability(remark))
     remarks = [sentence("The reason: {}", answer.reason), *others]
-    said = replace(passage, claims=[claim], remarks=remarks, conditions=_assumed(answer, unfold))
+    assumed = linked(map(unfold, answer.assumptions))
+    said = replace(passage, claims=[claim], remarks=remarks, conditions=assumed)
     return said.unasserted(opening, answer.outcome).defined(unfold)
 
 
@@ -112,8 +109,8 @@ def optimum_passage(optimum: Optimum, digits: int, expand: Iterable[str]) -> Pas
         return _unanswered(optimum, passage, opening, Chain(unfold(optimum.written)), unfold)
     passage = result_passage(optimum.result, digits, expand)
     gives = optimum.goal if optimum.is_sharp else "best guarantee"
-    assumed = getattr(optimum, "assumptions", ())
-    among = prose(" with {}", listed([*map(maths, assumed)])) if assumed else ""
+    assumed = [*map(maths, optimum.assumptions)]
+    among = prose(" with {}", listed(assumed)) if assumed else ""
     words = "Among the admissible values{}, ${} = {}$ gives the {}."
     best = prose(words, among, optimum.unknown, optimum.text, gives)
     return replace(passage, remarks=[best, *passage.remarks])

@@ -6,7 +6,16 @@ from fractions import Fraction
 from boundcalc.catalogue.catalogue import Catalogue
 from boundcalc.errors import InputError
 from boundcalc.language.latex import RELATIONS, quoted
-from boundcalc.language.tree import TRUTH_OPS, Node, call, is_decimal, joined, name, number
+from boundcalc.language.tree import (
+    TRUTH_OPS,
+    Node,
+    as_fraction,
+    call,
+    is_decimal,
+    joined,
+    name,
+    number,
+)
 from boundcalc.numeric.digits import Rounded
 from boundcalc.numeric.enclosures import enclose, folded, with_numbers
 from boundcalc.numeric.parameters import Bindings, Number
@@ -108,6 +117,8 @@ def given(values: Mapping[str, Number | Node], unfold: Unfolding) -> list[Chain]
     chains = []
     for key in filter(values.__contains__, unfold.catalogue.symbols):
         value = values[key]
+        if isinstance(value, Node):
+            value = as_fraction(value) or value
         if isinstance(value, Node):
             is_entry = unfold.catalogue.entry_of(value)  # whose symbol may be this very one
             chains.append(relation(name(key), "=", (unfold.body if is_entry else unfold)(value)))

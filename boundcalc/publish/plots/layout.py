@@ -18,7 +18,6 @@ _EM = 9  # to the inch, as `text_width` counts them in this narrow type
 _HOLLOW = {"markerfacecolor": "white"}
 _STROKES: dict[Stroke, dict[str, Any]] = {
     Stroke.LINE: {},
-    Stroke.MEASURED: {},
     Stroke.POINTS: {"marker": "o", "linestyle": "", "markersize": 1.5, "markevery": 1},
     Stroke.DASHED: {"linestyle": "--", **_HOLLOW},
     Stroke.DASH_DOTTED: {"linestyle": "-."},

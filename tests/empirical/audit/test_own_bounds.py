@@ -1,6 +1,11 @@
 """Users' bounds whose truth is known by hand, and which a search could misjudge."""
 
+import itertools
+
+import numpy as np
 import pytest
+from scipy.optimize import minimize
+from sklearn.gaussian_process import GaussianProcessRegressor, kernels
 
 import boundcalc as bc
 from boundcalc.empirical import Matern
@@ -58,3 +63,19 @@ def test_a_violation_names_the_hypotheses_in_words_and_keeps_the_size_given(mine
 def test_a_lower_bound_above_an_upper_estimate_is_in_doubt(mine):
     search = bc.audit("too_high", catalogue=mine, kernel=Matern(1.5), d=1, cases=4).searches[0]
     assert search.tightest and search.verdict == "undecided"
+
+
+def test_a_bound_just_under_the_largest_error_does_not_hold():
+    """The oracle is a dense search of scikit-learn's posterior, polished by scipy."""
+    rng, corners = np.random.default_rng(1), list(itertools.product([0.0, 1.0], repeat=4))
+    for seed in range(3):
+        X, Z = np.vstack([rng.random((10, 4)), corners]), rng.random((3000, 4))
+        process = GaussianProcessRegressor(kernels.Matern(2.0), optimizer=None).fit(X, X[:, 0])
+
+        def depth(z, process=process):
+            return -process.predict(np.atleast_2d(z), return_std=True)[1]
+
+        truth = -minimize(depth, Z[depth(Z).argmin()], bounds=[(0, 1)] * 4).fun
+        false = bc.load().replace("pointwise_error_sharp", f"{0.9995 * truth:.9f}")
+        asked = {"points": X, "kernel": Matern(1.5, length_scale=2), "nu": 2, "seed": seed}
+        assert check("pointwise_error_sharp", catalogue=false, **asked).verdict == "violated"
