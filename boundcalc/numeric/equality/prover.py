@@ -24,7 +24,7 @@ from boundcalc.language.tree import (
 )
 from boundcalc.numeric.equality.algebraic import is_algebraic, is_algebraic_zero
 from boundcalc.numeric.equality.identities import gauss_product, simpler
-from boundcalc.numeric.equality.signs import ball_at, may_vanish, sign_of, suggested_rational
+from boundcalc.numeric.equality.signs import ball_at, sign_of, suggested_rational
 from boundcalc.numeric.equality.sums import NoRule, closed_form
 from boundcalc.numeric.normal_form.forms import (
     HALF,
@@ -223,7 +223,8 @@ class Equality:
             return form.rational == 0
         if form not in self._vanishing:
             self._vanishing[form] = False  # no proof may rest on itself
-            self._vanishing[form] = may_vanish(form.tree) and self._is_zero(form)
+            may_vanish = bool(form.names) or ball_at(form.tree).contains(0)
+            self._vanishing[form] = may_vanish and self._is_zero(form)
         return self._vanishing[form]
 
     def _is_zero(self, form: Form) -> bool:

@@ -31,10 +31,6 @@ def sign_of(tree: Node) -> int:
     return 0
 
 
-def may_vanish(tree: Node) -> bool:
-    return bool(tree.names) or ball_at(tree).contains(0)
-
-
 def suggested_rational(tree: Node) -> Fraction | None:
     """The simple rational in a constant's ball, if there is one."""
     ball = ball_at(tree)

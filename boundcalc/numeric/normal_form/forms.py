@@ -162,10 +162,8 @@ def _display_order(monomial: Monomial) -> tuple[Any, ...]:
 
 
 def common_divisor(values: Iterable[Fraction]) -> Fraction:
-    tops, bottoms = zip(
-        *((v.numerator, v.denominator) for v in (*values, Fraction(0))), strict=True
-    )
-    return Fraction(math.gcd(*tops), math.lcm(*bottoms))
+    ratios = [value.as_integer_ratio() for value in values]
+    return Fraction(math.gcd(*(top for top, _ in ratios)), math.lcm(*(q for _, q in ratios)))
 
 
 @lru_cache(maxsize=1024)

@@ -20,6 +20,10 @@ def as_fact(op: str, gap: Form) -> Fact:
     return Fact(-gap if op in ("lt", "le") else gap, op in ("lt", "gt"))
 
 
+def fact_of(test: Node, region: Region) -> Fact:
+    return as_fact(test.op, form_of(difference(*test.args), region))
+
+
 def given(region: Region, tests: Iterable[Node]) -> Region:
     """The part of the region where the tests hold, or a superset of it."""
     pending = sorted(tests, key=lambda test: (len(test.names), test.size))
@@ -76,12 +80,11 @@ def _given(region: Region, test: Node) -> Region:
 
 def with_fact(region: Region, fact: Fact) -> Region:
     """The region with one more fact, solved for each symbol where that can be done."""
-    if ("with", fact) not in region.memory:
-        narrower = region
-        if fact not in region.facts:
-            narrower = reduce(with_fact, _consequences(fact), _with_fact(region, fact))
-        region.memory["with", fact] = narrower
-    return region.memory["with", fact]
+    if fact in region.facts:
+        return region
+    if (memo := ("with", fact)) not in region.memory:
+        region.memory[memo] = reduce(with_fact, _consequences(fact), _with_fact(region, fact))
+    return region.memory[memo]
 
 
 def _consequences(fact: Fact) -> Iterator[Fact]:

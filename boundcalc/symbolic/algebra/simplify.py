@@ -9,14 +9,7 @@ from boundcalc.catalogue.catalogue import Expression
 from boundcalc.errors import InputError, excerpt
 from boundcalc.language.functions import FUNCTIONS
 from boundcalc.language.text import to_text
-from boundcalc.language.tree import (
-    Node,
-    as_fraction,
-    call,
-    rewrite,
-    substitute,
-    subtrees,
-)
+from boundcalc.language.tree import Node, as_fraction, call, rewrite, substitute, subtrees
 from boundcalc.numeric.balls import is_finite
 from boundcalc.numeric.context import Assumptions, Context
 from boundcalc.numeric.enclosures import refine, with_numbers
@@ -29,13 +22,7 @@ from boundcalc.runtime.precision import working_precision
 from boundcalc.runtime.timelimit import DEFAULT_SECONDS
 from boundcalc.symbolic.algebra.borrowed_ranges import BorrowedRanges
 from boundcalc.symbolic.algebra.function_facts import is_real_only_on_domain
-from boundcalc.symbolic.algebra.question import (
-    BITS,
-    Question,
-    Reading,
-    read,
-    with_equalities_used,
-)
+from boundcalc.symbolic.algebra.question import BITS, Question, Reading, read, with_equalities_used
 from boundcalc.symbolic.algebra.simplified import Simplified
 from boundcalc.symbolic.proving.goal import Stuck
 from boundcalc.symbolic.proving.logic import Argument

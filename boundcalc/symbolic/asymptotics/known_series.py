@@ -7,10 +7,8 @@ from boundcalc.numeric.normal_form.trees import instance
 SHIFTS = {"gamma": "gamma(x + 1)/x", "digamma": "digamma(x + 1) - 1/x"}
 AT_INFINITY = {
     "zeta": ("1 + 2^(-x) + 3^(-x)", "4^(-x)"),
-    "lambertw": (
-        "log(x) - log(log(x)) + log(log(x))/log(x)",
-        "(log(log(x))/log(x))^2",
-    ),  # DLMF 4.13.10
+    # DLMF 4.13.10
+    "lambertw": ("log(x) - log(log(x)) + log(log(x))/log(x)", "(log(log(x))/log(x))^2"),
 }
 AT_SINGULAR_POINTS: dict[tuple[str, int | None], tuple[str, str]] = {
     ("zeta", 1): ("1/(x - 1) - digamma(1)", "x - 1"),  # DLMF 25.2.4

@@ -23,12 +23,7 @@ from boundcalc.symbolic.algebra.question import (
     with_equalities_used,
     with_varying,
 )
-from boundcalc.symbolic.asymptotics.approach import (
-    Approach,
-    approaches,
-    sides_of,
-    usual_limit,
-)
+from boundcalc.symbolic.asymptotics.approach import Approach, approaches, sides_of, usual_limit
 from boundcalc.symbolic.asymptotics.near_limit import holds_near_limit, open_sides
 from boundcalc.symbolic.asymptotics.results import Asymptotic, Side
 from boundcalc.symbolic.asymptotics.sides import both_sides, one_side

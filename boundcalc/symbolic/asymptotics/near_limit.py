@@ -8,11 +8,7 @@ from boundcalc.language.text import to_text
 from boundcalc.language.tree import Node
 from boundcalc.numeric.normal_form.region import Region, Unsure
 from boundcalc.symbolic.algebra.function_facts import undefined_where
-from boundcalc.symbolic.asymptotics.approach import (
-    Approach,
-    far_out,
-    tending,
-)
+from boundcalc.symbolic.asymptotics.approach import Approach, far_out, tending
 from boundcalc.symbolic.asymptotics.expansion import with_enough_terms
 
 
@@ -61,8 +57,7 @@ def _quoted(tree: Node) -> str:
 
 def holds_near_limit(test: Node, ways: list[Approach], others: Region) -> bool | None:
     """Whether a test holds near the limit on every side, or fails on some; None is undecided."""
-    key = ways[0].key
-    found = {_eventually(way.growing(test), key, far_out(key, others)) for way in ways}
+    found = {_eventually(way.growing(test), way.key, far_out(way.key, others)) for way in ways}
     return False if False in found else None if None in found else True
 
 

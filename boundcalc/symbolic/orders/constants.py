@@ -20,7 +20,7 @@ from boundcalc.numeric.normal_form.hypotheses import given
 from boundcalc.numeric.normal_form.powers import inverse, power
 from boundcalc.numeric.normal_form.presentation import shortest
 from boundcalc.numeric.normal_form.region import Region, Unsure
-from boundcalc.numeric.normal_form.rewriting import form_of
+from boundcalc.numeric.normal_form.rewriting import form_of, known_truth
 from boundcalc.runtime.precision import working_precision
 from boundcalc.symbolic.algebra.points import Point, evaluator, points, size_limit
 from boundcalc.symbolic.algebra.question import BITS, Question
@@ -58,7 +58,7 @@ def proposals(question: Question, way: Approach, limit: Node | None) -> list[Pro
             if peak is None or (later and peak.value > _BLOW_UP * later.value):
                 continue
             small, large = question.tree.args
-            is_plain = not peak.is_negative and _is_never_negative(small, region)
+            is_plain = not peak.is_negative and known_truth(call("ge", small, NOUGHT), region)
             size = small if is_plain else call("abs", small)
             tests = (*question.hypotheses, *filter(None, [start]))
             for factor, is_best in dict.fromkeys(_constants(ratio, way, region, peak, limit)):
@@ -71,12 +71,6 @@ def proposals(question: Question, way: Approach, limit: Node | None) -> list[Pro
             if len(found) > 3:
                 break
     return found
-
-
-def _is_never_negative(tree: Node, region: Region) -> bool:
-    with suppress(Unsure):
-        return region.shows(form_of(tree, region))
-    return False
 
 
 def _range(way: Approach, start: int) -> Node:
@@ -140,10 +134,6 @@ def _decimal(ball: Any, direction: str = "up") -> Fraction:
     return Fraction(str(round_ball(arb(ball.mid()) * (1 - arb(2) ** -60), DIGITS, direction)[1]))
 
 
-def _written(value: Fraction) -> Node:
-    return Node("number", value=value)
-
-
 def _constants(
     ratio: Node, way: Approach, region: Region, peak: _Peak, limit: Node | None
 ) -> Iterator[tuple[Node, bool]]:
@@ -151,12 +141,13 @@ def _constants(
     if not 1e-50 < top < 1e50:
         top = arb(1)
     least = _decimal(top)
+    decimal = Node("number", value=least)  # `number` would write a quotient
     if ratio.names <= {way.key}:
-        yield _written(least), _is_best(ratio, least, peak.point)
+        yield decimal, _is_best(ratio, least, peak.point)
         yield number(math.ceil(2 * least)), False  # Many a proof needs room to spare.
         return
     if least <= 10:  # Past that, it probably grows with another symbol.
-        yield _written(least), False
+        yield decimal, False
     with suppress(Unsure):
         yield _termwise(ratio, way, region), False
     if limit is not None and limit.names:

@@ -21,11 +21,7 @@ from boundcalc.numeric.enclosures import Numbers, decide, refine
 from boundcalc.numeric.normal_form.region import Region, Unsure
 from boundcalc.numeric.normal_form.trees import plain
 from boundcalc.runtime.precision import working_precision
-from boundcalc.symbolic.algebra.question import (
-    BITS,
-    NoPointError,
-    Question,
-)
+from boundcalc.symbolic.algebra.question import BITS, NoPointError, Question
 from boundcalc.symbolic.proving.goal import Lemma, Stuck
 from boundcalc.symbolic.proving.monotone_claims import without_gaps
 from boundcalc.symbolic.proving.possibility import is_possible

@@ -4,10 +4,10 @@ from contextlib import suppress
 from itertools import islice
 
 from boundcalc.errors import InputError, UndecidedError
-from boundcalc.language.tree import COMPARISONS, Node, call, difference, name, subtrees
+from boundcalc.language.tree import COMPARISONS, Node, call, name, subtrees
 from boundcalc.numeric.balls import fraction
 from boundcalc.numeric.enclosures import decide
-from boundcalc.numeric.normal_form.hypotheses import as_fact, given, solved
+from boundcalc.numeric.normal_form.hypotheses import fact_of, given, solved
 from boundcalc.numeric.normal_form.presentation import shortest
 from boundcalc.numeric.normal_form.region import Region, Unsure
 from boundcalc.numeric.normal_form.rewriting import form_of, known_truth
@@ -50,8 +50,7 @@ def _plainest(test: Node, region: Region) -> Node:
     if test.op in ("lt", "le", "ge", "gt") and len(test.names) == 1:
         (key,) = test.names
         with suppress(Unsure):
-            fact = as_fact(test.op, form_of(difference(*test.args), region))
-            if end := solved(fact, key, region):
+            if end := solved(fact_of(test, region), key, region):
                 op = (("le", "lt") if end.side > 0 else ("ge", "gt"))[end.strict]
                 return call(op, name(key), shortest(end.form, region))
     return test

@@ -5,12 +5,11 @@ from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from boundcalc.language.prose import prose
-from boundcalc.language.tree import Node, call, difference
+from boundcalc.language.tree import Node, call
 from boundcalc.numeric.normal_form.forms import Form
-from boundcalc.numeric.normal_form.hypotheses import as_fact
+from boundcalc.numeric.normal_form.hypotheses import fact_of
 from boundcalc.numeric.normal_form.presentation import shortest
 from boundcalc.numeric.normal_form.region import End, Fact, Region
-from boundcalc.numeric.normal_form.rewriting import form_of
 from boundcalc.symbolic.proving.results import Step
 
 
@@ -67,7 +66,7 @@ class Goal:
 
     def need_test(self, test: Node) -> Lemma:
         """The proof of an inequality between two trees."""
-        return self.need(*as_fact(test.op, form_of(difference(*test.args), self.region)))
+        return self.need(*fact_of(test, self.region))
 
     def expect(self, form: Form, strict: bool = False, region: Region | None = None) -> None:
         """Give up now if a lemma that will be needed fails at a trial point."""

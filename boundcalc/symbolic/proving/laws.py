@@ -8,9 +8,9 @@ from functools import partial
 from boundcalc.language.functions import FUNCTIONS, Law
 from boundcalc.language.grammar import parse_test
 from boundcalc.language.prose import prose
-from boundcalc.language.tree import Node, difference, name, substitute, subtrees
+from boundcalc.language.tree import Node, name, substitute, subtrees
 from boundcalc.numeric.normal_form.forms import ZERO, Atom, Form, linear_in
-from boundcalc.numeric.normal_form.hypotheses import as_fact
+from boundcalc.numeric.normal_form.hypotheses import fact_of
 from boundcalc.numeric.normal_form.region import Region, Unsure
 from boundcalc.numeric.normal_form.rewriting import form_of, truth
 from boundcalc.symbolic.proving.goal import Attempts, Goal, Lemma, Stuck
@@ -44,7 +44,7 @@ def by_laws(goal: Goal) -> Attempts:
 def _use(goal: Goal, law: Law, atom: Atom, values: dict[str, Node]) -> Lemma:
     region = goal.region
     statement, where = (substitute(parse_test(text), values) for text in law[:2])
-    fact = as_fact(statement.op, form_of(difference(*statement.args), region))
+    fact = fact_of(statement, region)
     split, way = linear_in(goal.form.expanded, atom), 1 if statement.op in ("gt", "ge") else -1
     multiple: Form = split[0] * way if split else ZERO
     if multiple is ZERO or not (region.shows(multiple) and truth(where, region)):

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from boundcalc.language.prose import prose
 from boundcalc.language.tree import Node, call, name, number, substitute
-from boundcalc.numeric.normal_form.hypotheses import as_fact, given, solved
-from boundcalc.numeric.normal_form.region import Fact, Region, Unsure
+from boundcalc.numeric.normal_form.hypotheses import as_fact, fact_of, given, solved
+from boundcalc.numeric.normal_form.region import Region, Unsure
 from boundcalc.numeric.normal_form.rewriting import form_of
 from boundcalc.numeric.normal_form.trees import has_binder
 from boundcalc.symbolic.algebra.calculus import derivative
@@ -62,10 +62,7 @@ def without_gaps(question: Question, key: str, search: ProofSearch) -> Question:
 
 
 def _is_bound(test: Node, key: str, region: Region) -> bool:
-    if key not in test.names or test.op not in ("lt", "le", "ge", "gt"):
-        return False
-    try:
-        left, right = (form_of(side, region) for side in test.args)
-    except Unsure:
-        return False
-    return solved(Fact(left - right), key, region) is not None
+    with suppress(Unsure):
+        is_inequality = key in test.names and test.op in ("lt", "le", "ge", "gt")
+        return is_inequality and solved(fact_of(test, region), key, region) is not None
+    return False

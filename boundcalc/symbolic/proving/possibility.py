@@ -9,15 +9,7 @@ from itertools import chain
 from boundcalc.catalogue.statement import conjuncts
 from boundcalc.errors import InputError, UndecidedError
 from boundcalc.language.symbols import Symbol
-from boundcalc.language.tree import (
-    Node,
-    call,
-    is_reflexive,
-    joined,
-    number,
-    rewrite,
-    subtrees,
-)
+from boundcalc.language.tree import Node, call, is_reflexive, joined, number, rewrite, subtrees
 from boundcalc.numeric.brackets import is_monotone
 from boundcalc.numeric.enclosures import with_numbers
 from boundcalc.numeric.normal_form.hypotheses import given

@@ -12,7 +12,6 @@ from boundcalc.language.prose import maths, prose
 from boundcalc.language.tree import Node, call
 from boundcalc.numeric.context import Assumptions, Context
 from boundcalc.runtime.timelimit import DEFAULT_SECONDS
-from boundcalc.symbolic.algebra.answer import Premises
 from boundcalc.symbolic.algebra.borrowed_ranges import BorrowedRanges
 from boundcalc.symbolic.algebra.question import Reading
 from boundcalc.symbolic.proving.claims import Claim, read_claim
@@ -98,8 +97,9 @@ def _as_written(bound: OrderBound, reading: Reading) -> OrderBound:
 
 
 def _proof(claim: Claim, found: Ruling) -> Proof:
-    reading = claim.reading
-    symbols = reading.question.symbols
+    reading, premises = claim.reading, claim.reading.premises
+    symbols, written = reading.question.symbols, [premises.written, *premises.assumptions]
+    borrowed = BorrowedRanges(premises.catalogue, written, premises.parameters)
     return Proof(
         **vars(reading.with_notes(*found.notes)),
         claim=claim.text,
@@ -111,13 +111,8 @@ def _proof(claim: Claim, found: Ruling) -> Proof:
         needs=found.needs,
         bounds=tuple(_as_written(bound, reading) for bound in found.bounds),
         where=found.where,
-        ranges=() if found.verdict is ProofVerdict.REFUTED else _borrowed_ranges(reading.premises),
+        ranges=() if found.verdict is ProofVerdict.REFUTED else borrowed.phrases,
     )
-
-
-def _borrowed_ranges(premises: Premises) -> tuple[str, ...]:
-    written = [premises.written, *premises.assumptions]
-    return BorrowedRanges(premises.catalogue, written, premises.parameters).phrases
 
 
 def _meaning(claim: Claim) -> list[Step]:

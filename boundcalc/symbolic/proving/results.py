@@ -8,6 +8,7 @@ from typing import Any
 
 from boundcalc.answers.answer import Record
 from boundcalc.answers.document import Detail, Document, Headline, Paragraph, Table, Tone
+from boundcalc.answers.notes import NoteKind, without
 from boundcalc.answers.statuses import Outcome, Status, Word
 from boundcalc.language.prose import Prose, join, maths, prose
 from boundcalc.language.tree import Node, as_fraction, call, name, number
@@ -224,7 +225,11 @@ class Proof(SymbolicAnswer):
         )
         where = (Detail("where", domain) for domain in self.domains)
         further = tuple(test for test in self.assumptions if not self._is_in_domains(test))
-        return [*links, *bounds, *where, *replace(self, assumptions=further).premise_details()]
+        # The claim and the hypotheses are shown as they were read.
+        rest = replace(
+            self, assumptions=further, notes=tuple(without(self.notes, NoteKind.READING))
+        )
+        return [*links, *bounds, *where, *rest.premise_details()]
 
     def _is_in_domains(self, test: Node) -> bool:
         """Whether the lines that give the symbols' domains say it already."""

@@ -6,13 +6,7 @@ from itertools import chain, islice
 
 from boundcalc.errors import BoundcalcError
 from boundcalc.language.symbols import Symbol
-from boundcalc.language.tree import (
-    Node,
-    call,
-    difference,
-    joined,
-    subtrees,
-)
+from boundcalc.language.tree import Node, call, difference, joined, number, subtrees
 from boundcalc.numeric.balls import fraction
 from boundcalc.numeric.enclosures import Numbers, decide, with_numbers
 from boundcalc.numeric.normal_form.region import Region, Unsure, narrowed
@@ -34,7 +28,7 @@ _LONGEST_SUM = 1000
 
 
 def has_value(tree: Node) -> Node:
-    return call("lt", instance("-1"), instance("x^2", tree))
+    return call("lt", number(-1), instance("x^2", tree))
 
 
 def meets(question: Question, numbers: Numbers) -> bool:
@@ -141,7 +135,7 @@ def _holds_somewhere(tests: list[Node], symbol: Symbol, region: Region, deadline
             if (
                 symbol.admits(low)
                 and symbol.admits(high)
-                and decide(call("le", product, instance("0")), {})
+                and decide(call("le", product, number(0)), {})
                 and all(truth(test, inside) for test in tests if test is not equation)
             ):
                 return True

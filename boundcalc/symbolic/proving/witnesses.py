@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import repeat
 from typing import Any
 
 from flint import arb, fmpq
@@ -22,7 +21,6 @@ from boundcalc.symbolic.algebra.points import Point, evaluator, points, short, s
 from boundcalc.symbolic.algebra.question import Question
 
 _FINE_BITS = 1024
-_SHORT = 100  # points
 _DESCENTS = 6
 _MOVES = 60
 _COUNTED = 300
@@ -38,12 +36,12 @@ class WitnessSearch:
         self.undefined: str = ""  # a point where the claim has no value, and why
         self._largest = size_limit(question.tree, *question.hypotheses)
         self._unclear: list[Point] = []
-        self._bits = _FINE_BITS
+        self._is_hasty = False  # a short hunt among sums or integrals, each of which takes long
 
     def seek(self, count: int) -> Numbers | None:
         """Try about 2*count points. A long hunt also walks downhill, and settles ties."""
-        is_long = count > _SHORT
-        self._bits = _FINE_BITS if is_long or not self._largest else 0
+        is_long = count > 100
+        self._is_hasty = bool(self._largest) and not is_long
         is_strict = any(node.op in ("lt", "gt", "ne") for node in subtrees(self.question.tree))
         found = self._scan(count)
         found = found or (self._settle_unclear() if is_long or is_strict else None)
@@ -77,8 +75,8 @@ class WitnessSearch:
         for point in points(self.region, count, self._largest):
             if found := self._try(point):
                 return found
-            if self._largest and count <= _SHORT and len(self._unclear) > _EXACT_TRIES:
-                break  # The sides are probably equal, and each sum or integral takes long.
+            if self._is_hasty and len(self._unclear) > _EXACT_TRIES:
+                break  # The sides are probably equal.
         return None
 
     def _count_up(self) -> Numbers | None:
@@ -104,9 +102,9 @@ class WitnessSearch:
         if all(evaluator(test)(point) for test in self.question.hypotheses):
             self.admitted.append(point)
         holds = evaluator(self.question.tree)(point)
-        if holds is None and self._bits:
+        if holds is None and not self._is_hasty:
             # Most often the sides are only close.
-            with working_precision(self._bits):
+            with working_precision(_FINE_BITS):
                 holds = evaluator(self.question.tree)(point)
         if holds is None:
             self._unclear.append(point)
@@ -122,7 +120,7 @@ class WitnessSearch:
         try:
             return None if decide(self.question.tree, numbers) else numbers
         except InputError as error:
-            if any(map(self._is_past_a_limit, subtrees(self.question.tree), repeat(point))):
+            if any(self._is_past_a_limit(node, point) for node in subtrees(self.question.tree)):
                 return None
             place = join(", ", (maths(f"{key} = {value}") for key, value in numbers.items()))
             self.undefined = self.undefined or prose("at {}, {}", place, error)

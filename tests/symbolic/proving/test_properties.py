@@ -3,6 +3,7 @@
 from fractions import Fraction
 
 import pytest
+from flint import arb
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
@@ -16,6 +17,7 @@ from boundcalc.numeric.normal_form.rewriting import form_of
 from boundcalc.runtime.precision import working_precision
 from boundcalc.symbolic.algebra.calculus import derivative
 from boundcalc.symbolic.algebra.question import BITS, Question
+from boundcalc.symbolic.algebra.taylor_series import has_series, taylor_series
 from boundcalc.symbolic.proving.estimates import KNOWN_BOUNDS
 from boundcalc.symbolic.proving.goal import Stuck
 from boundcalc.symbolic.proving.logic import Argument
@@ -114,3 +116,14 @@ def test_each_derivative_matches_a_difference_quotient(op):
     )
     quotient = (value(tree, {"x": x + step}) - value(tree, {"x": x})) * step.denominator
     assert abs(value(derivative(tree, "x"), {"x": x}) - quotient) < 1e-25
+
+
+@pytest.mark.parametrize("op", [op for op, f in FUNCTIONS.items() if f.is_analytic])
+def test_each_taylor_model_is_of_its_own_function(op):
+    tree, x = parse(f"{op}(x)"), {"lambertwm1": -0.25, "acosh": 1.5}.get(op, 0.25)
+    if has_series(tree):
+        with working_precision(BITS):
+            found = taylor_series(tree, "x", arb(x))
+        assert float(found[0]) == pytest.approx(float(value(tree, {"x": x})))
+    else:
+        assert op in ("lambertwm1", "digamma", "erfinv", "erfcinv")

@@ -5,6 +5,14 @@ import pytest
 
 import boundcalc as bc
 from boundcalc.language.text import to_text
+from boundcalc.numeric.context import Context
+from boundcalc.numeric.normal_form.region import Unsure
+from boundcalc.runtime.precision import working_precision
+from boundcalc.symbolic.algebra.question import BITS
+from boundcalc.symbolic.proving import search
+from boundcalc.symbolic.proving.claims import read_claim
+from boundcalc.symbolic.proving.goal import Stuck
+from boundcalc.symbolic.proving.prover import Prover
 
 
 def test_a_proof_is_an_outline_of_comparisons():
@@ -277,3 +285,50 @@ def test_hypotheses_with_gaps_or_far_points_are_possible(claim, assume):
 def test_one_value_shows_no_monotonicity():
     with pytest.raises(bc.InputError, match="no two values of n"):
         bc.prove("n strictly decreasing in n", assume="n >= 2 and n <= 2")
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "sum(i^(-1/a)/(i^(-1/a) + lam), i, 1, oo) == sum(1/(1 + lam*j^(1/a)), j, 1, oo)",
+        "sum((1 - a)^(2*k), k, 0, oo) == 1/(2*a - a^2)",
+        "sum(k*a^k, k, 1, oo) == a/(1 - a)^2",
+        "a + sum((x^2)^k/(2^k*k!), k, 1, oo) == exp(x^2/2) - 1 + a",
+        "integral(sqrt(a/u), u, 0, 1) == sqrt(a)*integral(sqrt(1/u), u, 0, 1)",
+        "integral(exp(-u^2 - a*u), u, 0, oo) <= integral(exp(-u^2), u, 0, oo)",
+        "sum(1/(i + a), i, 1, n) <= sum(1/i, i, 1, n)",
+    ],
+)
+def test_series_are_summed_and_compared_term_by_term(claim):
+    assert bc.prove(claim, assume="0 < a < 1")
+
+
+@pytest.mark.parametrize(
+    ("claim", "assume"),
+    [
+        ("sum(a^k, k, 0, oo) == 1/(1 - a)", "0 < a < 1 + 1e-40"),
+        ("sum(2/i^a, i, 1, oo) == 2*sum(1/i^a, i, 1, oo)", "a > 1 - 1e-40"),
+        ("sum(a/i - 1/(i + 1), i, 1, oo) >= 0", "1 <= a <= 1 + 1e-40"),
+        ("integral(2/u^a, u, 0, 1) == 2*integral(1/u^a, u, 0, 1)", "0 < a < 1 + 1e-40"),
+        ("integral(2/u^a, u, 1, oo) == 2*integral(1/u^a, u, 1, oo)", "a > 1 - 1e-40"),
+        ("integral(2/(u - a)^2, u, 0, 1) >= 0", "a > 1 - 1e-40"),
+        ("integral(exp(u), u, 0, a) >= 0", "a > -1e-40"),
+        ("sum(1/i, i, 1, n) > sum(1/(i + a), i, 1, n - 1) + 1", "a > 0"),
+        ("lambertwm1(a) > -1", "-0.3 <= a <= -0.1"),
+    ],
+)
+def test_what_diverges_or_fails_is_not_proved_with_no_witness_to_warn(claim, assume, monkeypatch):
+    monkeypatch.setattr(search, "_TRIAL_POINTS", 0)
+    monkeypatch.setattr(search, "_SIDE_DEPTHS", (0,))
+    question, blind = read_claim(claim, Context(), assume).reading.question, search.ProofSearch()
+    with working_precision(BITS), pytest.raises((Stuck, Unsure)):
+        Prover(question, question.region(blind), blind, "", None).proof(1)
+
+
+def test_a_hypothesis_is_shown_once():
+    details = bc.prove(r"\frac{a}{b} \le 1", assume=["a > 0", "b > 0", "a <= b"]).as_table().rows
+    assert [label for label, _ in details if label in ("where", "given", "note")] == [
+        "where",
+        "where",
+        "given",
+    ]
