@@ -274,7 +274,8 @@ def test_limits(text):
 
 
 def test_plain_text_does_not_load_the_reader():
-    code = "import boundcalc, sys; boundcalc.evaluate('1'); sys.exit('pylatexenc' in sys.modules)"
+    reader = "boundcalc.language.latex_input.tokens"
+    code = f"import boundcalc, sys; boundcalc.evaluate('1'); sys.exit('{reader}' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 

@@ -5,12 +5,12 @@ On a box, f(x) lies in f(c) + f'(box)(x - c), which closes in quadratically.
 
 import heapq
 import itertools
-import math
 import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from functools import lru_cache
 
 from flint import arb
 
@@ -19,7 +19,7 @@ from boundcalc.errors import UndecidedError
 from boundcalc.language.symbols import Symbol
 from boundcalc.language.tree import MIRRORED, difference, number
 from boundcalc.numeric.balls import exact
-from boundcalc.numeric.digits import Rounded, round_ball, round_rational
+from boundcalc.numeric.digits import Rounded, round_ball
 from boundcalc.numeric.enclosures import with_numbers
 from boundcalc.numeric.intervals import of_symbol, point
 from boundcalc.numeric.normal_form.forms import Atom, Form
@@ -32,12 +32,13 @@ from boundcalc.symbolic.algebra.question import Question
 from boundcalc.symbolic.balancing.results import BestChoices, Case
 from boundcalc.symbolic.proving.search import ProofSearch
 from boundcalc.symbolic.proving.simple_points import meets
+from boundcalc.symbolic.search.line import NumberLine, magnitude
 
 Box = tuple[Symbol, ...]
 
 MOST_DIGITS = 9
 _FEWER_DIGITS, _PATIENCE = 3, 3000  # after so many boxes, as along a curved edge, these will do
-_FARTHEST = 10**300
+_FARTHEST_BITS = 1000
 
 
 def optimize_jointly(
@@ -64,7 +65,7 @@ def optimize_jointly(
             raise UndecidedError(search.progress(low))
         axis = open_axes[depth % len(open_axes)] if axis is None else axis
         for half in _halves(box[axis]):
-            part = (*box[:axis], half, *box[axis + 1 :])
+            part = search.best_face((*box[:axis], half, *box[axis + 1 :]))
             if (found := search.examine(part)) and found[0] <= search.high:
                 heapq.heappush(
                     waiting, (max(found[0], low), next(order), depth + 1, part, found[1])
@@ -78,28 +79,16 @@ def _is_point(side: Symbol) -> bool:
     return side.lower is not None and side.lower == side.upper
 
 
+@lru_cache(maxsize=4096)
 def _middle(side: Symbol) -> Fraction:
-    """A short decimal inside: midway, or midway in scale where the range is wide."""
-    low, high = side.lower, side.upper
-    if _is_point(side) and low is not None:
-        return Fraction(low)
-    if (low is None or low < 0) and (high is None or high > 0):
-        return Fraction(0)
-    way = 1 if low is not None and low >= 0 else -1
-    inner, outer = (low, high) if way > 0 else (high, low)
-    near, far = abs(Fraction(inner or 0)), None if outer is None else abs(Fraction(outer))
-    if near > _FARTHEST or (far or 1) * _FARTHEST < 1:
+    """A decimal inside: midway, or midway in scale where the range is wide."""
+    line = NumberLine(**vars(side))
+    middle = None if _is_point(side) else line.middle(side.lower, side.upper)
+    if middle is None and not side.integer and not _is_point(side):
+        raise UndecidedError(f"the search cannot cut the range of {side.name} any finer")
+    if middle and abs(magnitude(middle)) > _FARTHEST_BITS:
         raise UndecidedError(f"no optimum was shown to exist as {side.name} nears an end")
-    if far is None:
-        middle = near * 10 ** len(str(math.floor(near))) or Fraction(1)
-    elif not near:
-        middle = far / 10 ** len(str(math.floor(1 / far)))
-    elif far > 16 * near:
-        middle = near * 10 ** (len(str(math.floor(far / near))) // 2)
-    else:
-        places = len(str(math.floor(far / (far - near)))) + 2
-        middle = round_rational(exact((near + far) / 2), places, "nearest").fraction()
-    return Fraction(math.floor(way * middle)) if side.integer else way * middle
+    return Fraction(side.lower or 0 if middle is None else middle)
 
 
 def _halves(side: Symbol) -> tuple[Symbol, Symbol]:
@@ -107,6 +96,7 @@ def _halves(side: Symbol) -> tuple[Symbol, Symbol]:
     return narrowed(side, 1, middle, False), narrowed(side, -1, middle, side.integer)
 
 
+@lru_cache(maxsize=16)
 def _ranges(box: Box) -> Ranges:
     return Ranges({Atom("name", value=side.name): of_symbol(side) for side in box})
 
@@ -128,11 +118,25 @@ class _Search:
         except Unsure:
             self.form = form_of(question.tree, region) * sign
         self.facts: list[Fact] = []
-        for test in itertools.chain(*map(conjuncts, question.hypotheses)):
+        self.tests = [part for test in question.hypotheses for part in conjuncts(test)]
+        for test in self.tests:
             with suppress(Unsure):
                 if test.op in MIRRORED:
                     self.facts.append(as_fact(test.op, form_of(difference(*test.args), box)))
         self.high, self.best = arb("inf"), dict[str, Fraction]()
+
+    def _is_admissible(self, ranges: Ranges) -> bool:
+        proved = [ranges(form).is_above_zero(strict) for form, strict in self.facts]
+        return sum(proved) == len(self.tests)
+
+    def best_face(self, box: Box) -> Box:
+        """An admissible box, with each side along which the bound is monotone at its best end."""
+        ranges, sides = _ranges(box), list(box)
+        for i, slope in enumerate(self.slopes if self._is_admissible(ranges) else ()):
+            end = {1: box[i].lower, -1: box[i].upper}.get(ranges(slope).sign)
+            if end is not None and box[i].admits(end):
+                sides[i] = replace(box[i], lower=end, upper=end, lower_open=False, upper_open=False)
+        return tuple(sides)
 
     def examine(self, box: Box) -> tuple[arb, int | None] | None:
         """A lower bound on the box and the side to cut next; None if it has nothing to offer."""
@@ -158,8 +162,7 @@ class _Search:
         ]
         closer = arb(sum(changes, value).outwards().low)
         widths = [float(change.high) - float(change.low) for change in changes]
-        is_settled = all(ranges(form).is_above_zero(strict) for form, strict in self.facts)
-        is_guide = is_settled and closer > low and max(widths) > 0
+        is_guide = self._is_admissible(ranges) and closer > low and max(widths) > 0
         return closer if closer > low else low, widths.index(max(widths)) if is_guide else None
 
     def rounded(self, low: arb, digits: int) -> Rounded:
