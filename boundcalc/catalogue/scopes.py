@@ -92,14 +92,12 @@ def with_sentences(record: Any, change: Callable[[str, str], str]) -> Any:
 
 
 def texts_of(record: Any) -> list[str]:
-    found: list[str] = []
-
-    def keep(_: str, text: str) -> str:
-        found.append(text)
-        return text
-
-    with_texts(record, keep)
-    return found
+    """Each formula or name that `with_texts` would change."""
+    held = [getattr(record, key) for key in _FORMULAS.get(type(record), ())]
+    if isinstance(record, Entry):
+        held += [part for need in record.requires for part in (need.test, need.once_set)]
+        held += record.defaults.items()
+    return [text for one in held if one for text in ([one] if isinstance(one, str) else one)]
 
 
 def renamed(contents: Contents, keys: Mapping[str, str]) -> Contents:

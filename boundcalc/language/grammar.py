@@ -7,6 +7,7 @@ import unicodedata
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from boundcalc.errors import InputError, excerpt, unknown
@@ -286,19 +287,12 @@ class _Parser:
         return tree
 
 
-def _bracket_depth(text: str) -> int:
-    depth = deepest = 0
-    for character in text:
-        depth += (character == "(") - (character == ")")
-        deepest = max(deepest, depth)
-    return deepest
-
-
 @lru_cache(maxsize=4096)
 def _parse(text: str) -> Node:
     if len(text) > MAX_LENGTH:
         raise InputError(f"the expression is longer than the limit of {MAX_LENGTH:,} characters")
-    if text.count("(") > MAX_DEPTH and _bracket_depth(text) > MAX_DEPTH:
+    depths = accumulate((character == "(") - (character == ")") for character in text)
+    if text.count("(") > MAX_DEPTH and max(depths) > MAX_DEPTH:
         raise InputError(f"the brackets are nested more than {MAX_DEPTH} levels deep")
     try:
         return _Parser(text).until("END")

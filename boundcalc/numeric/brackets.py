@@ -6,6 +6,7 @@ for each, which is as rigorous and less tight.
 
 import itertools
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -25,7 +26,7 @@ from boundcalc.language.tree import (
     is_reflexive,
     number,
 )
-from boundcalc.numeric.balls import exact, is_finite
+from boundcalc.numeric.balls import exact, fraction, is_finite
 from boundcalc.numeric.digits import Rounded, rational_ends, round_rational
 from boundcalc.numeric.enclosures import (
     DEFAULT_DIGITS,
@@ -195,6 +196,10 @@ def decide_within(test: Node, numbers: Numbers, brackets: Brackets) -> bool:
     return found.pop()
 
 
+def _times_ten_to(value: Fraction | int, exponent: int) -> Node:
+    return call("mul", number(value), call("pow", number(10), number(exponent)))
+
+
 def enclose_within(
     tree: Node,
     numbers: Numbers,
@@ -210,9 +215,7 @@ def enclose_within(
         if not is_finite(ball := _in_balls(tree, numbers, brackets, digits)):
             raise too_wide(tree, brackets)
         *rationals, shift = rational_ends(ball)
-        scale = call("pow", number(10), number(shift))
-        trees = (call("mul", number(Fraction(int(x.p), int(x.q))), scale) for x in rationals)
-        ends = [enclose(end, {}, digits) for end in trees]
+        ends = [enclose(_times_ten_to(fraction(x), shift), {}, digits) for x in rationals]
     is_one_value = ends[0].rational is not None and len({end.rational for end in ends}) == 1
     return ends[0] if len(ends) == 1 or is_one_value else WideEnclosure(ends, safe)
 
@@ -241,9 +244,7 @@ class WideEnclosure(Enclosure):
         if self._safe != "nearest":
             return self.upper if self._safe == "up" else self.lower
         certain = self.rounded()
-        tree = call(
-            "mul", number(certain.mantissa), call("pow", number(10), number(certain.exponent))
-        )
+        tree = _times_ten_to(certain.mantissa, certain.exponent)
         return enclose(tree, {}, self.digits).value
 
     @property
@@ -269,11 +270,11 @@ class WideEnclosure(Enclosure):
     def rounded(self, direction: str = "nearest", digits: int | None = None) -> Rounded:
         if direction != "nearest":
             ends = [end.rounded(direction, digits) for end in self._ends]
-            found: Rounded | None = (max if direction == "up" else min)(ends, key=Rounded.order)
-        elif (found := self._nearest(digits or self.digits)) is None:
+            outermost = (max if direction == "up" else min)(ends, key=Rounded.order)
+            return replace(outermost, is_exact=False)
+        if (found := self._nearest(digits or self.digits)) is None:
             raise UndecidedError(f"no digit is certain of a number in {self._interval}")
-        assert found is not None
-        return Rounded(found.mantissa, found.exponent)
+        return replace(found, is_exact=False)
 
     def __str__(self) -> str:
         return str(self.rounded()) if self.has_digits else self._interval

@@ -52,18 +52,14 @@ class Context:
         is_passed = isinstance(parameters.get("context"), Context)
         base: Context = parameters.pop("context") if is_passed else cls()
         catalogue = parameters.pop("catalogue", None) or base.catalogue
+        if not isinstance(catalogue, Catalogue):
+            raise InputError(f"catalogue must be one that bc.load gives, not {excerpt(catalogue)}")
         unit, kernel = parameters.pop("unit", base.unit), parameters.pop("kernel", base.kernel)
         # A formula file may have a symbol of that name.
         macros = None if "macros" in catalogue.symbols else parameters.pop("macros", None)
         given = {key: value for key, value in parameters.items() if value is not None}
         base = replace(base, catalogue=catalogue, unit=unit, kernel=kernel)
         return base.with_macros(macros).with_values(given)
-
-    def read(self, expression: Expression, **options: Any) -> Node:
-        """Superseded by `reading` and `asking`, which leave this context as it is."""
-        context, tree = self.reading(expression, **options)
-        vars(self).update(vars(context))
-        return tree
 
     def reading(
         self,

@@ -90,9 +90,8 @@ def refine(tree: Node, numbers: Numbers, bits: int, accept: Callable[[Any], bool
                 continue
             tie = ties.open_tie(tree, values, precision)
         if slow or precision >= ceiling:
-            raise UndecidedError(
-                tie or f"{precision:,} bits are too few to settle {excerpt(to_text(asked))}"
-            )
+            too_few = f"{precision:,} bits are too few to settle {excerpt(to_text(asked))}"
+            raise UndecidedError(tie or too_few)
         precision = min(precision * (4 if precision < 8192 else 2), ceiling)
 
 

@@ -78,9 +78,8 @@ class Evaluation(Evaluated):
             verdicts, enclosure = plan.run(numbers, digits, bits)
         checked = plan.checked(verdicts, numbers)
         status = status_under(statement, checked)
-        return cls(
-            written, statement, bindings, numbers, digits, status, checked, enclosure, brackets
-        )
+        found = numbers, digits, status, checked, enclosure, brackets
+        return cls(written, statement, bindings, *found)
 
     @property
     def rounding(self) -> str:
@@ -120,9 +119,8 @@ class Evaluation(Evaluated):
         """The exact form; None if it is too large to read, or the bound does not apply."""
         from boundcalc.numeric.exact import readable_form
 
-        return self._with_values and readable_form(
-            self._with_values, self.bindings.catalogue.symbols
-        )
+        tree = self._with_values
+        return tree and readable_form(tree, self.bindings.catalogue.symbols)
 
     def exact_text(self, width: int) -> str:
         """The exact form in the formula language, or nothing if it is longer than this."""

@@ -22,8 +22,9 @@ def evaluate(expression: Expression, /, *, digits: int = DEFAULT_DIGITS, **conte
     """
     values = dict(context)
     catalogue, unit = values.pop("catalogue", None) or builtin(), values.pop("unit", False)
-    is_plain = type(expression) is str and _PLAIN_NUMBERS.issuperset(map(type, values.values()))
-    if is_plain and (known := _about_entries(expression, catalogue, *values)):
+    is_plain = type(expression) is str and type(catalogue) is Catalogue
+    are_numbers = _PLAIN_NUMBERS.issuperset(map(type, values.values()))
+    if is_plain and are_numbers and (known := _about_entries(expression, catalogue, *values)):
         return Result.of(known[1], bind(known[0], values, unit=unit), digits)
     asked, (written,) = Context.of(context).asking(expression)
     return Result.of(written, asked.bind(), digits)

@@ -127,10 +127,8 @@ def exact_form(
 
 
 def _is_readable(expr: sympy.Expr) -> bool:
-    sizes = (max(abs(r.p), r.q) for r in expr.atoms(sympy.Rational))
-    return (
-        max(sizes, default=0) <= 10**MAX_READABLE_LENGTH and len(str(expr)) <= MAX_READABLE_LENGTH
-    )
+    largest = max((max(abs(r.p), r.q) for r in expr.atoms(sympy.Rational)), default=0)
+    return largest <= 10**MAX_READABLE_LENGTH and len(str(expr)) <= MAX_READABLE_LENGTH
 
 
 def readable_form(tree: Node, symbols: Mapping[str, Symbol]) -> sympy.Expr | None:

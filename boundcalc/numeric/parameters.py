@@ -29,6 +29,7 @@ from boundcalc.numeric.enclosures import DEFAULT_DIGITS, Numbers, decide, refine
 from boundcalc.numeric.probability import probability_of
 
 Number = Fraction | int
+_SEVERAL = re.compile(r"[-\d.e/ ]*,[-\d.e/, ]*")
 
 
 @dataclass(frozen=True)
@@ -73,9 +74,7 @@ def read_value(value: Any) -> Number | Node:
         if isinstance(value, bool) or not Decimal(str(value)).is_finite():
             _not_finite(value)
         return _read_tree(parse(str(value)))
-    elif isinstance(value, str) and (
-        ".." in value or re.fullmatch(r"[-\d.e/ ]*,[-\d.e/, ]*", value)
-    ):
+    elif isinstance(value, str) and (".." in value or _SEVERAL.fullmatch(value)):
         raise InputError(
             f"one value is needed, with a point for decimals, not {excerpt(value)}; "
             "boundcalc sweep takes several"

@@ -151,7 +151,6 @@ class Results(Answer):
         rows = []
         for result in self.results:
             record, conditions = result.as_dict(), "; ".join(map(str, result.conditions))
-            rows.append(
-                [*(record[key] or "" for key in _RECORD), conditions, "; ".join(result.notes)]
-            )
+            cells = [record[key] or "" for key in _RECORD]
+            rows.append([*cells, conditions, "; ".join(result.notes)])
         return Table((*_RECORD, "conditions", "notes"), rows)

@@ -307,6 +307,11 @@ def test_a_repeated_question_is_answered_as_a_new_one(text, first, second):
         assert bc.evaluate(text, **values).as_dict() == bc.evaluate(text, **as_text).as_dict()
 
 
+def test_a_path_is_no_catalogue():
+    with pytest.raises(bc.InputError, match=r"bc\.load"):
+        bc.evaluate("omega", d=2, catalogue="mine.toml")
+
+
 def test_reading_leaves_its_context_as_it_was():
     context = Context()
     asked, _ = context.asking(r"\frac{P}{a}", assume=r"a \geq 1")

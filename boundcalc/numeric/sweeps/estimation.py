@@ -181,9 +181,8 @@ def _one_pass(
         sign[block] = np.asarray(value.sign)  # A lone NaN could not be cast. Its point is in doubt.
         if not (np.all(value.error < ABSOLUTE_ERROR) and np.isfinite(log10[block].sum())):
             finite = np.isfinite(log10[block])
-            doubtful[block] = ~(
-                finite & (value.error < ABSOLUTE_ERROR + RELATIVE_ERROR * np.abs(value.log))
-            )
+            allowed = ABSOLUTE_ERROR + RELATIVE_ERROR * np.abs(value.log)
+            doubtful[block] = ~(finite & (value.error < allowed))
             log10[block][~finite] = 0
             if isinstance(plain, floats.Plain):
                 zero = (plain.value == 0) & (plain.error == 0) & ~finite
@@ -257,11 +256,8 @@ def _at_safe_ends(sweep: GridEvaluation, tests: list[Node], keys: list[str]) -> 
     worst, symbols = found[0], bindings.catalogue.symbols
     for other in found[1:]:
         with np.errstate(invalid="ignore"):
-            is_higher = np.where(
-                other.sign == worst.sign,
-                other.sign * (other.log10 - worst.log10) > 0,
-                other.sign > worst.sign,
-            )
+            is_larger = other.sign * (other.log10 - worst.log10) > 0
+        is_higher = np.where(other.sign == worst.sign, is_larger, other.sign > worst.sign)
         takes = is_higher if sweep.rounding == "up" else ~is_higher
         doubtful = worst.doubtful | other.doubtful | (worst.valid != other.valid)
         sign = np.where(takes, other.sign, worst.sign)

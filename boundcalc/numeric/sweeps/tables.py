@@ -121,12 +121,11 @@ def sweep_table(sweeps: Sequence[GridEvaluation], digits: int, *, signs: bool) -
     for sweep in sweeps:
         sign = _SIGNS[sweep.rounding] if signs else ""
         missing = {False: DOES_NOT_APPLY if signs else "", True: UNDECIDED}
-        columns.append(
-            [
-                missing[is_undecided] if value is None else f"{sign * (not value.is_exact)}{value}"
-                for value, _, is_undecided in cells(sweep, digits)
-            ]
+        texts = (
+            missing[is_undecided] if value is None else f"{sign * (not value.is_exact)}{value}"
+            for value, _, is_undecided in cells(sweep, digits)
         )
+        columns.append(list(texts))
     names = (prose("${}${}", sweep.name, _end_mark(sweep, signs)) for sweep in sweeps)
     header = (*map(maths, sweeps[0].axes), *names)
     return Table(header, list(zip(*columns, strict=True)), notes=_notes(sweeps))
