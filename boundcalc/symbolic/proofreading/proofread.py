@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -18,6 +19,8 @@ from boundcalc.symbolic.proofreading.manuscript import Manuscript
 from boundcalc.symbolic.proofreading.premises import Ground
 from boundcalc.symbolic.proofreading.report import PaperStep, Proofreading, StepVerdict
 
+_LONG_RUN = 2  # seconds, after which more workers pay for their start
+
 
 def proofread(
     path: PathLike,
@@ -26,16 +29,16 @@ def proofread(
     assume: str | Iterable[str] = (),
     macros: Macros = None,
     time_limit: float = 2.0,
-    jobs: int = 1,
+    jobs: int | None = 1,
     progress: Callable[[int, int], None] | None = None,
 ) -> Proofreading:
     """Check each link of each chain of relations in a LaTeX or Markdown file.
 
     `assume` holds throughout the paper. `time_limit` is in seconds for each link, and `jobs` is
-    the number of processes, or -1 for one a core.
+    the number of processes: -1 for one a core, or None for that once the run proves long.
     """
     check_time_limit(time_limit)
-    if not isinstance(jobs, int) or jobs == 0 or jobs < -1:
+    if jobs not in (None, -1) and not (isinstance(jobs, int) and jobs > 0):
         raise InputError("jobs must be a positive integer, or -1 for one a core")
     manuscript = Manuscript(path, Context().with_macros(macros).macros)
     finder = LinkFinder(manuscript, [assume] if isinstance(assume, str) else list(assume))
@@ -56,10 +59,19 @@ def proofread(
         )
 
     # Each thread has a worker process of its own. With no thread, the worker can be a fork.
-    cores, steps = os.cpu_count() or 1, []
-    pool = ThreadPoolExecutor(cores if jobs < 0 else min(jobs, cores))
+    cores, steps, started = os.cpu_count() or 1, list[PaperStep](), time.monotonic()
+    pool = ThreadPoolExecutor(min(jobs, cores) if jobs and jobs > 0 else cores)
+
+    def judged() -> Iterator[PaperStep]:
+        rest = iter(links)
+        for link in rest if jobs in (None, 1) else ():
+            yield step(link)
+            if jobs is None and cores > 1 and time.monotonic() - started > _LONG_RUN:
+                break
+        yield from pool.map(step, rest)
+
     try:
-        for done in map(step, links) if jobs == 1 else pool.map(step, links):
+        for done in judged():
             steps.append(done)
             if progress:
                 progress(len(steps), len(links))
