@@ -45,6 +45,8 @@ def ball(text, digits=20):
         ("integral(floor(u), u, 0, pi)", "3*pi - 6"),
         ("integral(log(u)*log(1 - u), u, 0, 1)", "2 - pi^2/6"),
         ("integral(1/sqrt(sin(u)), u, 0, pi)", "beta(1/4, 1/2)"),
+        ("integral(1/(1 - cos(u))^(1/4), u, 0, pi)", "beta(1/4, 1/2)/2^(1/4)"),
+        ("integral(sqrt(cosh(u) - 1), u, 0, 2)", "2*sqrt(2)*(cosh(1) - 1)"),
         ("integral(asin(u), u, 0, 1)", "pi/2 - 1"),
         ("integral(sum(exp(-i*u), i, 1, 3), u, 0, oo)", "11/6"),
         ("prod(4*i^2/(4*i^2 - 1), i, 1, oo)", "pi/2"),

@@ -72,6 +72,20 @@ def _arithmetic(is_zero: Callable[[Value], bool]) -> Arithmetic:
         coarse = SECTORS.operations.get(op, unsupported)
         return smooth(op, slopes[0], coarse) if len(slopes) == 1 and slopes[0] else unsupported
 
+    def even(op: str, sign: int) -> Function:
+        """Around 0, where its slope has no sign, cos z is 1 - 2 sin(z/2)^2. So for cosh."""
+        direct, sine = function(op), function(op.replace("cos", "sin"))
+
+        def apply(f: _Anchored) -> _Anchored:
+            if not f.anchor == 0:
+                return direct(f)
+            half = sine(_multiply(f, _Anchored(fmpq(1, 2))))
+            return _Anchored(
+                fmpq(1), _multiply(_multiply(half, half), _Anchored(fmpq(2 * sign))).rest
+            )
+
+        return apply
+
     exp, log, own = function("exp"), function("log"), SECTORS.operations
     operations: dict[str, Callable[..., object]] = {
         "add": add,
@@ -79,6 +93,8 @@ def _arithmetic(is_zero: Callable[[Value], bool]) -> Arithmetic:
         "raise": lambda f, g: exp(_multiply(log(f), g)),
         "power": lambda k: smooth("pow", "y*x^(y - 1)", own["power"](plain(k)), k),
         "rising": lambda k: plainly(own["rising"](plain(k))),
+        "cos": even("cos", -1),
+        "cosh": even("cosh", 1),
         "log1p": lambda f: log(add(_Anchored(fmpq(1)), f)),
     }
     return Arithmetic(_Anchored, operations, lambda f: SECTORS.sign(f.whole), other=function)
