@@ -95,10 +95,8 @@ def with_symmetry(context: "Context", keys: dict[str, Any]) -> "Context":
     from boundcalc.empirical.kernels.invariant import Averaged, Canonicalised, Sorted
 
     plain: Any = context.kernel
-    wrapper, named = (
-        Averaged if averaged else Canonicalised,
-        "permutations" if group is None else group,
-    )
+    wrapper = Averaged if averaged else Canonicalised
+    named = "permutations" if group is None else group
     return replace(context, kernel=Sorted(plain) if sort else wrapper(plain, named))
 
 

@@ -42,8 +42,7 @@ def power_greedy(
     distinct = first_of_each(kernel, points)
     if not isinstance(n, int | np.integer) or not 0 <= n <= len(distinct):
         raise InputError(f"cannot choose {n} points from {len(distinct):,} distinct candidates")
-    selection = _Selection(kernel, points[distinct], 0, n, 0.0, progress)
-    return distinct[selection.run()]
+    return distinct[_Selection(kernel, points[distinct], 0, n, 0.0, progress).run()]
 
 
 def further_points(

@@ -9,7 +9,7 @@ import math
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -94,22 +94,6 @@ def images(X: Array, elements: Elements) -> Array:
 
 
 @dataclass(frozen=True)
-class Permutations(Group):
-    """All d! permutations. The canonical point is the sorted one, x₁ ≥ … ≥ x_d."""
-
-    description = "permutations"
-
-    def order(self, d: int) -> int:
-        return math.factorial(d)
-
-    def _enumerate(self, d: int) -> Iterable[Sequence[int]]:
-        return itertools.permutations(range(1, d + 1))
-
-    def canonical(self, X: Array) -> Array:
-        return np.sort(X, axis=1)[:, ::-1]
-
-
-@dataclass(frozen=True)
 class Particles(Group):
     """The permutations of particles, each of which is `size` consecutive coordinates.
 
@@ -142,6 +126,17 @@ class Particles(Group):
         particles = X.reshape(len(X), self._count(X.shape[1]), self.size)
         order = np.lexsort(np.moveaxis(-particles, 2, 0)[::-1])
         return np.take_along_axis(particles, order[..., None], axis=1).reshape(X.shape)
+
+
+@dataclass(frozen=True)
+class Permutations(Particles):
+    """All d! permutations. The canonical point is the sorted one, x₁ ≥ … ≥ x_d."""
+
+    size: int = field(default=1, init=False, repr=False)
+    description = "permutations"
+
+    def canonical(self, X: Array) -> Array:
+        return np.sort(X, axis=1)[:, ::-1]
 
 
 @dataclass(frozen=True)

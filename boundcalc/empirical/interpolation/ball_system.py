@@ -25,13 +25,14 @@ class BallSystem:
     def invert(self) -> arb_mat:
         """An approximate inverse, which later solves use."""
         if self._inverse is None:
-            self._inverse = self.matrix.solve(identity_like(self.matrix), algorithm="approx").mid()
+            identity = arb_mat(self.matrix.nrows(), self.matrix.nrows(), 1)
+            self._inverse = self.matrix.solve(identity, algorithm="approx").mid()
         return self._inverse
 
     def _verified_floor(self) -> arb:
         """‖K⁻¹‖ ≤ ‖R‖/(1 − ‖I − RK‖), for any R that makes the denominator positive."""
         inverse = self.invert()
-        defect = length_above(identity_like(inverse) - inverse * self.matrix)
+        defect = length_above(inverse * self.matrix - 1)  # A number stands for a multiple of I.
         if not defect < 0.5:
             raise ZeroDivisionError
         return (1 - defect) / length_above(inverse)
@@ -78,7 +79,3 @@ def float_bounds(ball: arb) -> tuple[float, float]:
 def length_above(matrix: arb_mat) -> arb:
     """An upper bound on the Frobenius norm."""
     return sum((entry * entry for entry in matrix.entries()), arb(0)).abs_upper().sqrt()
-
-
-def identity_like(like: arb_mat) -> arb_mat:
-    return arb_mat(like.nrows(), like.nrows(), 1)

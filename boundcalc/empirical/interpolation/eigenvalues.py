@@ -8,7 +8,7 @@ from scipy.linalg import eigvalsh, lapack
 from scipy.special import roots_legendre
 
 from boundcalc.empirical.arguments import whole
-from boundcalc.empirical.arrays import MAX_DIMENSION, Array, index_grid
+from boundcalc.empirical.arrays import MAX_DIMENSION, Array, tensor
 from boundcalc.empirical.interpolation.data_points import distinct_points
 from boundcalc.empirical.interpolation.newton import NewtonBasis, newton_work
 from boundcalc.empirical.interpolation.quadrature import PointFunction, density_at, sobol_replicates
@@ -84,8 +84,7 @@ def _rules(d: int, nodes: int, simplex: bool, seed: int) -> list[_Rule]:
 def _gauss_rule(d: int, side: int, simplex: bool) -> _Rule:
     """On the cube, or carried by x_k = t₁⋯t_k to the simplex, where a sorted kernel is smooth."""
     roots, weights = roots_legendre(side)
-    index = index_grid(side, d)
-    points, weights = (roots[index] + 1) / 2, (weights[index] / 2).prod(axis=1)
+    points, weights = tensor([(roots + 1) / 2] * d), tensor([weights / 2] * d).prod(axis=1)
     if not simplex:
         return points, weights
     points = points.cumprod(axis=1)

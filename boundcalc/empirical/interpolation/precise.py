@@ -9,12 +9,7 @@ import numpy as np
 from flint import arb, arb_mat
 
 from boundcalc.empirical.arrays import Array, slices
-from boundcalc.empirical.interpolation.ball_system import (
-    BallSystem,
-    around_zero,
-    identity_like,
-    length_above,
-)
+from boundcalc.empirical.interpolation.ball_system import BallSystem, around_zero, length_above
 from boundcalc.empirical.kernels.base import Kernel, ball_points
 from boundcalc.empirical.sampling.trials import Progress, reported
 from boundcalc.errors import InputError, UndecidedError
@@ -178,7 +173,8 @@ class PreciseFit:
                 with working_precision(bits):
                     if self._system is None or bits != self.bits:
                         self._system, self._solved, self.bits = None, None, bits
-                        self._system = BallSystem(self._matrix(), self._floor)
+                        matrix = self.kernel.ball_matrix(self.X) + self.ridge  # on its diagonal
+                        self._system = BallSystem(matrix, self._floor)
                     if (answer := attempt(self._system)) is not None:
                         return answer
             except ZeroDivisionError:
@@ -205,10 +201,6 @@ class PreciseFit:
                 if condition > 0 and binary_exponent(condition) < bits - 24:
                     return binary_exponent(condition)
             bits *= 2
-
-    def _matrix(self) -> arb_mat:
-        matrix = self.kernel.ball_matrix(self.X)
-        return matrix + identity_like(matrix) * self.ridge if self.ridge else matrix
 
     def _require_affordable(self, queries: int, power: bool, bits: int) -> None:
         if bits > MAX_BITS:

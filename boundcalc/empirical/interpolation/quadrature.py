@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -35,7 +36,7 @@ def squared_l2_error(
     seed: int = 0,
 ) -> IntegralEstimate:
     """∫ (f − s)² ρ, where f and the density ρ (1 by default) map rows of points to values."""
-    return _mean_square(_residuals(s, f), s.X.shape[1], density, nodes, seed)
+    return _mean_square(partial(_residuals, s, f), s.X.shape[1], density, nodes, seed)
 
 
 def l2_error(
@@ -47,15 +48,12 @@ def l2_error(
     seed: int = 0,
 ) -> IntegralEstimate:
     """‖f − s‖ in L²(ρ). The paper's bounds are on its square."""
-    return _mean_square(_residuals(s, f), s.X.shape[1], density, nodes, seed, root=True)
+    return _mean_square(partial(_residuals, s, f), s.X.shape[1], density, nodes, seed, root=True)
 
 
-def _residuals(s: Interpolant, f: PointFunction) -> Callable[[Array], tuple[Array, Array]]:
-    def residuals(Z: Array) -> tuple[Array, Array]:
-        values, errors = s.values_and_errors(Z)
-        return values_at(f, Z) - values, errors
-
-    return residuals
+def _residuals(s: Interpolant, f: PointFunction, Z: Array) -> tuple[Array, Array]:
+    values, errors = s.values_and_errors(Z)
+    return values_at(f, Z) - values, errors
 
 
 def mean_squared_power(

@@ -50,7 +50,7 @@ class RoundedFit:
         products = np.empty((len(Z), 1 + _PROBES))
         for rows in reported(slices(len(Z), 2**27 // len(self.X)), progress):
             products[rows] = self.kernel.apply(Z[rows], self.X, self.solutions)
-        return products[:, 0].copy(), self._value_errors(products)
+        return products[:, 0].copy(), self._weight_noise * _amplification(products)
 
     def values_and_power(
         self, Z: Array, progress: Progress | None = None
@@ -64,10 +64,10 @@ class RoundedFit:
             products[rows] = blas.dgemm(1, columns.T, self.solutions)
             newton = self.factor.forward(columns)
             squares[rows] -= np.einsum("ij,ij->j", newton, newton)
-        power = np.sqrt(np.maximum(squares, 0))
-        doubt = self.noise * _amplification(products) ** 2
+        power, amplification = np.sqrt(np.maximum(squares, 0)), _amplification(products)
+        doubt = self.noise * amplification**2
         power_errors = doubt / np.maximum(power, np.sqrt(doubt))
-        return products[:, 0].copy(), self._value_errors(products), power, power_errors
+        return products[:, 0].copy(), self._weight_noise * amplification, power, power_errors
 
     @property
     def weight_error(self) -> float:
@@ -86,9 +86,6 @@ class RoundedFit:
             for r in slices(n, _QUERY_BLOCK)
         )
         return self.weights / np.concatenate([np.einsum("ij,ij->j", part, part) for part in parts])
-
-    def _value_errors(self, products: Array) -> Array:
-        return self._weight_noise * _amplification(products)
 
 
 def _amplification(products: Array) -> Array:

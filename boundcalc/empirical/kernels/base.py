@@ -1,10 +1,12 @@
 """What every kernel offers: its matrix in float64 and in balls, its domain and its smoothness."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, partial
+from itertools import combinations_with_replacement
 from numbers import Integral
 
 import numpy as np
@@ -131,11 +133,8 @@ class Kernel(ABC):
         return self.variances(self.points(X))
 
     def variances(self, X: Array) -> Array:
-        """`diagonal`, on validated points."""
-        return self._diagonal_by_blocks(X, 32)
-
-    def _diagonal_by_blocks(self, X: Array, size: int) -> Array:
-        blocks = (X[rows] for rows in slices(len(X), size))
+        """`diagonal`, on validated points. A block's whole square pays while entries are cheap."""
+        blocks = (X[rows] for rows in slices(len(X), 64 // math.isqrt(self.ball_cost(X.shape[1]))))
         return np.concatenate([np.empty(0), *(self.matrix(B, B).diagonal() for B in blocks)])
 
     def matrix_for(self, entries: int) -> MatrixFunction:
@@ -153,15 +152,12 @@ class Kernel(ABC):
         """An enclosure of K(X, Y), or K(X, X). Call it inside `working_precision`."""
         entry = self.ball_function(X.shape[1])
         rows = ball_points(X)
-        columns = rows if Y is None else ball_points(Y)
-        matrix = arb_mat(len(rows), len(columns))
-        for i, x in enumerate(rows):
-            if Y is None:
-                for j in range(i + 1):
-                    matrix[i, j] = matrix[j, i] = entry(x, rows[j])
-            else:
-                for j, y in enumerate(columns):
-                    matrix[i, j] = entry(x, y)
+        if Y is not None:
+            columns = ball_points(Y)
+            return arb_mat(len(X), len(Y), [entry(x, y) for x in rows for y in columns])
+        matrix = arb_mat(len(X), len(X))
+        for i, j in combinations_with_replacement(range(len(X)), 2):
+            matrix[i, j] = matrix[j, i] = entry(rows[j], rows[i])
         return matrix
 
     def ball_cost(self, d: int) -> int:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import ClassVar, NamedTuple
 
+import numpy as np
 from flint import arb
 
 from boundcalc.empirical.arrays import Array
@@ -62,10 +63,13 @@ class RadialProfile(ABC):
         """Whether φ may fall from φ(0) faster than any multiple of r does."""
         return False
 
-    @property
-    def is_convex(self) -> bool:
-        """Whether φ is known to be convex in r."""
-        return False
+    def steep_fall(self, square: float, d: int) -> float:
+        """The share of φ(0) that a steep φ loses by that |x − y|², and otherwise 0.
+
+        No step so short changes φ by more if it is convex, as Matérn's steep profiles are.
+        """
+        top, lower = self.profile(np.array([0.0, square]), d)
+        return abs(1 - float(lower / top)) if self.is_steep else 0.0
 
     @property
     def elementary(self) -> Elementary | None:

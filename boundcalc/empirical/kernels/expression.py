@@ -24,6 +24,7 @@ from boundcalc.empirical.kernels.radial_constants.derivatives import split_weigh
 from boundcalc.empirical.kernels.rationals import fraction_above, fraction_below, odd_factorial
 from boundcalc.empirical.kernels.written.calculus import (
     derivative_at_zero,
+    holds_at_zero,
     is_analytic_on_cube,
     is_elementary,
     is_stationary,
@@ -42,7 +43,7 @@ from boundcalc.language.grammar import parse
 from boundcalc.language.prose import prose
 from boundcalc.language.text import to_text
 from boundcalc.language.tree import Node, call, name, number, substitute
-from boundcalc.numeric.enclosures import decide, enclose
+from boundcalc.numeric.enclosures import enclose
 from boundcalc.runtime.precision import working_precision
 
 MAX_COORDINATES = 16
@@ -97,7 +98,7 @@ class RadialExpression(_Written, RadialKernel):
         super().__post_init__()
         if not self.tree.names <= {"r"}:
             raise InputError(f"{excerpt(self.expression)} must depend on r alone")
-        if not _is_positive(substitute(self.tree, {"r": number(0)})):
+        if not holds_at_zero("gt", self.tree):
             raise InputError(f"the {self.family} must be finite and positive at r = 0")
         if not 0 < on_floats(self.tree, _R, np.zeros(1))[0] < math.inf:
             raise InputError(f"float64 cannot compute the {self.family} at r = 0")
@@ -108,10 +109,7 @@ class RadialExpression(_Written, RadialKernel):
 
     def check_domain(self, X: Array) -> None:
         super().check_domain(X)
-        self._refuse_if_indefinite(X.shape[1])
-
-    def _refuse_if_indefinite(self, d: int) -> None:
-        if radial_is_refuted(self.tree, min(d, 64)):
+        if radial_is_refuted(self.tree, min(d := X.shape[1], 64)):
             raise InputError(f"the {self.family} is not positive definite on ℝ^{d}")
 
     @property
@@ -150,20 +148,12 @@ class RadialExpression(_Written, RadialKernel):
         return _even_moment(self.tree, j).upper
 
     def _constant(self, nu: int, d: int) -> Constant:
-        self._refuse_if_indefinite(d)
-        self(_samples(min(d, 64))[0])  # Refuses a formula that is undefined on the cube.
+        self(_samples(min(d, 64))[0])  # Refuses a formula that is indefinite, or undefined.
         found = super()._constant(nu, d)
         if nu % 2 or not found.upper:
             return found
         moment = _even_moment(self.tree, nu // 2)  # The constant is a multiple of it.
         return Constant(found.upper * moment.lower / moment.upper, found.upper)
-
-
-def _is_positive(constant: Node) -> bool:
-    try:
-        return decide(call("gt", constant, number(0)), {})
-    except InputError:
-        return False
 
 
 @lru_cache(maxsize=1024)

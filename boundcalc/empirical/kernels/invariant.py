@@ -131,21 +131,18 @@ class Averaged(InvariantKernel):
     def description(self) -> str:
         return prose("{}, averaged over {}", self.base.description, self.symmetry.description)
 
-    def matrix(self, X: Array, Y: Array) -> Array:
-        return self._matrix(len(X) * len(Y), X, Y)
-
     def matrix_for(self, entries: int) -> MatrixFunction:
-        return partial(self._matrix, entries)
+        return partial(self.matrix, entries=entries)
 
-    def _matrix(self, entries: int, X: Array, Y: Array) -> Array:
-        d = X.shape[1]
+    def matrix(self, X: Array, Y: Array, entries: int = 0) -> Array:
+        d, entries = X.shape[1], entries or len(X) * len(Y)
         if (gaussian := self._permanent_base(d)) and (
             d > 7 or math.factorial(d) * entries > _PERMANENT_PAYS
         ):
             return permanent.averaged_gaussian(X, Y, float(gaussian.scale**-2))
         left, right = self._elements(d)
         # A job with this kernel is seldom one call, so compiled code pays sooner.
-        matrix, total = self.base.matrix_for(8 * entries * len(right)), np.empty((len(X), len(Y)))
+        matrix, total = self.base.matrix_for(16 * entries * len(right)), np.empty((len(X), len(Y)))
         for columns in slices(len(Y), 2**12 // len(right)):
             moved = images(Y[columns], right).reshape(-1, d)
             for rows in slices(len(X), 2**18 // (len(left) * len(moved))):
@@ -154,10 +151,6 @@ class Averaged(InvariantKernel):
                 sums = terms.reshape(rows.stop - rows.start, len(left), -1, len(right)).sum(axis=3)
                 total[rows, columns] = sums.swapaxes(1, 2).copy().sum(axis=2)
         return total / (len(left) * len(right))
-
-    def variances(self, X: Array) -> Array:
-        # A block computes its whole square, which pays only while the group is small.
-        return self._diagonal_by_blocks(X, 64 // math.isqrt(self.symmetry.order(X.shape[1])))
 
     def ball_function(self, d: int) -> BallFunction:
         if self._permanent_base(d):
@@ -190,10 +183,7 @@ class Averaged(InvariantKernel):
             return error
         # A reflection rounds each coordinate, which a short length scale magnifies.
         shape, step = form.radial, EPSILON / float(min(form.scales))
-        if shape.is_steep and shape.is_convex:
-            # No step changes a convex profile more than the same step from 0.
-            error += 1 - float(shape.profile(np.full(1, d * step**2), d)[0])
-        return error + (d + 1) * step / float(shape.scale)
+        return error + (d + 1) * step / float(shape.scale) + shape.steep_fall(d * step**2, d)
 
     def ball_cost(self, d: int) -> int:
         if self._permanent_base(d):

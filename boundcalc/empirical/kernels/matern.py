@@ -54,10 +54,6 @@ class Matern(RadialKernel, GaussianMixture):
         return 2 * self.s < 1
 
     @property
-    def is_convex(self) -> bool:
-        return 2 * self.s <= 1
-
-    @property
     def family(self) -> str:
         return prose(
             "Matérn {} kernel", maths(self.s) if self.s.denominator == 2 else as_prose(self.s)

@@ -7,6 +7,7 @@ from flint import arb
 
 from boundcalc.language.prose import maths
 from boundcalc.numeric.balls import exact
+from boundcalc.numeric.digits import number_text
 
 
 def ball_of(number: Fraction) -> arb:
@@ -32,8 +33,8 @@ def written(number: Fraction) -> str:
 
 
 def as_prose(number: Fraction) -> str:
-    """`written`, in a sentence: a quotient is mathematics."""
-    return maths(text) if "/" in (text := written(number)) else text
+    """The number in a sentence: a quotient is mathematics."""
+    return maths(text) if "/" in (text := number_text(number)) else text
 
 
 def odd_factorial(j: int) -> int:

@@ -138,11 +138,8 @@ class Scaled(WrappingKernel):
 
     def entry_error(self, d: int) -> float:
         """The weights add ε to the relative error of r², and the amplitude ε to that of K."""
-        error = self.base.entry_error(d) + 4 * EPSILON
-        if self.shape.is_steep and self.shape.is_convex:  # It feels a square that underflows.
-            lost = np.full(1, d * 1e-307 * max(1, self._weights.max()))
-            error += 1 - float(self.shape.profile(lost, d)[0])
-        return error
+        underflow = self.shape.steep_fall(d * 1e-307 * max(1, self._weights.max()), d)
+        return self.base.entry_error(d) + 4 * EPSILON + underflow
 
     def _constant(self, nu: int, d: int) -> Constant:
         """C_{K,0} anywhere. The others belong to theorems about the unit cube."""

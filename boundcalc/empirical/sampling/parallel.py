@@ -6,7 +6,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Generator, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from typing import Any
 
 from boundcalc.errors import InputError, excerpt
@@ -123,33 +123,22 @@ def _ctrl_c_held() -> Iterator[None]:
         yield
         return
     heard: list[object] = []
-    signal.signal(signal.SIGINT, lambda *received: heard.append(received))
-    try:
-        with _ctrl_c_blocked():
-            yield
-    finally:
-        signal.signal(signal.SIGINT, previous)
+    with ExitStack() as undo:
+        signal.signal(signal.SIGINT, lambda *received: heard.append(received))
+        undo.callback(signal.signal, signal.SIGINT, previous)
+        if sys.platform != "win32":
+            from multiprocessing import resource_tracker
+
+            from joblib.externals.loky.backend import resource_tracker as joblib_tracker
+
+            for tracker in (resource_tracker, joblib_tracker):
+                tracker.ensure_running()  # Starting one unblocks the signal.
+            # Workers inherit a blocked signal, which covers the time before `_start_worker`.
+            mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+            undo.callback(signal.pthread_sigmask, signal.SIG_SETMASK, mask)
+        yield
     if heard:
         signal.raise_signal(signal.SIGINT)
-
-
-@contextmanager
-def _ctrl_c_blocked() -> Iterator[None]:
-    """Workers inherit a blocked signal, which covers the time before `_start_worker`."""
-    if sys.platform == "win32":
-        yield
-        return
-    from multiprocessing import resource_tracker
-
-    from joblib.externals.loky.backend import resource_tracker as joblib_tracker
-
-    for tracker in (resource_tracker, joblib_tracker):
-        tracker.ensure_running()  # Starting one unblocks the signal.
-    previous = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, previous)
 
 
 def _client(address: str) -> Any:

@@ -129,7 +129,7 @@ def derivative_at_zero(tree: Node, order: int) -> Node:
     return collected(_at_zero(radial_derivative(near_zero(tree), order))).expanded.tree
 
 
-def _holds_at_zero(op: str, left: Node, right: Node = _ZERO) -> bool:
+def holds_at_zero(op: str, left: Node, right: Node = _ZERO) -> bool:
     try:
         return decide(call(op, _at_zero(left), _at_zero(right)), {})
     except BoundcalcError:
@@ -149,7 +149,7 @@ def near_zero(tree: Node) -> Node:
             for i, winner in enumerate(node.args):
                 others = node.args[:i] + node.args[i + 1 :]
                 if all(
-                    _holds_at_zero("lt" if node.op == "min" else "gt", winner, o) for o in others
+                    holds_at_zero("lt" if node.op == "min" else "gt", winner, o) for o in others
                 ):
                     return winner
         return node
@@ -167,11 +167,11 @@ def radial_smoothness(tree: Node) -> int | None:
     local = near_zero(tree)
     if not is_elementary(local):
         return 0
-    if not all(_holds_at_zero("ne", argument) for argument in _singular_arguments(local)):
+    if not all(holds_at_zero("ne", argument) for argument in _singular_arguments(local)):
         return 0
     if _same(local, substitute(local, {"r": call("neg", name("r"))})):
         return None
     for order in range(1, MAX_EXAMINED_ORDER, 2):
-        if not _holds_at_zero("eq", derivative_at_zero(local, order)):
+        if not holds_at_zero("eq", derivative_at_zero(local, order)):
             return order - 1
     return MAX_EXAMINED_ORDER

@@ -28,8 +28,7 @@ class _WeightedDerivative:
     """|f|/weight, with the gradient of f where that is known."""
 
     def __init__(self, trees: list[Node], inputs: tuple[str, ...], weight: int) -> None:
-        self._f, *gradient = (on_balls(tree, inputs) for tree in trees)
-        self._gradient: list[Callable[..., arb]] = gradient
+        self._f, *self._gradient = (on_balls(tree, inputs) for tree in trees)
         self._weight = weight
 
     def examine(self, box: _Box) -> tuple[arb, arb, _Box]:

@@ -1,5 +1,6 @@
 """A user's expression as programs: on float64 arrays, and on balls."""
 
+import operator
 from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache
@@ -28,24 +29,13 @@ def _number(value: Fraction) -> np.float64:
     return np.float64(value)
 
 
-_NUMPY = {
-    **{op: op for op in ("add", "log1p", "expm1")},
-    "sub": "subtract",
-    "mul": "multiply",
-    "div": "divide",
-    "pow": "power",
-    "neg": "negative",
-    "cases": "where",
-    "lt": "less",
-    "le": "less_equal",
-    "gt": "greater",
-    "ge": "greater_equal",
-    "eq": "equal",
-    "ne": "not_equal",
-    **{op: f"logical_{op}" for op in ("and", "or", "not")},
-}
 _FLOATS: dict[str, Callable[..., Any]] = {
-    **{op: getattr(np, name) for op, name in _NUMPY.items()},
+    **{op: getattr(operator, op) for op in ("sub", "neg", "lt", "le", "gt", "ge", "eq", "ne")},
+    **{op: getattr(np, op) for op in ("add", "pow", "log1p", "expm1")},
+    **{op: getattr(np, f"logical_{op}") for op in ("and", "or", "not")},
+    "mul": np.multiply,
+    "div": np.divide,
+    "cases": np.where,
     **{op: _on_arrays(f.array) for op, f in FUNCTIONS.items() if f.array},
     "number": _number,
     "pi": lambda: np.pi,
