@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from fractions import Fraction
 from functools import partial
 
 import mpmath
@@ -13,11 +14,13 @@ from boundcalc.empirical.spectral.periodic import PeriodicSobolev
 from boundcalc.empirical.spectral.regression.equispaced import equispaced_variance
 from boundcalc.empirical.spectral.variance import variance
 from boundcalc.numeric.evaluation import evaluate
+from boundcalc.runtime.precision import working_precision
 
 
 def rows() -> Iterator[Row]:
     yield _random_points(n=24, digits=6)
     yield _random_points(n=24, digits=12)
+    yield _ill_conditioned(n=400)
     for n in (10**4, 10**6):
         yield _equispaced(n)
     for beta, log_power, lam in [
@@ -61,6 +64,24 @@ def _random_points(n: int, digits: int) -> Row:
     assert math.isclose(answers["ours"], answers["peer"], rel_tol=10.0**-digits), answers
     work = f"V(0), {n} random points, β = {beta}, {digits} digits"
     return Row(work, "mpmath Clausen values, dense inverse", *times, target=20)
+
+
+def _ill_conditioned(n: int) -> Row:
+    kernel, x = PeriodicSobolev(4), np.random.default_rng(0).random((n, 1))
+    answers = {}
+
+    def plain() -> None:
+        with working_precision(160):
+            inverse = kernel.ball_matrix(x).inv()
+            trace = (inverse * inverse * kernel.ball_matrix(x, None, Fraction(9, 5))).trace()
+        answers["peer"] = float(trace)
+
+    def ours() -> None:
+        answers["ours"] = variance(kernel, x, "1/5").value
+
+    times = seconds(ours, 1), seconds(plain, 1)
+    assert math.isclose(answers["ours"], answers["peer"], rel_tol=1e-6), answers
+    return Row(f"V(0), {n} random points, β = 4, certified", "Arb's dense inverse", *times)
 
 
 def _equispaced(n: int) -> Row:

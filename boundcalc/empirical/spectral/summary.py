@@ -25,6 +25,7 @@ from boundcalc.empirical.spectral.spectra import Spectrum, formula_spectrum
 from boundcalc.errors import InputError
 from boundcalc.language.prose import join, maths, prose
 from boundcalc.numeric.context import Context
+from boundcalc.numeric.digits import estimate_text
 from boundcalc.numeric.enclosures import DEFAULT_DIGITS
 from boundcalc.numeric.evaluation import evaluate
 from boundcalc.numeric.parameters import Derived
@@ -57,7 +58,7 @@ class SpectrumSummary(Answer):
 
     def remarks(self) -> list[str]:
         """The leading eigenvalues and their fit in words, and then the notes."""
-        leading = join(", ", (maths(f"{value:.4g}") for value in self.eigenvalues[:6]))
+        leading = join(", ", (maths(estimate_text(value, 4)) for value in self.eigenvalues[:6]))
         vacuous = [
             prose("${}$ is vacuous: it is not above 0", result.name)
             for result in self.results
@@ -100,7 +101,8 @@ class SpectrumSummary(Answer):
         values, fit = self.eigenvalues, self.fit
         traces = [Trace(np.arange(1, len(values) + 1), values, "eigenvalues", Stroke.POINTS)]
         if fit and fit.is_power_law:
-            label = prose("fit: $beta = {} ± {}$", f"{fit.beta:.3g}", f"{fit.uncertainty:.2g}")
+            shown = estimate_text(fit.beta, 3), estimate_text(fit.uncertainty, 2)
+            label = prose("fit: $beta = {} ± {}$", *shown)
             traces.append(Trace(*fit.curve(values), label, Stroke.DASHED, None))
         x, y = Axis(maths("i"), Scale.LOG), Axis(maths("mu_i"), Scale.LOG)
         return Plot([Panel(x, y, traces, self.description)])
@@ -151,7 +153,7 @@ def spectrum(
         best = best_lower_bound(digits=digits, context=question)
         question = question.with_values({"lam": (lam := best.numbers["lam"])})
         how = "none is better" if best.status is Status.INVALID else "a search found none better"
-        notes.append(prose("$lam = {}$: for the lower bound, {}", f"{float(lam):g}", how))
+        notes.append(prose("$lam = {}$: for the lower bound, {}", estimate_text(float(lam)), how))
     elif unset:
         others = join(", ", map(maths, sorted(unset - {"lam"})))
         notes.append(prose("${}$ also needs {}", _BOUND, others))

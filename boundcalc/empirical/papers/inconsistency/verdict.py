@@ -15,6 +15,7 @@ from boundcalc.language.grammar import parse
 from boundcalc.language.prose import join, maths, prose
 from boundcalc.language.tree import Node, call, name, number, substitute
 from boundcalc.numeric.context import Context
+from boundcalc.numeric.digits import estimate_text
 from boundcalc.numeric.enclosures import DEFAULT_DIGITS, decide
 from boundcalc.numeric.evaluation import evaluate
 from boundcalc.numeric.parameters import Bindings
@@ -74,7 +75,7 @@ class Conclusion(Record):
     def cell(self, key: str, is_estimate: bool = False) -> str:
         decimal, exact = self._texts(key)
         if is_estimate and decimal and (value := getattr(self, key).value) is not None:
-            return prose("about ${}$", f"{float(value):.3g}")
+            return prose("about ${}$", estimate_text(value, 3))
         return maths(exact or decimal or "")
 
 

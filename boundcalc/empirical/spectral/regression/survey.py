@@ -15,7 +15,6 @@ from boundcalc.catalogue.catalogue import Catalogue
 from boundcalc.empirical.arguments import Real, whole
 from boundcalc.empirical.arrays import Array
 from boundcalc.empirical.kernels.base import EPSILON, Kernel, require_kernel
-from boundcalc.empirical.kernels.rationals import written
 from boundcalc.empirical.kernels.registry import WITH_EXPANSIONS
 from boundcalc.empirical.sampling.trials import Progress, generator
 from boundcalc.empirical.spectral.base import SpectralKernel, spectral_kernel
@@ -37,6 +36,7 @@ from boundcalc.empirical.spectral.variance import (
 )
 from boundcalc.errors import InputError, UndecidedError, excerpt
 from boundcalc.language.prose import maths, prose
+from boundcalc.numeric.digits import number_text
 from boundcalc.numeric.evaluation import evaluate
 
 DESIGNS = ("uniform", "grid")
@@ -61,7 +61,7 @@ class VarianceRow(Record):
 
     @property
     def inputs(self) -> dict[str, str]:
-        return {"n": str(self.n), "gamma": written(self.gamma), "lam": written(self.lam)}
+        return {"n": str(self.n), "gamma": number_text(self.gamma), "lam": number_text(self.lam)}
 
     def as_dict(self) -> dict[str, Any]:
         return {**self.inputs, **super().as_dict()}
@@ -123,7 +123,9 @@ class VarianceSurvey(Answer, Sequence[VarianceRow]):
             raise InputError("a plot needs several values of n, or of lam above 0")
         gammas, traces = list(dict.fromkeys(gamma for gamma, _ in lines)), list[Trace]()
         for (gamma, lam), line in lines.items():
-            ridge = prose(", $lam = {}$", written(lam)) if lam else ", interpolation" * (lam == 0)
+            ridge = (
+                prose(", $lam = {}$", number_text(lam)) if lam else ", interpolation" * (lam == 0)
+            )
             stroke = Stroke.LINE if lam != 0 else Stroke.DASHED if by_size else Stroke.LEVEL
             group = len(traces) if by_size else gammas.index(gamma)
             label, (x, y) = prose("$gamma = {}${}", gamma, ridge), np.transpose(sorted(line))

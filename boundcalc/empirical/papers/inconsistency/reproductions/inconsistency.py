@@ -13,7 +13,6 @@ from boundcalc.answers.plots import Axis, Panel, Plot, Stroke, Trace
 from boundcalc.catalogue.catalogue import Catalogue
 from boundcalc.empirical.arguments import whole
 from boundcalc.empirical.kernels.base import Kernel
-from boundcalc.empirical.kernels.rationals import written
 from boundcalc.empirical.papers.reproduction import Recipe, ReproducedRows
 from boundcalc.empirical.sampling.trials import Workers
 from boundcalc.empirical.spectral.base import decaying_kernel
@@ -24,6 +23,7 @@ from boundcalc.empirical.spectral.regression.growth import (
     random_variances,
 )
 from boundcalc.language.prose import maths, prose
+from boundcalc.numeric.digits import number_text
 from boundcalc.numeric.evaluation import evaluate
 
 _GAMMAS = [Fraction(k, 5) for k in range(5)]
@@ -62,7 +62,7 @@ class InconsistencyRates(ReproducedRows[MeasuredRate]):
         rows = []
         for kernel, growth, printed, sharp in self:
             slopes = (f"{x:z.2f}" for x in (growth.slope, *growth.interval, printed, sharp))
-            rows.append([self._kernels[kernel], *map(maths, (written(growth.gamma), *slopes))])
+            rows.append([self._kernels[kernel], *map(maths, (number_text(growth.gamma), *slopes))])
         columns = ("kernel", maths("gamma"), "measured", "from", "to", "Theorem 3.7", "Theorem 8")
         key = (prose("({}) {}.", letter, kernel) for kernel, letter in self._kernels.items())
         return Table(columns, rows, _QUANTITY, [*key, self._method, _NOTE])
@@ -117,7 +117,8 @@ def inconsistency_rates(
         title = prose("{}, $alpha_star = {}$", name, indices["alpha_star"])
         for growth in median_growth(variances, n, _GAMMAS, trials, seed, workers):
             at = {**indices, "gamma": growth.gamma, "catalogue": catalogue}
-            exponents = (float(evaluate(key, **at).value or 0) for key in _EXPONENTS)
+            values = (evaluate(key, **at).value for key in _EXPONENTS)
+            exponents = (np.nan if value is None else float(value) for value in values)
             rates.append(MeasuredRate(title, growth, *exponents))
     return InconsistencyRates(rates)
 
