@@ -77,12 +77,11 @@ def _arithmetic(is_zero: Callable[[Value], bool]) -> Arithmetic:
         direct, sine = function(op), function(op.replace("cos", "sin"))
 
         def apply(f: _Anchored) -> _Anchored:
-            if not f.anchor == 0:
-                return direct(f)
-            half = sine(_multiply(f, _Anchored(fmpq(1, 2))))
-            return _Anchored(
-                fmpq(1), _multiply(_multiply(half, half), _Anchored(fmpq(2 * sign))).rest
-            )
+            if f.anchor == 0:
+                half = sine(_multiply(f, _Anchored(fmpq(1, 2))))
+                change = _multiply(_multiply(half, half), _Anchored(fmpq(2 * sign)))
+                return _Anchored(fmpq(1), change.rest)
+            return direct(f)
 
         return apply
 
