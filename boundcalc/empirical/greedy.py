@@ -143,7 +143,7 @@ class _Selection:
             return False
         while len(self.chosen) < self.n:
             best = basis.best()
-            if self.enough and basis.square(best) <= self.enough:
+            if self.enough and basis.squared_power[best] <= self.enough:
                 break
             if not basis.add(best):
                 return False

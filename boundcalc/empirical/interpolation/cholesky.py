@@ -30,7 +30,7 @@ class PanelCholesky:
             if rows.start:
                 left = factor.forward(matrix(X[: rows.start], X[rows]))
                 corner = blas.dsyrk(-1, left.T, 1, corner.T, lower=1, overwrite_c=1).T
-            if (triangle := _factor_in_place(corner, shifts[rows])) is None:
+            if (triangle := cholesky(corner, shifts[rows])) is None:
                 return None
             factor._panels.append((rows, left, triangle))
             if progress:
@@ -62,16 +62,13 @@ class PanelCholesky:
         return right
 
 
-def cholesky(matrix: Array, shift: float = 0.0) -> Array | None:
-    """The factor L of matrix + shift·I in a lower triangle, or None if it breaks down."""
-    return _factor_in_place(matrix.copy(), shift)
+def cholesky(matrix: Array, shift: float | Array = 0.0) -> Array | None:
+    """The factor L of matrix + diag(shift) in a lower triangle, or None if it breaks down."""
+    matrix = matrix.copy()
+    matrix.flat[:: len(matrix) + 1] += shift
+    factor, failed = lapack.dpotrf(matrix.T, lower=1, clean=0, overwrite_a=1)
+    return None if failed or not np.isfinite(factor.diagonal()).all() else factor
 
 
 def cholesky_solve(factor: Array, right: Array) -> Array:
     return lapack.dpotrs(factor, right, lower=1)[0]
-
-
-def _factor_in_place(matrix: Array, shift: float | Array) -> Array | None:
-    matrix.flat[:: len(matrix) + 1] += shift
-    factor, failed = lapack.dpotrf(matrix.T, lower=1, clean=0, overwrite_a=1)
-    return None if failed or not np.isfinite(factor.diagonal()).all() else factor

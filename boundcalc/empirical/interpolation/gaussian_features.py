@@ -39,13 +39,11 @@ class GaussianFeatures:
         self._weights = np.exp(self._logs - self._log_unit)
         self._weights[self._weights < 1e-30] = 0  # Subnormal squares would be slow.
         self._squares = np.einsum("i,ij,ij->j", self._weights**2, self._rows, self._rows)
+        self.squared_power = self._squares * np.exp(2 * self._log_unit)  # It may underflow.
 
     def best(self, among: int | None = None) -> int:
         """The point where the power function is largest, of all or of the first few."""
         return int(self._squares[:among].argmax())
-
-    def square(self, index: int) -> float:
-        return float(self._squares[index] * np.exp(2 * self._log_unit))
 
     def add(self, index: int) -> bool:
         """Project out that point, unless its power is lost in the rounding or the truncation."""
@@ -65,9 +63,8 @@ class GaussianFeatures:
 def gaussian_features(kernel: Kernel, points: Array, size: int) -> GaussianFeatures | None:
     """Enough of them to choose `size` points, if the kernel is a Gaussian and that is quick."""
     form, count = kernel.plain.stretched(d := points.shape[1]), _FEATURES_PER_POINT * size + 50
-    if not (form and isinstance(form.radial, Gaussian)):
-        return None
-    if count * len(points) > _MAX_ENTRIES or 2e-9 * count * len(points) * size > MAX_WORK:
+    is_quick = count * len(points) <= min(_MAX_ENTRIES, 5e8 * MAX_WORK / size)
+    if not (form and isinstance(form.radial, Gaussian) and is_quick):
         return None
     degree = next(k for k in itertools.count(1) if math.comb(k + d, d) > count or k > size + 12)
     rows, logs, omitted = (

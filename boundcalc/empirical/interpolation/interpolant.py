@@ -217,8 +217,8 @@ class Interpolant:
             fitted = self.kernel.apply(self.X, self.X, weights) if self.ridge else self._scaled
             square = float(weights @ fitted)
             doubt = float((self._rounded.noise * weights) @ weights)
-            tolerance = self.tolerance or (_AIM if self._cheap(0, False) else _POWER_TOLERANCE)
-            if doubt < tolerance * square:
+            usual = _AIM if self._precise.work(0, power=False) <= _CHEAP_WORK else _POWER_TOLERANCE
+            if doubt < (self.tolerance or usual) * square:
                 return math.sqrt(square), doubt / math.sqrt(square)
         norm = float(self._precise.norm(EPSILON)) if self._scaled.any() else 0.0
         return norm, 2 * EPSILON * norm
@@ -286,7 +286,7 @@ class Interpolant:
         """Recompute in place the power values that are in doubt, and return the precision used."""
         doubtful, known, _ = self._split_off_data(Z, errors > (self.tolerance or _AIM) * power)
         power[known] = errors[known] = 0
-        if not (self.tolerance or self._cheap(len(doubtful), power=True)):
+        if not self.tolerance and self._precise.work(len(doubtful), power=True) > _CHEAP_WORK:
             largest = np.max(power - errors, initial=0)
             doubtful = doubtful[errors[doubtful] > _POWER_TOLERANCE * largest]
         if not len(doubtful):
@@ -302,9 +302,6 @@ class Interpolant:
         rows = np.array([self._row_of.get(label, -1) for label in labels], dtype=np.intp)
         rows[~self.kernel.are_alike(Z[masked], self.X[rows])] = -1
         return masked[rows < 0], masked[rows >= 0], rows[rows >= 0]
-
-    def _cheap(self, queries: int, power: bool) -> bool:
-        return self._precise.work(queries, power) <= _CHEAP_WORK
 
 
 def power_function(kernel: Kernel, X: ArrayLike, Z: ArrayLike) -> Array:

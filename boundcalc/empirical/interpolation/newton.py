@@ -24,9 +24,6 @@ class NewtonBasis:
         """The point where the power function is largest, of all or of the first few."""
         return max(range(among or len(self._points)), key=self.squared_power.__getitem__)
 
-    def square(self, index: int) -> arb:
-        return self.squared_power[index]
-
     def add(self, index: int) -> bool:
         """Add the function centred at that point, unless its power is lost in the rounding."""
         if not (pivot := self.squared_power[index]) > self._noise:

@@ -8,6 +8,7 @@ from fractions import Fraction
 from functools import cached_property, partial
 from itertools import combinations_with_replacement
 from numbers import Integral
+from typing import NamedTuple
 
 import numpy as np
 from flint import arb, arb_mat
@@ -34,8 +35,7 @@ BallFunction = Callable[[BallPoint, BallPoint], arb]
 EPSILON = float(np.finfo(np.float64).eps)
 
 
-@dataclass(frozen=True)
-class Constant:
+class Constant(NamedTuple):
     """lower ≤ C_{K,ν} ≤ upper. The lower end is 0 where no value was searched for."""
 
     lower: Fraction
@@ -244,8 +244,8 @@ class Kernel(ABC):
         """C_K and C_K0 as functions of nu and d, for `evaluate(..., kernel=)` and its kin."""
         return {
             "designs.moment": Derived(("designs.stencil", "d"), self._stencil_moment),
-            "C_K": Derived(("nu", "d"), self._ends, self._notes[0], is_bracket=True),
-            "C_K0": Derived(("d",), partial(self._ends, 0), self._notes[1], is_bracket=True),
+            "C_K": Derived(("nu", "d"), self.constant, self._notes[0], is_bracket=True),
+            "C_K0": Derived(("d",), partial(self.constant, 0), self._notes[1], is_bracket=True),
         }
 
     @cached_property
@@ -261,10 +261,6 @@ class Kernel(ABC):
         if k > 1000:
             raise InputError("a kernel gives its moment for a stencil of at most 1,000")
         return design_entries.moment(profile, k, d)
-
-    def _ends(self, nu: int, d: int) -> tuple[Fraction, Fraction]:
-        found = self.constant(nu, d)
-        return found.lower, found.upper
 
     def derivative_bound(self, nu: int, d: int) -> Fraction:
         """A certified upper bound on C_{K,nu}: the upper end of `constant`."""

@@ -67,14 +67,11 @@ class _Written(Kernel):
     expression: str
 
     _largest_nu = "its largest nu that could be shown"
+    entry_error_is_sampled = True
 
     @cached_property
     def tree(self) -> Node:
         return parse(self.expression)
-
-    @property
-    def entry_error_is_sampled(self) -> bool:
-        return True
 
     def entry_error(self, d: int) -> float:
         return _sampled_error(self, d)
@@ -93,6 +90,8 @@ class RadialExpression(_Written, RadialKernel):
     """φ(r), such as "(1 + r)*exp(-r)". It must be positive definite on all of ℝ^d."""
 
     length_scale: Real = Fraction(1)
+
+    is_steep = True
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -119,10 +118,6 @@ class RadialExpression(_Written, RadialKernel):
     @property
     def max_nu(self) -> int | None:
         return radial_smoothness(self.tree)
-
-    @property
-    def is_steep(self) -> bool:
-        return True
 
     @property
     def searched_nu(self) -> int:

@@ -120,9 +120,8 @@ class Scaled(WrappingKernel):
         return np.array([float(scale**-2) for scale in vars(self)["length_scales"]])
 
     def minorant(self, shrink: Fraction) -> tuple[arb, Kernel] | None:
-        if not (found := self.base.minorant(shrink)):
-            return None
-        return found[0], replace(self, base=found[1])
+        found = self.base.minorant(shrink)
+        return found and (found[0], replace(self, base=found[1]))
 
     def matrix(self, X: Array, Y: Array) -> Array:
         values = radial_matrix(self.shape, X, Y, np.full(X.shape[1], self._weights))

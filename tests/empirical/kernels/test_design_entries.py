@@ -1,7 +1,9 @@
 import pytest
 
 import boundcalc as bc
+from boundcalc.catalogue.catalogue import builtin
 from boundcalc.empirical import Sorted, make_kernel
+from boundcalc.empirical.kernels.design_entries import objections
 
 
 def test_a_kernel_supplies_its_shape():
@@ -28,3 +30,9 @@ def test_a_kernel_supplies_its_shape():
 def test_an_entry_is_refused_for_another_kernel(name, kernel, values, cause):
     with pytest.raises(bc.InputError, match=cause):
         bc.evaluate(name, kernel=kernel, d=2, q=9, unit=True, **values)
+
+
+def test_every_entry_that_a_kernel_can_rule_out_exists():
+    names = [name for name, _ in objections("kernel", None, True) if name.startswith("designs.")]
+    assert len(set(names)) > 15
+    assert all(builtin()[name].name == builtin().key(name) for name in names)
