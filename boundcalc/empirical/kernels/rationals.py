@@ -26,12 +26,6 @@ def fraction_below(ball: arb) -> Fraction:
     return -fraction_above(-ball) if ball > arb(2) ** -(2**17) else Fraction(0)
 
 
-def written(number: Fraction) -> str:
-    """The number as people write it: 0.3, or 1/3 where no short decimal is exact."""
-    decimal = repr(float(number)).removesuffix(".0")
-    return decimal if Fraction(decimal) == number else str(number)
-
-
 def as_prose(number: Fraction) -> str:
     """The number in a sentence: a quotient is mathematics."""
     return maths(text) if "/" in (text := number_text(number)) else text
