@@ -31,7 +31,6 @@ def command(
     """
     from boundcalc.symbolic.proofreading.proofread import proofread
 
-    jobs = 1 if jobs is None else jobs
     found = proofread(
         file, assume=assume, macros=macros, time_limit=time_limit, jobs=jobs, progress=progress
     )
