@@ -20,11 +20,7 @@ class Markup(Answer):
 
     key: str
     text: str
-    comes_to: Outcome = Outcome.ANSWERED
-
-    @property
-    def outcome(self) -> Outcome:
-        return self.comes_to
+    outcome: Outcome = Outcome.ANSWERED
 
     def as_dict(self) -> dict[str, Any]:
         return {self.key: self.text}

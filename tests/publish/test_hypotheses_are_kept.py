@@ -37,3 +37,4 @@ def test_a_theorem_calls_a_choice_a_choice():
 
 def test_an_optimum_names_the_assumptions_that_make_it_one():
     assert r"with $z \leq 2$, $z = 2$" in inline(bc.optimize("(z - 3)^2", "z", assume="z <= 2"))
+    assert "is an integer" in inline(bc.optimize("z + 10/z", "z", assume=["z integer", "z > 0"]))

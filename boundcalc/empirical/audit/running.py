@@ -1,6 +1,7 @@
 """What `audit` does with its arguments."""
 
 import importlib
+import inspect
 from typing import Any
 
 from boundcalc.catalogue.catalogue import Catalogue, builtin
@@ -18,16 +19,15 @@ from boundcalc.errors import InputError, unknown
 from boundcalc.numeric.context import Context
 from boundcalc.numeric.parameters import bind
 
-CASES = 60
 MAX_CASES = 10_000
-TIME_LIMIT = 10.0
 
 
 def recomputations() -> dict[str, Recomputation]:
-    """Each function of every paper's counterexamples has the name of the erratum that it shows."""
-    modules = map(importlib.import_module, papers.modules("*counterexamples"))
-    found = (each for module in modules for each in module.RECOMPUTATIONS)
-    return {_erratum_key(builtin(), each.__name__): each for each in found}
+    """Each function of every paper's counterexamples that has the name of an erratum."""
+    modules, catalogue = map(importlib.import_module, papers.modules("*counterexamples")), builtin()
+    found = (pair for module in modules for pair in inspect.getmembers(module, inspect.isfunction))
+    keyed = {_erratum_key(catalogue, name): function for name, function in found}
+    return {key: function for key, function in keyed.items() if key in catalogue.errata}
 
 
 def _erratum_key(catalogue: Catalogue, name: str) -> str:
@@ -38,8 +38,8 @@ def _erratum_key(catalogue: Catalogue, name: str) -> str:
 
 def audit(
     *names: str,
-    cases: int = CASES,
-    time_limit: float = TIME_LIMIT,
+    cases: int = 60,
+    time_limit: float = 10.0,
     seed: int = 0,
     progress: Progress | None = None,
     **context: Any,

@@ -1,6 +1,5 @@
 """The search for a counterexample: seeded draws, then changes to the closest call so far."""
 
-import math
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -52,7 +51,7 @@ class Searcher:
             near = _closest_call(tried) if count >= cases // 2 else None
             if (drawn := self._draw(near, seen, rng)) is None:
                 break
-            seen.append(self._options(drawn))
+            seen.append(self._space.options(drawn, self.fixed))
             try:
                 tried.append((drawn, self._confirmed(seen[-1])))
             except BoundcalcError as error:
@@ -76,9 +75,6 @@ class Searcher:
     def _space(self) -> CaseSpace:
         return check_of(self.formula).space
 
-    def _options(self, drawn: Options) -> Options:
-        return self._space.options(drawn, self.fixed)
-
     def _draw(
         self, near: Options | None, seen: list[Options], rng: np.random.Generator
     ) -> Options | None:
@@ -93,7 +89,7 @@ class Searcher:
             elif near and attempt < _DRAWS // 2:
                 changed = rng.choice(list(drawn), 1 + attempt // 10)
                 drawn = near | {str(key): drawn[key] for key in changed}
-            if self._options(drawn) not in seen:
+            if self._space.options(drawn, self.fixed) not in seen:
                 if self._may_apply(drawn):
                     return drawn
                 outside = drawn
@@ -129,14 +125,11 @@ class Searcher:
 
 def _closest_call(tried: list[tuple[Options, Attempt]]) -> Options | None:
     """The case with the largest ratio of truth to bound. A wide bracket is no sign of failure."""
-
-    def closeness(attempt: Attempt) -> float:
-        seen, ratio = attempt.row.observed, attempt.ratio
-        if ratio is None or (
-            seen and seen.kind is Measured.BRACKET and attempt.row.verdict is not CheckVerdict.HOLDS
+    best, largest = None, 0.0
+    for drawn, attempt in tried:
+        seen, holds = attempt.row.observed, attempt.row.verdict is CheckVerdict.HOLDS
+        if (attempt.ratio or 0) > largest and (
+            holds or not seen or seen.kind is not Measured.BRACKET
         ):
-            return -math.inf
-        return ratio
-
-    best = max(tried, key=lambda pair: closeness(pair[1]), default=None)
-    return best[0] if best and closeness(best[1]) > -math.inf else None
+            best, largest = drawn, attempt.ratio or 0
+    return best

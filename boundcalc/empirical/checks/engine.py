@@ -9,6 +9,7 @@ from typing import Any, cast
 from numpy.typing import ArrayLike
 
 from boundcalc.catalogue.catalogue import Catalogue, Formula
+from boundcalc.catalogue.roles import Role
 from boundcalc.catalogue.statement import probability_note
 from boundcalc.empirical.checks.exact_values import as_real
 from boundcalc.empirical.checks.experiment import MAX_ROWS, SUPPLIED, Experiment
@@ -108,9 +109,10 @@ def _parameters(context: Context, formula: Formula) -> dict[str, tuple[Any, ...]
     catalogue = context.catalogue
     given = {key: _values(catalogue, key, values) for key, values in context.parameters.items()}
     for key, symbol in catalogue.symbols.items():
-        if symbol.role and key in given and key not in formula.statement.parameters:
-            # An author's N is the size of the experiment, even where the bound is in h alone.
-            given.setdefault(catalogue.contents.declared_roles[symbol.role], given.pop(key))
+        # An author's N and our n are one size, whichever of them the bound is written in.
+        is_unused = key in given and key not in formula.statement.parameters
+        if is_unused and symbol.role and (own := catalogue.named(Role(symbol.role))) != key:
+            given.setdefault(own, given.pop(key))
         if context.unit and symbol.scale and key not in SUPPLIED:
             given.setdefault(key, (1,))
     return given

@@ -14,7 +14,7 @@ from boundcalc.empirical.checks.rows import CheckRow, CheckVerdict
 from boundcalc.empirical.densities import DENSITIES, Density
 from boundcalc.empirical.designs import GRIDS, design_in, grid_fill_distance
 from boundcalc.empirical.domain import CUBE, SIMPLEX, Domain
-from boundcalc.empirical.fill.distance import WIDTH, FillDistance, fill_distance_in
+from boundcalc.empirical.fill.distance import WIDTH, FillDistance, fill_distance
 from boundcalc.language.prose import prose
 from boundcalc.numeric.digits import float_text
 
@@ -97,7 +97,7 @@ class MeasuredDesign:
         (n, d), drawn_in = self.points.shape, _drawn_in(self.experiment)
         if design_name(self.experiment) in GRIDS and (drawn_in in (domain, CUBE) or d == 1):
             return grid_fill_distance(drawn_in.grid_side(n, d), d)
-        return fill_distance_in(domain, self.points, width=self.width)
+        return fill_distance(self.points, domain.is_sorted, box=domain.box, width=self.width)
 
     def judge(self, case: Case, observed: Observation) -> CheckRow:
         """The verdict at this design's fill distance, if the entry speaks of such a design."""

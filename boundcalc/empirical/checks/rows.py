@@ -46,11 +46,6 @@ class CheckRow(Record):
         return cls(as_inputs(case), CheckVerdict.NOT_APPLICABLE, reason=reason)
 
     @property
-    def gravity(self) -> tuple[int, Real]:
-        """Sorts the worst verdict first, and then the least slack."""
-        return [*CheckVerdict].index(self.verdict), math.inf if self.slack is None else self.slack
-
-    @property
     def bound_text(self) -> str:
         return "none" if self.bound is None else maths(self.quoted or estimate_text(self.bound, 4))
 
@@ -80,4 +75,8 @@ class CheckRow(Record):
 
 
 def gravest(*rows: CheckRow) -> CheckRow:
-    return min(rows, key=lambda row: row.gravity)
+    """The worst verdict, and of those the least slack."""
+    order = [*CheckVerdict]
+    return min(
+        rows, key=lambda r: (order.index(r.verdict), math.inf if r.slack is None else r.slack)
+    )

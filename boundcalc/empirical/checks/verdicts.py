@@ -53,33 +53,21 @@ def judge(
     verdict, reason = verdicts.pop() if len(verdicts) == 1 else CheckVerdict.INCONCLUSIVE, ""
     if verdict is CheckVerdict.INCONCLUSIVE:
         unsure = (prose("${}$ is known only to lie in {}", *at) for at in shown.brackets.items())
-        is_beaten = (
-            observed.kind is Measured.UPPER_ESTIMATE
-            and not is_upper
-            and observed.value < (shown.lower or 0)
-        )
+        # Under a lower bound, an upper estimate says as much as any estimate.
+        is_telling = observed.kind is Measured.UPPER_ESTIMATE and not is_upper
+        is_telling = is_telling and observed.value < shown.lower
         reason = join(
-            "; ", [_UNSETTLED[Measured.ESTIMATE if is_beaten else observed.kind], *unsure]
+            "; ", [_UNSETTLED[Measured.ESTIMATE if is_telling else observed.kind], *unsure]
         )
     elif verdict is CheckVerdict.VIOLATED and shown.status is Status.ASYMPTOTIC:
         verdict = CheckVerdict.INCONCLUSIVE
         reason = "it fails at these values, but is only asymptotic"
-    elif verdict is CheckVerdict.VIOLATED and (doubt := _open_condition(bounds)):
-        verdict, reason = (
-            CheckVerdict.INCONCLUSIVE,
-            prose("it fails here, but it is open whether {}", doubt),
-        )
     truth = observed.lower if observed.kind is Measured.BRACKET and not is_upper else observed.value
     value = (shown.upper if is_upper else shown.lower) if shown.is_wide else shown.value
     large, small = (value, truth) if is_upper else (truth, value)
     slack = mpmath.mpf(large) / small if small and small > 0 else None
     row = replace(row, bound=value, quoted=str(shown.safe(4)), vacuous=shown.vacuous)
     return replace(row, verdict=verdict, slack=slack, reason=reason)
-
-
-def _open_condition(bounds: Sequence[Result]) -> str:
-    conditions = (each for bound in bounds for each in bound.conditions)
-    return next((each.condition.sentence for each in conditions if each.holds is None), "")
 
 
 def _verdict(bound: Result, is_upper: bool, seen: Observation) -> CheckVerdict:

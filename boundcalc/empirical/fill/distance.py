@@ -153,10 +153,6 @@ def _shortest(points: Array, point: Array, weights: Array) -> float:
     return math.sqrt(np.min(sum(step * step for step in steps)))
 
 
-def fill_distance_in(domain: Domain, X: ArrayLike, **keys: Any) -> FillDistance:
-    return fill_distance(X, domain.is_sorted, box=domain.box, **keys)
-
-
 def _search(
     domain: Domain, points: Array, width: float, budget: float, progress: Progress | None
 ) -> tuple[Array, float]:

@@ -1,7 +1,7 @@
 """What only one source needs, in a folder of its own. Nothing outside that folder names it.
 
 - `*checks.py` offers `CHECKS`, as `checks.registry` describes.
-- `*counterexamples.py` offers `RECOMPUTATIONS`, a list of functions named after their errata.
+- `*counterexamples.py` has a function named after each erratum that it recomputes.
 - `reproductions/NAME.py` offers `REPRODUCTION`, the `Recipe` of `boundcalc reproduce NAME`.
 """
 

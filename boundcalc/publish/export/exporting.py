@@ -16,8 +16,6 @@ from boundcalc.publish.export import generated
 from boundcalc.publish.export.macros import Macros, macros_of
 from boundcalc.publish.export.reading import Computation, ExportFile, read_export_file
 
-Progress = Callable[[int, int], None]
-
 _MAX_OUTPUT_BYTES = 200_000_000
 
 
@@ -72,7 +70,7 @@ def _setting(value: object) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
-def _generate(plan: ExportFile, source: PathLike, progress: Progress | None) -> Export:
+def _generate(plan: ExportFile, source: PathLike, progress: Callable[..., object] | None) -> Export:
     blocks, owners, warnings = [], dict[str, str](), []
     context = Context(plan.catalogue).with_macros(list(plan.macro_files))
     for done, computation in enumerate(plan.computations):
@@ -137,7 +135,7 @@ def export(
     force: bool = False,
     formulas: tuple[PathLike, ...] = (),
     macros: tuple[PathLike, ...] = (),
-    progress: Progress | None = None,
+    progress: Callable[[int, int], object] | None = None,
 ) -> Export:
     """Turn a file of named computations into macros, and write them to `output` if it is given.
 

@@ -14,7 +14,13 @@ from boundcalc.publish.passages.evaluations import result_passage
 from boundcalc.publish.passages.passage import Item, Passage
 from boundcalc.publish.passages.unfolding import Unfolding
 from boundcalc.publish.passages.values import as_typed, given, times
-from boundcalc.publish.passages.wording import caveats, is_probability, listed, sentence
+from boundcalc.publish.passages.wording import (
+    caveats,
+    is_probability,
+    listed,
+    sentence,
+    stated_notes,
+)
 from boundcalc.symbolic.algebra.borrowed_ranges import BorrowedRanges
 from boundcalc.symbolic.solving.solutions import Optimum, Solution, SolutionStatus
 
@@ -113,4 +119,6 @@ def optimum_passage(optimum: Optimum, digits: int, expand: Iterable[str]) -> Pas
     among = prose(" with {}", listed(assumed)) if assumed else ""
     words = "Among the admissible values{}, ${} = {}$ gives the {}."
     best = prose(words, among, optimum.unknown, optimum.text, gives)
-    return replace(passage, remarks=[best, *passage.remarks])
+    own = (note for note in optimum.notes if note not in optimum.result.notes)
+    remarks = [best, *passage.remarks, *stated_notes(own)]
+    return replace(passage, remarks=[*dict.fromkeys(remarks)])

@@ -82,4 +82,8 @@ def caveats(statement: Statement, notes: Iterable[str] = (), has_sign: bool = Fa
         said.append(f"This rests on a replaced entry: {', '.join(statement.replaced)}.")
     if statement.asymptotic and not has_sign:
         said.append("This is an asymptotic rate, with a hidden constant.")
-    return [*said, *(sentence("Note: {}", note) for note in without(notes, *_UNWANTED))]
+    return [*said, *stated_notes(notes)]
+
+
+def stated_notes(notes: Iterable[str]) -> list[str]:
+    return [sentence("Note: {}", note) for note in without(notes, *_UNWANTED)]

@@ -4,12 +4,15 @@ import math
 import re
 from collections.abc import Mapping
 
+import mpmath
 from matplotlib.mathtext import MathTextParser
 from matplotlib.ticker import MaxNLocator
 
 from boundcalc.catalogue.loading import builtin_contents
+from boundcalc.language.latex_text import decimal
 from boundcalc.language.letters import is_letter
 from boundcalc.language.prose import pieces
+from boundcalc.numeric.digits import estimate_text
 from boundcalc.publish.latex.prose import ProseSetter
 from boundcalc.publish.latex.widths import wrapped
 
@@ -67,11 +70,8 @@ class Labeller:
 
 def number_label(value: float, power: int = 0) -> str:
     """Of value × 10^power, which may lie beyond the floats."""
-    digits, exponent = f"{value:.5e}".split("e")
-    if abs(whole := int(exponent) + power) <= 4:
-        return f"{value * 10**power:g}".replace("-", "\N{MINUS SIGN}")
-    factor = f"{float(digits):g}"
-    return "$" + rf"{factor} \times " * (factor != "1") + f"10^{{{whole}}}$"
+    text = str(estimate_text(value * mpmath.mpf(10) ** power, 6))
+    return text if re.fullmatch(r"[\d.]+", text) else f"${decimal(text)}$"
 
 
 def logarithmic_ticks(low: float, high: float) -> dict[float, str]:

@@ -47,6 +47,10 @@ def test_a_bound_with_a_probability_is_searched_on_random_designs(mine):
     assert bc.audit("short", catalogue=mine, d=1, cases=2).verdict == "refuted"
 
 
+def test_the_size_in_a_line_to_repeat_is_the_authors_own(mine):
+    assert check("short", catalogue=mine, d=1, n=7, trials=20).rows[0].inputs["n"] == 7
+
+
 def test_a_wrong_power_of_the_norm_is_found(mine):
     found = bc.audit("squared_norm", catalogue=mine, d=1).searches[0].counterexample
     assert found.options["f_norm"] == "1/100"

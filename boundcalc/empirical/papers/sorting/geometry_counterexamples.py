@@ -1,25 +1,19 @@
 """Counterexamples to the Sorting paper's statements on cones, subcubes and fill distances."""
 
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 from scipy.spatial.distance import pdist
 
 from boundcalc.catalogue.catalogue import Catalogue
 from boundcalc.empirical.audit.errata import Evidence, EvidenceBasis, EvidenceItem
-from boundcalc.empirical.audit.facts import (
-    Recomputation,
-    Value,
-    compared,
-    excluded,
-    formula_value,
-    upheld,
-)
+from boundcalc.empirical.audit.facts import Value, compared, excluded, formula_value, upheld
 from boundcalc.empirical.checks.exact_values import ends_of
 from boundcalc.empirical.domain import SIMPLEX
 from boundcalc.empirical.fill import fill_distance
 from boundcalc.empirical.kernels.matern import Matern
-from boundcalc.empirical.papers.sorting.reproductions.table1 import FillSample, table1
+from boundcalc.empirical.papers.sorting.reproductions.table1 import table1
 from boundcalc.language.prose import prose
 
 _STANDARD_ERRORS = 4
@@ -62,8 +56,8 @@ def boundary_cell_sign(catalogue: Catalogue) -> list[Evidence]:
     """The cell (17, 17, 0) has one corner coordinate near each end of [0, 1]."""
     at = {"nu": 1, "d": 3, "h_sort": "h_max_sort", "f_norm": 1, "C_K": 1}
 
-    def value(label: str, expression: str, source: Catalogue | None = None) -> Value:
-        return Value(label, formula_value(expression, source, **at))
+    def value(label: str, expression: str) -> Value:
+        return Value(label, formula_value(expression, **at))
 
     rising = value("the first coordinate with +1", "17*side_length_sort + side_length_boundary")
     falling = value("the last coordinate with -1", "0*side_length_sort - side_length_boundary")
@@ -72,19 +66,15 @@ def boundary_cell_sign(catalogue: Catalogue) -> list[Evidence]:
         compared(rising, ">", Value("the cube's upper end", 1)),
         compared(falling, "<", Value("its lower end", 0)),
     )
-    sharp, printed = (
-        value(name, name, catalogue)
-        for name in ("pointwise_error_sort_sharp", "pointwise_error_boundary")
-    )
+    sharp = Value.of("pointwise_error_sort_sharp", catalogue, **at)
+    printed = Value.of("pointwise_error_boundary", catalogue, **at)
     where = prose("$nu = 1$, $d = 3$, $h_sort = h_max_sort$, the cell (17, 17, 0), unit constants")
     return [Evidence(where, against, (compared(sharp, "<=", printed),))]
 
 
 def subcube_count(catalogue: Catalogue) -> list[Evidence]:
-    count, claimed = (
-        formula_value(text, h_sort=_FILL, **_LINE)
-        for text in ("subcube_count", "1/(16*nu^2*sqrt(d)*h_sort)")
-    )
+    count = formula_value("subcube_count", h_sort=_FILL, **_LINE)
+    claimed = formula_value("1/(16*nu^2*sqrt(d)*h_sort)", h_sort=_FILL, **_LINE)
     fewer = compared(Value("q", count), "<", Value("the printed lower bound", claimed))
     repaired = upheld("l2_error_sort", catalogue, kernel=Matern(), n=_POINTS, **_LINE)
     return [Evidence(_ON_THE_LINE, (fewer,), (repaired,))]
@@ -95,9 +85,7 @@ def far_corner(catalogue: Catalogue) -> list[Evidence]:
         X = SIMPLEX.grid(8, d)
         lower, upper = ends_of(fill_distance(X))
         near = compared(Value("the fill distance", upper), "<", Value("the printed lower bound", 1))
-        distance = Value(
-            "far_corner_distance", formula_value("far_corner_distance", catalogue, d=d)
-        )
+        distance = Value.of("far_corner_distance", catalogue, d=d)
         repaired = compared(Value("the fill distance", lower), ">=", distance)
         return Evidence(prose(f"$d = {d}$, a sorted grid of {len(X)} points"), (near,), (repaired,))
 
@@ -130,10 +118,10 @@ def tail_range(catalogue: Catalogue) -> list[Evidence]:
     half_diagonal = Value("a distance that every design leaves", formula_value("sqrt(d)/2", **at))
     certain = Value("the probability", 1)
     against = (
-        compared(half_diagonal, ">", Value("eps", formula_value("eps", **at))),
+        compared(half_diagonal, ">", Value.of("eps", catalogue, **at)),
         compared(certain, ">", Value("the formula", formula_value("fill_tail_sort", **at))),
     )
-    sharp = Value("fill_tail_sort_sharp", formula_value("fill_tail_sort_sharp", catalogue, **at))
+    sharp = Value.of("fill_tail_sort_sharp", catalogue, **at)
     repaired = excluded("fill_tail_sort", catalogue, **at), compared(certain, "<=", sharp)
     return [Evidence(prose("$d = 8$, $n = 1$, $eps = 1.4$, uniform points"), against, repaired)]
 
@@ -144,33 +132,8 @@ def table_low(_: Catalogue) -> list[Evidence]:
     assert first.printed is not None
     above = first.mean - first.printed > _STANDARD_ERRORS * first.error
     agree = abs(first.mean - second.mean) < _STANDARD_ERRORS * np.hypot(first.error, second.error)
-    low = f"the mean fill distance is {_mean(first)}, above the printed {first.printed}"
-    return [
-        Evidence(
-            prose(f"$d = {d}$, $n = {n}$, {trials} uniform designs"),
-            (EvidenceItem(low, above, EvidenceBasis.ESTIMATED),),
-            (
-                EvidenceItem(
-                    f"{trials} other designs agree: {_mean(second)}",
-                    bool(agree),
-                    EvidenceBasis.ESTIMATED,
-                ),
-            ),
-        )
-    ]
-
-
-def _mean(sample: FillSample) -> str:
-    return f"{sample.mean:.4f} (standard error {sample.error:.4f})"
-
-
-RECOMPUTATIONS: list[Recomputation] = [
-    cone_projection,
-    subcube_tiling,
-    boundary_cell_sign,
-    subcube_count,
-    far_corner,
-    sorted_design_small_n,
-    tail_range,
-    table_low,
-]
+    mean, other = (f"{s.mean:.4f} (standard error {s.error:.4f})" for s in (first, second))
+    estimate = partial(EvidenceItem, basis=EvidenceBasis.ESTIMATED)
+    low = estimate(f"the mean fill distance is {mean}, above the printed {first.printed}", above)
+    again = estimate(f"{trials} other designs agree: {other}", bool(agree))
+    return [Evidence(prose(f"$d = {d}$, $n = {n}$, {trials} uniform designs"), (low,), (again,))]
