@@ -8,7 +8,7 @@ from boundcalc.answers.statuses import Status
 from boundcalc.catalogue.catalogue import Catalogue, builtin
 from boundcalc.empirical.audit.errata import Evidence, EvidenceBasis, EvidenceItem
 from boundcalc.empirical.checks import check
-from boundcalc.empirical.checks.exact_values import Exact, tree_of
+from boundcalc.empirical.checks.exact_values import Exact, as_float, tree_of
 from boundcalc.empirical.checks.observations import Measured
 from boundcalc.empirical.checks.rows import CheckVerdict
 from boundcalc.language.prose import maths, prose
@@ -43,6 +43,9 @@ class Value:
     @classmethod
     def of(cls, expression: str, catalogue: Catalogue, /, **parameters: Any) -> "Value":
         return cls(expression, formula_value(expression, catalogue, **parameters))
+
+    def __float__(self) -> float:
+        return as_float(self.number)
 
     def shown(self, rounding: str = "nearest") -> str:
         """Such as "the printed bound (0.7724)". A short fraction is shown as it is."""

@@ -119,6 +119,5 @@ def optimum_passage(optimum: Optimum, digits: int, expand: Iterable[str]) -> Pas
     among = prose(" with {}", listed(assumed)) if assumed else ""
     words = "Among the admissible values{}, ${} = {}$ gives the {}."
     best = prose(words, among, optimum.unknown, optimum.text, gives)
-    own = (note for note in optimum.notes if note not in optimum.result.notes)
-    remarks = [best, *passage.remarks, *stated_notes(own)]
-    return replace(passage, remarks=[*dict.fromkeys(remarks)])
+    readings = stated_notes(optimum.result.bindings.remarks)  # such as that it is an integer
+    return replace(passage, remarks=[best, *passage.remarks, *readings])
