@@ -57,11 +57,8 @@ def check_contents(contents: Contents, expander: Expander) -> None:
     for symbol in contents.symbols.values():
         with located(f"[symbols.{symbol.name}]"):
             used = [key for text in symbol.requires for key in parse_test(text).names]
-            _require_known(
-                "parameter",
-                filter(None, [*used, *symbol.follows, symbol.fallback]),
-                contents.symbols,
-            )
+            named = filter(None, [*used, *symbol.follows, symbol.fallback])
+            _require_known("parameter", named, contents.symbols)
     # Users' entries go first, so that an error is laid at their door and not downstream.
     entries = sorted(contents.entries.values(), key=lambda entry: not entry.custom)
     names = {*contents.entries, *contents.symbols}

@@ -164,9 +164,8 @@ class Expander:
         for parameter, text in entry.defaults.items():
             if parameter not in frame.given:
                 statement = self._put(statement, {parameter: parse(text)}, inner)
-                statement = replace(
-                    statement, defaults={**statement.defaults, parameter: parse(text)}
-                )
+                defaults = {**statement.defaults, parameter: parse(text)}
+                statement = replace(statement, defaults=defaults)
         self._done[key, frame.given] = statement
         return statement
 

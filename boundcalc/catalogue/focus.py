@@ -37,8 +37,6 @@ def focus(contents: Contents, expander: Expander, written: Set[str], also: Set[s
     stand_ins = {symbol.role: symbol.name for symbol in reversed(asked) if symbol.role}
     declared = contents.declared_roles
     stand_ins = {role: key for role, key in stand_ins.items() if key != declared[role]}
-    if entries or own:
-        contents = (
-            contents if stand_ins == contents.stand_ins else replace(contents, stand_ins=stand_ins)
-        )
+    if (entries or own) and stand_ins != contents.stand_ins:
+        contents = replace(contents, stand_ins=stand_ins)
     return renamed(contents, claiming(contents, wanted | keys))

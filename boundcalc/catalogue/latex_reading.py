@@ -55,14 +55,9 @@ def _borrowed(catalogue: Catalogue, names: frozenset[str], near: set[str]) -> se
     spelled = declared_spellings(catalogue.contents).values()
     others = names - catalogue.contents.named.keys()
     is_foreign = any(spelling_of(key) not in spelled for key in others)
-    is_ours = any(map(catalogue.contents.is_users, entries)) or entries & _with_parts(
-        catalogue, near
-    )
-    return (
-        letters
-        if is_foreign and not is_ours and all(map(_COMMON_LETTER.fullmatch, letters))
-        else set()
-    )
+    if any(map(catalogue.contents.is_users, entries)) or entries & _with_parts(catalogue, near):
+        return set()
+    return letters if is_foreign and all(map(_COMMON_LETTER.fullmatch, letters)) else set()
 
 
 def _chosen(catalogue: Catalogue, given: Collection[str], *scopes: set[str]) -> dict[str, str]:

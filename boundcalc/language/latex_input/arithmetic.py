@@ -15,6 +15,7 @@ from boundcalc.language.latex_input.tokens import Gap, RefusalError, ambiguity
 from boundcalc.language.latex_input.vocabulary import Vocabulary
 from boundcalc.language.tree import BINDER_NOTATION, Node, call, joined, negated, number
 
+_ONE = (TexItem("number", "1"),)
 _TIMES, _OVER = (r"\cdot", r"\times", "*"), ("/", r"\div")
 _BRACKETS = ("( )", "[ ]", r"\{ \}")
 _CASES = r"\begin{cases} \end{cases}"
@@ -494,7 +495,7 @@ class RowReader:
         if len(below) == 3 and not item.sup:
             return below[1], below[0], below[2]
         if len(member) == 2 and [part.text for part in member[1]] == ["[ ]"] and not item.sup:
-            return member[0], (TexItem("number", "1"),), member[1][0].rows[0]
+            return member[0], _ONE, member[1][0].rows[0]
         raise RefusalError(item.place, f"write the limits as in {item.text}_{{k=1}}^{{n}}")
 
     def _binder(self, cursor: Cursor) -> Node:
@@ -533,15 +534,13 @@ def _integrand(cursor: Cursor, integral: TexItem) -> tuple[Row, Row]:
         if at in (marked or last or found) or (at in last and inner):
             if not inner and (at or at in last):
                 cursor.at += at + 2
-                return row[:at] or (TexItem("number", "1"),), row[at + 1 : at + 2]
+                return row[:at] or _ONE, row[at + 1 : at + 2]
             inner -= 1
     if row and row[0].text == r"\frac" and not row[0].sup:
         top, bottom = row[0].rows
         if len(top) > 1 and _differential(top, len(top) - 2):
             cursor.take()
-            return (replace(row[0], rows=(top[:-2] or (TexItem("number", "1"),), bottom)),), top[
-                -1:
-            ]
+            return (replace(row[0], rows=(top[:-2] or _ONE, bottom)),), top[-1:]
     raise RefusalError(integral.place, r"this integral does not end in a differential such as \,du")
 
 

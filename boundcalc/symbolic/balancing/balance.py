@@ -92,13 +92,10 @@ def balance(
     # A domain or an assumption that holds goes without saying.
     required = [c.condition.obligation for c in reading.premises.conditions]
     shown = {part for test in required for part in conjuncts(with_numbers(test, reading.numbers))}
-    cases = (
-        replace(
-            c,
-            verdicts=tuple(v for v in c.verdicts if v[0] in shown or v[1] is not Eventually.HOLDS),
-        )
-        for c in found.cases
-    )
+    cases = []
+    for case in found.cases:
+        said = (v for v in case.verdicts if v[0] in shown or v[1] is not Eventually.HOLDS)
+        cases.append(replace(case, verdicts=tuple(said)))
     return Balance(
         **vars(reading.with_notes(*notes)),
         status=status,

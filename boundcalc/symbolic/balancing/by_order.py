@@ -30,8 +30,7 @@ from boundcalc.numeric.normal_form.rewriting import form_of
 from boundcalc.numeric.normal_form.trees import plain
 from boundcalc.symbolic.algebra.question import Question
 from boundcalc.symbolic.balancing.results import BestChoices, Case, Eventually, Move
-from boundcalc.symbolic.balancing.setting import apart, eventually, terms_of
-from boundcalc.symbolic.balancing.terms import LEVELS, Term
+from boundcalc.symbolic.balancing.terms import LEVELS, Term, apart, eventually, terms_of
 from boundcalc.symbolic.proving.search import ProofSearch
 
 _MAX_ROWS = 400

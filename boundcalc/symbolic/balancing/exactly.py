@@ -34,7 +34,7 @@ from boundcalc.numeric.normal_form.rewriting import form_of, truth
 from boundcalc.symbolic.algebra.calculus import derivative
 from boundcalc.symbolic.algebra.question import NoPointError, Question
 from boundcalc.symbolic.balancing.results import BestChoices, Case, Move
-from boundcalc.symbolic.balancing.setting import apart
+from boundcalc.symbolic.balancing.terms import apart
 from boundcalc.symbolic.proving.possibility import is_possible, refuse_contradiction
 from boundcalc.symbolic.proving.search import ProofSearch
 from boundcalc.symbolic.solving.collecting import by_unknown

@@ -19,8 +19,7 @@ from boundcalc.symbolic.algebra.question import BITS, Question
 from boundcalc.symbolic.balancing.balance import read_varying
 from boundcalc.symbolic.balancing.region_plots import region_plot
 from boundcalc.symbolic.balancing.results import Eventually, RateAnswer, outcome_under
-from boundcalc.symbolic.balancing.setting import apart, eventually, terms_of
-from boundcalc.symbolic.balancing.terms import Terms
+from boundcalc.symbolic.balancing.terms import Terms, apart, eventually, terms_of
 from boundcalc.symbolic.solving.comparisons import best_of
 
 ALWAYS, NEVER = call("lt", number(0), number(1)), call("lt", number(1), number(0))

@@ -13,7 +13,7 @@ from boundcalc.language.tree import Node, joined, number
 from boundcalc.numeric.balls import OPERATIONS, exact
 from boundcalc.numeric.program import Program
 from boundcalc.symbolic.algebra.question import Question
-from boundcalc.symbolic.balancing.setting import by_ranges_alone
+from boundcalc.symbolic.balancing.terms import by_ranges_alone
 
 _CELLS, _SPAN = 120, 5
 

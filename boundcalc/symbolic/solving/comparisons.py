@@ -49,9 +49,8 @@ class ComparisonCell(Record):
     def shown(self) -> str:
         if self.value is None:
             return _WITHOUT_VALUE.get(self.status, self.status)
-        marks = ["(vacuous)"] * bool(self.vacuous) + ["(asymptotic)"] * (
-            self.status is Status.ASYMPTOTIC
-        )
+        marks = ["(vacuous)"] if self.vacuous else []
+        marks += ["(asymptotic)"] if self.status is Status.ASYMPTOTIC else []
         return join(" ", [self.text, *marks])
 
     def as_dict(self) -> dict[str, Any]:

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 from flint import arb
 
 from boundcalc.catalogue.catalogue import Expression
-from boundcalc.catalogue.statement import Condition
 from boundcalc.errors import BoundcalcError, InputError, UndecidedError
 from boundcalc.language.letters import plain_name
 from boundcalc.language.prose import maths, prose
@@ -132,21 +131,10 @@ def _exact(written: Node, context: Context, unknown: str, goal: str) -> tuple[st
 
 def _in_numbers(written: Node, context: Context, unknown: str, digits: int) -> Problem | None:
     """The search along one line, with the assumptions as conditions; None if symbols are left."""
-    problem = Problem(written, *SearchSpace.of(context, unknown, digits))
+    problem = Problem(written, *SearchSpace.of(context, unknown, digits), context.assumptions)
     if problem.unset and (problem.brackets or problem.following):
         raise needing_values(problem.unset, context.catalogue)
-    assumed = {test: problem.bindings.statement(test, (unknown,)) for test in context.assumptions}
-    known = {unknown, *problem.numbers}
-    if problem.unset or any(not statement.parameters <= known for statement in assumed.values()):
-        return None
-    if assumed and Corners(problem).keys:
-        raise InputError(
-            f"with this kernel, limit {unknown} by a range such as 1..20, not --assume"
-        )
-    for test, statement in assumed.items():
-        own = Condition(statement.tree, test, label="the assumption")
-        problem.conditions = (*problem.conditions, *statement.conditions, own)
-    return problem
+    return None if problem.unset else problem
 
 
 def _best_guarantee(problem: Problem, goal: str, seconds: float) -> _Findings:

@@ -256,8 +256,7 @@ def _formula(problem: Problem, request: Request, seconds: float) -> Solution:
         )
     except UndecidedError as error:
         return replace(solution, status=SolutionStatus.UNDECIDED, reason=str(error))
-    met = form.met
-    checked = (replace(c, holds=True) if c.condition in met else c for c in solution.conditions)
+    met = (replace(c, holds=True) if c.condition in form.met else c for c in solution.conditions)
     solution = replace(
         solution,
         tree=form.tree,
@@ -266,7 +265,7 @@ def _formula(problem: Problem, request: Request, seconds: float) -> Solution:
         is_sharp=not form.suffices,
         provisos=form.provisos,
         derivation=form.derivation,
-        conditions=tuple(checked),
+        conditions=tuple(met),
     )
     what = prose("this is the {} ${}$", form.extreme, key)
     if form.suffices:
