@@ -64,6 +64,10 @@ JOBS = [
     ("variance --kernel periodic-sobolev --beta 2.3 --gamma 0.2 --n {N}", 60),
     ("spectrum --kernel ntk --d 3 --lam 1e-5", None),
     ("reproduce table1 --trials {N}", 3),
+    ("variance --kernel periodic-sobolev --beta 4 --gamma 0.2 --n 1000", None),
+    ("design power-greedy --kernel gaussian --n 200 --d 1 -o design.csv", None),
+    ("reproduce figure2", None),
+    ("reproduce kernels", None),
     ("audit", None),
     ("proofread paper{N}.tex", 40),
 ]

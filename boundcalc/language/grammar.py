@@ -1,18 +1,18 @@
-"""Reading a formula. The text only ever becomes a tree: none of it is run.
-
-The parser climbs by precedence. A parser generator would double the time of a short command.
-"""
+"""Reading a formula. The text only ever becomes a tree: none of it is run."""
 
 import unicodedata
 from decimal import Decimal
 from fractions import Fraction
-from functools import lru_cache
+from functools import cache, lru_cache
+from importlib.util import cache_from_source
 from itertools import accumulate
 from typing import Any, NamedTuple
 
+from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken
+
 from boundcalc.errors import InputError, excerpt, unknown
 from boundcalc.language.functions import CONSTANTS, FUNCTIONS, SPELLINGS
-from boundcalc.language.letters import is_letter, plain_name
+from boundcalc.language.letters import TYPED_NAME, is_letter, plain_name
 from boundcalc.language.text import to_text
 from boundcalc.language.tree import (
     BINDER_NOTATION,
@@ -29,11 +29,51 @@ from boundcalc.language.tree import (
     number,
     subtrees,
 )
-from boundcalc.language.typed_notation import IMPLIED, TIGHT, Token, ambiguous, tokens_of
+from boundcalc.language.typed_notation import IMPLIED, TIGHT, TypedNotation, ambiguous
 
 MAX_LENGTH = 10_000
 # 1e5000 is kept as a power, and never written out.
 _MAX_WRITTEN_EXPONENT = 1000
+
+_GRAMMAR = r"""
+?start: both ("or" both)*                 -> either
+?both: negation ("and" negation)*
+?negation: "not" negation                 -> negate
+         | comparison
+?comparison: total ((RELATION | EQUAL) total)*
+?total: product ((PLUS | MINUS) product)*
+?product: signed ((TIMES | OVER) signed)*
+?signed: (PLUS | MINUS) signed            -> sign
+       | power
+?power: postfix (_POWER signed)?
+?postfix: atom "!"                        -> factorial
+        | atom SUPERSCRIPT                -> raised
+        | ROOT atom                       -> root
+        | atom
+?atom: NUMBER                             -> literal
+     | NAME                               -> word
+     | NAME "(" argument ("," argument)* ")" -> application
+     | "(" start ")"
+     | _OPENING total _CLOSING            -> absolute
+?argument: start
+         | NAME EQUAL start               -> keyword
+         | start ":" start                -> branch
+
+RELATION.2: /<=|>=|==|!=|<~|>~|[<>≤≥⩽⩾≠≲≳≍]/
+EQUAL: "="
+BAR: "|"
+ROOT: "√"
+SUPERSCRIPT: /[⁺⁻]?[⁰¹²³⁴-⁹]+|ⁿ/
+_POWER: /\^|\*\*/
+TIMES: /[*·⋅×](?!\*)/
+OVER: "/"
+PLUS: "+"
+MINUS: /[-−]/
+NUMBER: /([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?/
+NAME: /TYPED_NAME|∞/
+%declare _OPENING _CLOSING
+%ignore /\s+/
+""".replace("TYPED_NAME", TYPED_NAME)
 
 _RELATIONS = {sign: op for op, sign in (COMPARISONS | ORDER_RELATIONS).items()}
 _RELATIONS |= {"≤": "le", "⩽": "le", "≥": "ge", "⩾": "ge", "≠": "ne", "=": "eq"}
@@ -151,140 +191,106 @@ def _product_or_value(letter: str, argument: Node) -> InputError:
     return InputError(f"it may mean the product {product} or a function {letter}, which {hint}")
 
 
-def _sign(operator: Token, operand: Node) -> Node:
-    operand = operand if operand.op == "oo" else _quantity(operand)
-    return operand if operator.type == "PLUS" else call("neg", operand)
+class _Builder(Transformer[Token, Node]):
+    def either(self, parts: list[Node]) -> Node:
+        return parts[0] if len(parts) == 1 else call("or", *map(_test, parts))
+
+    def both(self, parts: list[Node]) -> Node:
+        return call("and", *map(_test, parts))
+
+    def negate(self, parts: list[Node]) -> Node:
+        return call("not", _test(parts[0]))
+
+    def comparison(self, parts: list[Any]) -> Node:
+        links = zip(parts[1::2], parts[::2], parts[2::2], strict=False)
+        return joined("and", [_link(*link) for link in links])
+
+    def total(self, parts: list[Any]) -> Node:
+        terms = [self.sign(parts[i : i + 2]) for i in range(1, len(parts), 2)]
+        return _arithmetic("add", parts[0], *terms)
+
+    def product(self, parts: list[Any]) -> Node:
+        factors = [_quantity(parts[0])]
+        previous = None
+        for operator, operand in zip(parts[1::2], parts[2::2], strict=True):
+            if operator == TIGHT or (operator == IMPLIED and previous == "/"):
+                last, operand = factors[-1], _quantity(operand)
+                apart = to_text(call("mul", last, operand))
+                raise ambiguous(apart, to_text(_taking_in(last, operand)))
+            previous = operator
+            if operator.type == "TIMES":
+                factors.append(_quantity(operand))
+            else:
+                factors = [_arithmetic("div", joined("mul", factors), operand)]
+        return joined("mul", factors)
+
+    def sign(self, parts: list[Any]) -> Node:
+        operator, operand = parts
+        if operand.op == "oo":
+            return operand if operator.type == "PLUS" else call("neg", operand)
+        return _quantity(operand) if operator.type == "PLUS" else _arithmetic("neg", operand)
+
+    def power(self, parts: list[Node]) -> Node:
+        return _arithmetic("pow", *parts)
+
+    def factorial(self, parts: list[Node]) -> Node:
+        return _arithmetic("factorial", *parts)
+
+    def raised(self, parts: list[Any]) -> Node:
+        return _arithmetic("pow", parts[0], parse(unicodedata.normalize("NFKC", parts[1])))
+
+    def root(self, parts: list[Any]) -> Node:
+        return _arithmetic("sqrt", parts[1])
+
+    def absolute(self, parts: list[Node]) -> Node:
+        return _arithmetic("abs", *parts)
+
+    def literal(self, parts: list[Token]) -> Node:
+        digits, _, written = parts[0].lower().partition("e")
+        mantissa, exponent = Fraction(Decimal(digits)), int(Decimal(written or 0))
+        if abs(exponent) <= _MAX_WRITTEN_EXPONENT:
+            return Node("number", value=mantissa * Fraction(10) ** exponent)
+        return call(
+            "mul", Node("number", value=mantissa), call("pow", number(10), number(exponent))
+        )
+
+    def word(self, parts: list[Token]) -> Node:
+        word = "oo" if parts[0] == "∞" else plain_name(str(parts[0]))
+        return Node(word) if word in CONSTANTS else name(word)
+
+    def keyword(self, parts: list[Any]) -> _Keyword:
+        return _Keyword(plain_name(str(parts[0])), _quantity(parts[2]))
+
+    def branch(self, parts: list[Node]) -> _Branch:
+        return _Branch(without_orders(_test(parts[0])), _quantity(parts[1]))
+
+    def application(self, parts: list[Any]) -> Node:
+        word, arguments = "gamma" if parts[0] == "Γ" else plain_name(str(parts[0])), parts[1:]
+        if word == "cases":
+            return _cases(arguments)
+        if all(isinstance(argument, Node) for argument in arguments):
+            if parts[0] in ("γ", "ζ", "β"):
+                raise _product_or_value(word, arguments[0])
+            return _function(word, arguments)
+        if not all(isinstance(argument, _Keyword) for argument in arguments):
+            raise InputError(f"a substitution is written {word}(name = value, ...)")
+        names, values = zip(*arguments, strict=True)
+        if len(set(names)) < len(names):
+            raise InputError(f"{word}(...) sets one name twice")
+        return Node("at", values, (word, names))
 
 
-def _logical(signs: list[Token], parts: list[Node]) -> Node:
-    return call(str(signs[0]), *map(_test, parts))
-
-
-def _comparison(signs: list[Token], sides: list[Node]) -> Node:
-    return joined("and", list(map(_link, signs, sides, sides[1:])))
-
-
-def _total(signs: list[Token], terms: list[Node]) -> Node:
-    return _arithmetic("add", terms[0], *map(_sign, signs, terms[1:]))
-
-
-def _product(signs: list[Token], operands: list[Node]) -> Node:
-    factors = [_quantity(operands[0])]
-    for previous, operator, operand in zip([None, *signs], signs, operands[1:], strict=False):
-        if operator == TIGHT or (operator == IMPLIED and previous == "/"):
-            last, operand = factors[-1], _quantity(operand)
-            apart = to_text(call("mul", last, operand))
-            raise ambiguous(apart, to_text(_taking_in(last, operand)))
-        if operator.type == "TIMES":
-            factors.append(_quantity(operand))
-        else:
-            factors = [_arithmetic("div", joined("mul", factors), operand)]
-    return joined("mul", factors)
-
-
-def _literal(text: str) -> Node:
-    digits, _, written = text.lower().partition("e")
-    mantissa, exponent = Fraction(Decimal(digits)), int(Decimal(written or 0))
-    if abs(exponent) <= _MAX_WRITTEN_EXPONENT:
-        return Node("number", value=mantissa * Fraction(10) ** exponent)
-    return call("mul", Node("number", value=mantissa), call("pow", number(10), number(exponent)))
-
-
-def _application(typed: str, arguments: list[Any]) -> Node:
-    word = "gamma" if typed == "Γ" else plain_name(typed)
-    if word == "cases":
-        return _cases(arguments)
-    if all(isinstance(argument, Node) for argument in arguments):
-        if typed in ("γ", "ζ", "β"):
-            raise _product_or_value(word, arguments[0])
-        return _function(word, arguments)
-    if not all(isinstance(argument, _Keyword) for argument in arguments):
-        raise InputError(f"a substitution is written {word}(name = value, ...)")
-    names, values = zip(*arguments, strict=True)
-    if len(set(names)) < len(names):
-        raise InputError(f"{word}(...) sets one name twice")
-    return Node("at", values, (word, names))
-
-
-# The signs that join any number of operands: how tightly each binds, and what builds its chain.
-_OR, _AND, _COMPARISON, _TOTAL, _PRODUCT = range(5)
-_STRENGTH = {"OR": _OR, "AND": _AND, "RELATION": _COMPARISON, "EQUAL": _COMPARISON}
-_STRENGTH |= {"PLUS": _TOTAL, "MINUS": _TOTAL, "TIMES": _PRODUCT, "OVER": _PRODUCT}
-_CHAINS = (_logical, _logical, _comparison, _total, _product)
-
-
-class _Parser:
-    def __init__(self, text: str) -> None:
-        self._rest = [*tokens_of(text)][::-1]
-
-    def _take(self, *kinds: str) -> Token | None:
-        return self._rest.pop() if self._rest[-1].type in kinds else None
-
-    def _expect(self, *kinds: str) -> Token:
-        if (token := self._rest.pop()).type in kinds:
-            return token
-        if token.type == "END":
-            raise InputError("it ends too early")
-        hints = {"NUMBER": " (write *)", "COLON": " (write == for equality in a test of cases)"}
-        place = f"at column {token.start + 1}{hints.get(token.type, '')}"
-        raise InputError(f"unexpected {excerpt(token, 20)} {place}")
-
-    def until(self, end: str, least: int = _OR) -> Node:
-        tree = self._chain(least)
-        self._expect(end)
-        return tree
-
-    def _chain(self, least: int = _OR) -> Node:
-        """As much as is joined by signs of at least this strength."""
-        if least <= _COMPARISON and self._take("NOT"):
-            tree = call("not", _test(self._chain(_COMPARISON)))
-        else:
-            tree = self._signed()
-        while (strength := _STRENGTH.get(self._rest[-1].type, -1)) >= least:
-            signs, operands = [], [tree]
-            while _STRENGTH.get(self._rest[-1].type) == strength:
-                signs.append(self._rest.pop())
-                operands.append(self._chain(strength + 1))
-            tree = _CHAINS[strength](signs, operands)
-        return tree
-
-    def _signed(self) -> Node:
-        if sign := self._take("PLUS", "MINUS"):
-            return _sign(sign, self._signed())
-        if self._take("ROOT"):
-            base = _arithmetic("sqrt", self._atom())
-        else:
-            base = self._atom()
-            if self._take("BANG"):
-                base = _arithmetic("factorial", base)
-            elif raised := self._take("SUPERSCRIPT"):
-                base = _arithmetic("pow", base, parse(unicodedata.normalize("NFKC", raised)))
-        return _arithmetic("pow", base, self._signed()) if self._take("POWER") else base
-
-    def _atom(self) -> Node:
-        token = self._expect("NUMBER", "LPAR", "OPENING", "NAME")
-        if token.type == "NUMBER":
-            return _literal(token)
-        if token.type == "LPAR":
-            return self.until("RPAR")
-        if token.type == "OPENING":
-            return _arithmetic("abs", self.until("CLOSING", _TOTAL))
-        if not self._take("LPAR"):
-            word = "oo" if token == "∞" else plain_name(str(token))
-            return Node(word) if word in CONSTANTS else name(word)
-        arguments = [self._argument()]
-        while self._expect("COMMA", "RPAR").type == "COMMA":
-            arguments.append(self._argument())
-        return _application(str(token), arguments)
-
-    def _argument(self) -> Node | _Keyword | _Branch:
-        if [token.type for token in self._rest[-2:]] == ["EQUAL", "NAME"]:
-            word, _ = self._rest.pop(), self._rest.pop()
-            return _Keyword(plain_name(str(word)), _quantity(self._chain()))
-        tree = self._chain()
-        if self._take("COLON"):
-            return _Branch(without_orders(_test(tree)), _quantity(self._chain()))
-        return tree
+@cache
+def _parser() -> Lark:
+    """Its tables take longer to build than a short command runs, so they lie beside the bytecode."""
+    return Lark(
+        _GRAMMAR,
+        parser="lalr",
+        lexer="basic",
+        postlex=TypedNotation(),
+        transformer=_Builder(),
+        cache=f"{cache_from_source(__file__)}.lark",
+    )
 
 
 @lru_cache(maxsize=4096)
@@ -295,12 +301,23 @@ def _parse(text: str) -> Node:
     if text.count("(") > MAX_DEPTH and max(depths) > MAX_DEPTH:
         raise InputError(f"the brackets are nested more than {MAX_DEPTH} levels deep")
     try:
-        return _Parser(text).until("END")
-    except RecursionError:  # as a long run of signs or powers can cause
-        problem = f"the expression is nested more than {MAX_DEPTH} levels deep"
+        tree: Any = _parser().parse(text)
+        return tree
+    except UnexpectedCharacters as error:
+        problem = f"unexpected {error.char!r} at column {(error.pos_in_stream or 0) + 1}"
+    except UnexpectedToken as error:
+        problem = _describe(error.token)
     except InputError as error:
         problem = str(error)
     raise InputError(f"cannot read {excerpt(text)}: {problem}")
+
+
+def _describe(token: Token) -> str:
+    if token.type == "$END":
+        return "it ends too early"
+    hints = {"NUMBER": "*", "COLON": "== for equality in a test of cases"}
+    hint = f" (write {hints[token.type]})" if token.type in hints else ""
+    return f"unexpected {excerpt(token.value, 20)} at column {(token.start_pos or 0) + 1}{hint}"
 
 
 def parse(text: str) -> Node:

@@ -1,42 +1,22 @@
-"""Text as tokens, with what people leave unsaid: which bar opens, and where a product is."""
+"""What people leave unsaid when they type: which bar opens, and where a product has no sign."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from lark import Token
+from lark.lark import PostLex
+
 from boundcalc.errors import InputError, excerpt
 from boundcalc.language.functions import FUNCTIONS, SPELLINGS
-from boundcalc.language.letters import TYPED_NAME, is_letter
+from boundcalc.language.letters import is_letter
 from boundcalc.language.tree import MAX_DEPTH
 
 # The values of a product's sign where none was typed. TIGHT follows a bare exponent or radicand.
 IMPLIED, TIGHT = "implied", "tight"
 
-# The first that matches is taken.
-_PATTERNS = {
-    "RELATION": "<=|>=|==|!=|<~|>~|[<>≤≥⩽⩾≠≲≳≍]",
-    "NAME": f"{TYPED_NAME}|∞",
-    "NUMBER": r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?",
-    "SUPERSCRIPT": "[⁺⁻]?[⁰¹²³⁴-⁹]+|ⁿ",
-    "POWER": r"\^|\*\*",
-    "TIMES": "[*·⋅×]",
-    "OVER": "/",
-    "PLUS": r"\+",
-    "MINUS": "[-−]",
-    "EQUAL": "=",
-    "BAR": r"\|",
-    "ROOT": "√",
-    "BANG": "!",
-    "LPAR": r"\(",
-    "RPAR": r"\)",
-    "COMMA": ",",
-    "COLON": ":",
-    "STRAY": r"\S",
-}
-_TOKEN = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _PATTERNS.items()))
-_KEYWORDS = {"and": "AND", "or": "OR", "not": "NOT"}
-_ENDS_OPERAND = frozenset({"NUMBER", "NAME", "RPAR", "CLOSING", "BANG", "SUPERSCRIPT"})
-_STARTS_FACTOR = frozenset({"NAME", "LPAR", "OPENING", "ROOT"})
+_ENDS_OPERAND = frozenset({"NUMBER", "NAME", "RPAR", "_CLOSING", "BANG", "SUPERSCRIPT"})
+_STARTS_FACTOR = frozenset({"NAME", "LPAR", "_OPENING", "ROOT"})
 _STARTS_OPERAND = _STARTS_FACTOR | {"NUMBER", "BAR", "PLUS", "MINUS"}
 
 
@@ -44,37 +24,24 @@ def ambiguous(first: str, second: str) -> InputError:
     return InputError(f"it may mean {excerpt(first)} or {excerpt(second)}; write the one you mean")
 
 
-class Token(str):
-    type: str
-    start: int
+class TypedNotation(PostLex):
+    """Stands between the lexer and the parser, and says those things in tokens."""
 
-    @classmethod
-    def of(cls, text: str, kind: str, start: int) -> "Token":
-        token = cls(text)
-        token.type, token.start = kind, start
-        return token
+    always_accept = ("BAR",)
 
-
-def tokens_of(text: str) -> Iterator[Token]:
-    """With each bar as OPENING or CLOSING, with the signs of products put in, and then END."""
-    tokens = [
-        Token.of(found[0], _KEYWORDS.get(found[0], str(found.lastgroup)), found.start())
-        for found in _TOKEN.finditer(text)
-    ]
-    for stray in (token for token in tokens if token.type == "STRAY"):
-        raise InputError(f"unexpected {stray!r} at column {stray.start + 1}")
-    for bars in _bars_by_bracket(tokens):
-        for place, opens in zip(bars, _pairing(tokens, bars), strict=True):
-            tokens[place].type = "OPENING" if opens else "CLOSING"
-    for place, token in enumerate(tokens):
-        if place and (sign := _sign_before(tokens, place)):
-            yield Token.of(sign, "TIMES", token.start)
-        yield token
-    yield Token.of("", "END", len(text))
+    def process(self, stream: Iterator[Token]) -> Iterator[Token]:
+        tokens = list(stream)
+        for bars in _bars_by_bracket(tokens):
+            for place, opens in zip(bars, _pairing(tokens, bars), strict=True):
+                tokens[place] = tokens[place].update("_OPENING" if opens else "_CLOSING")
+        for place, token in enumerate(tokens):
+            if place and (sign := _sign_before(tokens, place)):
+                yield Token.new_borrow_pos("TIMES", sign, token)
+            yield token
 
 
 def _touch(first: Token, second: Token) -> bool:
-    return first.start + len(first) == second.start
+    return first.end_pos == second.start_pos
 
 
 def _sign_before(tokens: list[Token], place: int) -> str:
@@ -83,13 +50,13 @@ def _sign_before(tokens: list[Token], place: int) -> str:
         return ""
     earlier = [t.type for t in tokens[max(place - 4, 0) : place - 1] if t.type != "MINUS"]
     under = earlier[-1] if earlier and last.type in ("NUMBER", "NAME") else ""
-    if under == "ROOT" and token.type in ("POWER", "SUPERSCRIPT", "BANG"):
-        rest = f"{token}..." if token.type == "POWER" else token
+    if under == "ROOT" and token.type in ("_POWER", "SUPERSCRIPT", "BANG"):
+        rest = f"{token}..." if token.type == "_POWER" else token
         raise ambiguous(f"√({last}{rest})", f"(√{last}){rest}")
     if token.type not in _STARTS_FACTOR or (last.type, token.type) == ("NAME", "LPAR"):
         return ""
     _refuse_doubtful_factor(last, token, tokens[place + 1 : place + 2])
-    is_tight = _touch(last, token) if under == "POWER" else under == "ROOT"
+    is_tight = _touch(last, token) if under == "_POWER" else under == "ROOT"
     return TIGHT if is_tight and token.type != "ROOT" else IMPLIED
 
 

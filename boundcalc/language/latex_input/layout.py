@@ -7,7 +7,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
-from typing import TypeAlias
+from typing import Any, TypeAlias
+
+from lark import Lark, Token, Transformer, UnexpectedToken
+from lark.lexer import Lexer
 
 from boundcalc.language.latex import concatenate
 from boundcalc.language.latex_input.macros import NO_MACROS, Macros, expanded, read_macros
@@ -23,6 +26,20 @@ from boundcalc.language.latex_input.tokens import (
 from boundcalc.language.latex_text import MATHEMATICS
 
 MAX_NESTING = 50
+
+_GRAMMAR = r"""
+row: item*
+item: (argument | fence) script*
+script: (SUB | SUP) argument | PRIME
+?argument: SYMBOL                                     -> symbol
+         | WORD                                       -> word
+         | LBRACE row RBRACE                          -> group
+         | (UNARY | ROOT) argument                    -> command
+         | BINARY argument argument                   -> command
+         | ROOT DEGREE row CLOSE argument             -> root
+fence: OPEN row CLOSE
+%declare SYMBOL WORD LBRACE RBRACE UNARY BINARY ROOT DEGREE OPEN CLOSE SUB SUP PRIME
+"""
 
 Row: TypeAlias = tuple["TexItem", ...]
 
@@ -159,7 +176,7 @@ def _word(token: TexToken, stream: TokenStream) -> _Typed:
 
 
 def _typed(stream: TokenStream) -> Iterator[_Typed]:
-    """Each token with its kind, but for bars that do not say which way they face."""
+    """The grammar's terminals, but for bars that do not say which way they face."""
     while stream:
         token = stream.take()
         text = token.text
@@ -238,8 +255,8 @@ def _paired(typed: list[_Typed]) -> list[_Typed]:
     return [("SYMBOL" if kind == "BAR" else kind, token) for kind, token in typed]
 
 
-def _item(kind: str, token: TexToken, *rows: Row) -> TexItem:
-    return TexItem(kind, token.text, rows, place=token.place, gap=token.gap)
+def _item(kind: str, token: Token, *rows: Row) -> TexItem:
+    return TexItem(kind, token.value.text, rows, place=token.value.place, gap=token.value.gap)
 
 
 def _content(argument: TexItem) -> Row:
@@ -271,54 +288,43 @@ def _numbers(items: list[TexItem]) -> Iterator[TexItem]:
     yield from items[done:]
 
 
-class _Setter:
-    """Sets typed tokens as rows of items. `end` is the last place in the text."""
+class _Setter(Transformer[Token, Row]):
+    def symbol(self, parts: list[Token]) -> TexItem:
+        return _item("number" if re.fullmatch("[0-9]", parts[0].value.text) else "symbol", parts[0])
 
-    def __init__(self, typed: list[_Typed], end: int) -> None:
-        self._rest = [("END", TexToken("", end)), *typed[::-1]]
+    def word(self, parts: list[Token]) -> TexItem:
+        return _item("word", parts[0])
 
-    def _take(self, *kinds: str) -> _Typed:
-        kind, token = self._rest.pop()
-        if kind not in kinds:
-            unfinished = "it ends with a bracket open or an argument missing"
-            raise RefusalError(
-                token.place, unfinished if kind == "END" else f"unexpected {token.text}"
-            )
-        return kind, token
+    def group(self, parts: list[Any]) -> TexItem:
+        return _item("group", parts[0], parts[1])
 
-    def _argument(self, *also: str) -> TexItem:
-        kind, token = self._take("SYMBOL", "WORD", "LBRACE", "UNARY", "BINARY", "ROOT", *also)
-        match kind:
-            case "SYMBOL" | "WORD":
-                is_digit = kind == "SYMBOL" and re.fullmatch("[0-9]", token.text)
-                return _item("number" if is_digit else kind.lower(), token)
-            case "LBRACE":
-                return _item("group", token, self.row("RBRACE")[0])
-            case "OPEN":
-                row, closer = self.row("CLOSE")
-                brackets = " ".join(_BARS.get(end.text, end.text) for end in (token, closer))
-                return _item("fence", token._replace(text=brackets), row)
-        degree = []
-        if self._rest[-1][0] == "DEGREE":
-            self._take("DEGREE")
-            degree.append(self.row("CLOSE")[0])
-        rows = [_content(self._argument()) for _ in range(2 if kind == "BINARY" else 1)]
-        is_note = token.text in (r"\stackrel", r"\overset", r"\underset")
-        if is_note and len(rows[1]) == 1 and rows[1][0].sign in RELATION_SIGNS:
-            return rows[1][0]
-        return _item("command", token, *rows, *degree)
+    def command(self, parts: list[Any]) -> TexItem:
+        item = _item("command", parts[0], *map(_content, parts[1:]))
+        is_note = item.text in (r"\stackrel", r"\overset", r"\underset")
+        if is_note and len(item.rows[1]) == 1 and item.rows[1][0].sign in RELATION_SIGNS:
+            return item.rows[1][0]
+        return item
 
-    def _scripted(self, item: TexItem) -> TexItem:
-        scripts: dict[str, Row] = {"_": (), "^": ()}
-        is_primed = False
-        while self._rest[-1][0] in ("SUB", "SUP", "PRIME"):
-            kind, token = self._rest.pop()
-            key = "_" if kind == "SUB" else "^"
+    def root(self, parts: list[Any]) -> TexItem:
+        return _item("command", parts[0], _content(parts[4]), parts[2])
+
+    def fence(self, parts: list[Any]) -> TexItem:
+        left, right = (_BARS.get(part.value.text, part.value.text) for part in parts[::2])
+        return replace(_item("fence", parts[0], parts[1]), text=f"{left} {right}")
+
+    def script(self, parts: list[Any]) -> tuple[Token, Row]:
+        if parts[0].type == "PRIME":
+            return parts[0], (replace(_item("symbol", parts[0]), text=r"\prime"),)
+        return parts[0], _content(parts[1])
+
+    def item(self, parts: list[Any]) -> TexItem:
+        item, scripts, is_primed = parts[0], {"_": (), "^": ()}, False
+        for token, row in parts[1:]:
+            key = "_" if token.type == "SUB" else "^"
             if scripts[key] and not (key == "^" and is_primed):
-                raise RefusalError(token.place, f"a second {key} needs braces")
-            prime = _item("symbol", token._replace(text=r"\prime"))
-            scripts[key] += (prime,) if kind == "PRIME" else _content(self._argument())
-            is_primed = kind == "PRIME" or (is_primed and key == "_")
+                raise RefusalError(token.value.place, f"a second {key} needs braces")
+            scripts[key] += row
+            is_primed = token.type == "PRIME" or (is_primed and key == "_")
         sub, sup = scripts.values()
         if item.text in (r"\underbrace", r"\overbrace"):
             sub, sup = ((), sup) if item.text == r"\underbrace" else (sub, ())
@@ -329,24 +335,28 @@ class _Setter:
                 item = replace(inner, gap=item.gap, is_braced=not (sub or sup))
         return replace(item, sub=sub or item.sub, sup=sup or item.sup)
 
-    def row(self, closer: str) -> tuple[Row, TexToken]:
-        """The row up to a token of this kind, and that token."""
-        items = []
-        while self._rest[-1][0] != closer:
-            items.append(self._scripted(self._argument("OPEN")))
-        return _finished(items), self._take(closer)[1]
+    def row(self, items: list[TexItem]) -> Row:
+        shown = [i for i in items if i.kind != "group" or i.rows[0] or i.sub or i.sup]
+        row = tuple(_numbers(shown))
+        for at, item in enumerate(row):
+            if command := {r"\over": r"\frac", r"\choose": r"\binom"}.get(item.sign):
+                if any(other.sign in (r"\over", r"\choose") for other in row[at + 1 :]):
+                    raise RefusalError(item.place, f"this {item.sign} needs braces around it")
+                return (TexItem("command", command, (row[:at], row[at + 1 :]), place=item.place),)
+        return row
 
 
-def _finished(items: list[TexItem]) -> Row:
-    r"""With its digits as numbers, and \over or \choose as a command."""
-    shown = [i for i in items if i.kind != "group" or i.rows[0] or i.sub or i.sup]
-    row = tuple(_numbers(shown))
-    for at, item in enumerate(row):
-        if command := {r"\over": r"\frac", r"\choose": r"\binom"}.get(item.sign):
-            if any(other.sign in (r"\over", r"\choose") for other in row[at + 1 :]):
-                raise RefusalError(item.place, f"this {item.sign} needs braces around it")
-            return (TexItem("command", command, (row[:at], row[at + 1 :]), place=item.place),)
-    return row
+class _ReadyLexer(Lexer):
+    def __init__(self, configuration: object) -> None:
+        pass
+
+    def lex(self, typed: Any) -> Iterator[Token]:  # type: ignore[override]
+        return (Token(kind, token) for kind, token in typed)
+
+
+@cache
+def _parser() -> Lark:
+    return Lark(_GRAMMAR, start="row", parser="lalr", lexer=_ReadyLexer, transformer=_Setter())
 
 
 # TeX takes one character for a script or a root, which is often not what was meant.
@@ -378,7 +388,14 @@ def layout(text: str, macros: Macros = NO_MACROS) -> Row:
         tokens = tokens[1:-1]
     _check_scripts(tokens)
     typed = _paired(list(_joined_lines(list(_typed(TokenStream(tokens))))))
-    row, _ = _Setter(typed, len(text) - 1).row("END")
+    try:
+        row: Any = _parser().parse(typed)  # type: ignore[arg-type]
+    except UnexpectedToken as error:
+        if error.token.type == "$END":
+            problem = "it ends with a bracket open or an argument missing"
+            raise RefusalError(len(text) - 1, problem) from None
+        token = error.token.value
+        raise RefusalError(token.place, f"unexpected {token.text}") from None
     return row[:-1] if row and row[-1].sign in (".", ",", ";") else row
 
 

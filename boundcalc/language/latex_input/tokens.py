@@ -1,10 +1,10 @@
 """TeX's tokens, each with its place in the text and the space before it."""
 
-import re
 from enum import IntEnum
 from typing import NamedTuple
 
-_TOKEN = re.compile(r"(?P<blank>\s+|%[^\n\r]*)|\\(?:[A-Za-zÀ-ÖØ-öø-ɏ]+|.)|\$\$|.", re.DOTALL)
+from pylatexenc.latexwalker import LatexWalker, LatexWalkerEndOfStream
+from pylatexenc.macrospec import LatexContextDb
 
 
 class Gap(IntEnum):
@@ -36,14 +36,22 @@ def ambiguity(place: int, text: str, one: str, other: str) -> RefusalError:
 
 def tokens_of(text: str) -> list[TexToken]:
     """Without comments and blanks."""
-    tokens, gap = [], Gap.NONE
-    for found in _TOKEN.finditer(text + " "):
-        if not found["blank"]:
-            tokens.append(
-                TexToken("\\ " if found[0][-1].isspace() else found[0], found.start(), gap)
-            )
-        gap = Gap.TYPED if found["blank"] or found[0][-1].isspace() else Gap.NONE
-    return tokens
+    walker = LatexWalker(text + " ", latex_context=LatexContextDb())
+    tokens: list[TexToken] = []
+    place, gap = 0, Gap.NONE
+    while True:
+        try:
+            found = walker.get_token(place, environments=False)
+        except LatexWalkerEndOfStream:
+            return tokens
+        place = found.pos + found.len
+        written = walker.s[found.pos : place]
+        if found.tok == "comment" or not written.strip():
+            gap = Gap.TYPED
+            continue
+        word = "\\ " if written.strip() == "\\" else written.strip()
+        tokens.append(TexToken(word, found.pos, Gap.TYPED if found.pre_space else gap))
+        gap = Gap.TYPED if written[-1].isspace() else Gap.NONE
 
 
 class TokenStream:

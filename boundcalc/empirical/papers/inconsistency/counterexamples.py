@@ -9,7 +9,7 @@ import numpy as np
 
 from boundcalc.catalogue.catalogue import Catalogue, builtin
 from boundcalc.empirical.audit.errata import Evidence, EvidenceBasis, EvidenceItem
-from boundcalc.empirical.audit.facts import Recomputation, Value, compared, excluded, formula_value
+from boundcalc.empirical.audit.facts import Value, compared, excluded, formula_value
 from boundcalc.empirical.spectral.brownian import Brownian
 from boundcalc.empirical.spectral.neural_tangent import NeuralTangent
 from boundcalc.language.prose import prose
@@ -100,12 +100,3 @@ def ntk_odd_degrees(catalogue: Catalogue) -> list[Evidence]:
     text = f"the power at which the non-zero eigenvalues fall ({slope:.3f}) matches {beta.shown()}"
     decay = EvidenceItem(text, close, EvidenceBasis.ESTIMATED)
     return [Evidence(f"{n} equispaced points on the circle", (singular,), (decay,))]
-
-
-RECOMPUTATIONS: list[Recomputation] = [
-    log_exponent,
-    variance_monotone,
-    besov_range,
-    harmonic_convention,
-    ntk_odd_degrees,
-]

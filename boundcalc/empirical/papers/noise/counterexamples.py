@@ -4,7 +4,7 @@ from fractions import Fraction
 
 from boundcalc.catalogue.catalogue import Catalogue
 from boundcalc.empirical.audit.errata import Evidence
-from boundcalc.empirical.audit.facts import Recomputation, Value, compared, formula_value, upheld
+from boundcalc.empirical.audit.facts import Value, compared, formula_value, upheld
 from boundcalc.empirical.papers.noise.spectrum_checks import power_law_dimension
 from boundcalc.language.prose import prose
 
@@ -22,6 +22,3 @@ def effective_dimension_scale(catalogue: Catalogue) -> list[Evidence]:
     )
     where = prose(f"$c = {c}$, $beta = {beta}$, $lam = {lam}$, eigenvalues on the power law")
     return [Evidence(where, (against,), (repaired,))]
-
-
-RECOMPUTATIONS: list[Recomputation] = [effective_dimension_scale]
