@@ -191,7 +191,7 @@ def _product_or_value(letter: str, argument: Node) -> InputError:
     return InputError(f"it may mean the product {product} or a function {letter}, which {hint}")
 
 
-class _Builder(Transformer[Token, Node]):
+class _TreeBuilder(Transformer[Token, Node]):
     def either(self, parts: list[Node]) -> Node:
         return parts[0] if len(parts) == 1 else call("or", *map(_test, parts))
 
@@ -282,13 +282,13 @@ class _Builder(Transformer[Token, Node]):
 
 @cache
 def _parser() -> Lark:
-    """Its tables take longer to build than a short command runs, so they lie beside the bytecode."""
+    """Building its tables would slow each short command, so they lie beside the bytecode."""
     return Lark(
         _GRAMMAR,
         parser="lalr",
         lexer="basic",
         postlex=TypedNotation(),
-        transformer=_Builder(),
+        transformer=_TreeBuilder(),
         cache=f"{cache_from_source(__file__)}.lark",
     )
 

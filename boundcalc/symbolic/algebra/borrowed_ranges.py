@@ -1,4 +1,4 @@
-"""The ranges that papers give to letters which the user wrote, and which an answer must show."""
+"""The ranges that the catalogue gives to letters which the user wrote, and which an answer must show."""
 
 from collections.abc import Collection, Iterable
 
@@ -19,7 +19,9 @@ class BorrowedRanges:
         keys = sorted({key for tree in written for key in tree.names if key not in with_values})
         self._by_paper: dict[str, list[Symbol]] = {}
         for symbol in filter(None, map(catalogue.symbols.get, keys)):
-            if symbol.scope and (symbol.integer or symbol.limits or symbol.requires):
+            # Readers expect the range of a dimension or a sample size, but not that t >= 0.
+            is_expected = not symbol.scope and (symbol.role or symbol.scale)
+            if not is_expected and (symbol.integer or symbol.limits or symbol.requires):
                 self._by_paper.setdefault(symbol.scope, []).append(symbol)
 
     @property
@@ -30,7 +32,11 @@ class BorrowedRanges:
     @property
     def phrases(self) -> tuple[Prose, ...]:
         return tuple(
-            prose("with {} as in the {} paper", join(" and ", map(_range, symbols)), paper)
+            prose(
+                "with {} as in the {}",
+                join(" and ", map(_range, symbols)),
+                f"{paper} paper" if paper else "catalogue",
+            )
             for paper, symbols in self._by_paper.items()
         )
 
