@@ -72,7 +72,7 @@ def test_a_range_gives_rows_a_rate_and_a_plot(run, tmp_path):
 def test_the_slopes_are_drawn_beside_ridge_regression(run, tmp_path):
     run("check inconsistency_exponent --n 8,16 --trials 8 --plot slopes.svg")
     drawn = (tmp_path / "slopes.svg").read_text()
-    assert "tuned ridge regression" in drawn and "dashed: the theorem" in drawn
+    assert "tuned ridge regression" in drawn and "s slope" in drawn
 
 
 def test_a_file_of_points_is_checked_and_its_rows_are_named(run, refused, tmp_path):

@@ -89,3 +89,8 @@ def test_bad_input_and_the_time_limit(run, refused):
     assert "comparison" in refused('simplify "d <= 2"')
     assert "no point meets" in refused('simplify d --assume "d < 0"')
     assert run("simplify error_tail_sort --time-limit 0.001").status == 3
+
+
+def test_a_range_that_a_result_needs_is_stated():
+    result = bc.simplify("sqrt(t^2)")
+    assert str(result.expr) == "t" and any("t >= 0" in note for note in result.notes)

@@ -1,4 +1,4 @@
-"""The ranges that the catalogue gives to letters which the user wrote, and which an answer must show."""
+"""The ranges that the catalogue gives to letters of the user, which an answer must show."""
 
 from collections.abc import Collection, Iterable
 
