@@ -179,3 +179,9 @@ def test_a_full_disk_and_a_closed_pipe_leave_no_traceback():
     os.close(reading)
     assert python(code, stdout=writing).stderr == ""
     os.close(writing)
+
+
+def test_an_entry_is_found_by_its_place_in_a_paper(run, refused):
+    found = run("list lemma 3.4 gap --format json").json["formulas"]
+    assert [formula["name"] for formula in found] == ["sampling_gap"]
+    assert "sampling_gap" in refused("show", "Lemma 3.4")

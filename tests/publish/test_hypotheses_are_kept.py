@@ -38,3 +38,12 @@ def test_a_theorem_calls_a_choice_a_choice():
 def test_an_optimum_names_the_assumptions_that_make_it_one():
     assert r"with $z \leq 2$, $z = 2$" in inline(bc.optimize("(z - 3)^2", "z", assume="z <= 2"))
     assert "is an integer" in inline(bc.optimize("z + 10/z", "z", assume=["z integer", "z > 0"]))
+
+
+@pytest.mark.parametrize("form", ["inline", "equation", "theorem"])
+def test_a_bound_that_can_fail_by_chance_says_so_once(form):
+    at = {"n": 100, "lam": "1/4", "gamma": 0, "tau": 3, "alpha_embed": 1, "M_alpha": 2}
+    for subject in ("sampling_gap", bc.evaluate("sampling_gap", beta=2, zeta=0, **at)):
+        assert bc.latex(subject, form=form).count(r"1 - 2e^{-\tau}") == 1
+    refused = bc.evaluate("sampling_gap", beta=2, zeta=0, **at | {"lam": 1})
+    assert "does not apply" in bc.latex(refused) and "Assumes" not in bc.latex(refused)

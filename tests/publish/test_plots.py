@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from matplotlib.image import imread
 
+import boundcalc as bc
 from boundcalc.answers.plots import Axis, Panel, Plot, Scale, Shading, Stroke, Trace
 from boundcalc.catalogue.captions import legend
 from boundcalc.catalogue.catalogue import builtin
@@ -99,3 +100,7 @@ def test_a_legend_tells_entries_apart_without_their_names():
         assert len(set(legend(pair).values())) == 2
     rates = legend([f for f in formulas if f.name.startswith("l2_rate")]).values()
     assert len(set(rates)) == 4 and not any("l2_" in label for label in rates)
+
+
+def test_a_logarithmic_plot_says_that_it_leaves_out_zeros():
+    assert "0 is not drawn" in bc.check("sampling_gap", beta=2, n=[8, 16]).as_plot().caption

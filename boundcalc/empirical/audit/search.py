@@ -68,6 +68,10 @@ class Searcher:
         attempts = tuple(attempt for _, attempt in tried)
         if attempts[-1].row.verdict is CheckVerdict.VIOLATED:
             notes += unenforced(self.formula)
+        if {each.row.vacuous for each in attempts if each.row.verdict is CheckVerdict.HOLDS} == {
+            True
+        }:
+            notes.append("it was vacuous wherever it held, so no case put it to the test")
         allowance = _SLOPE_ALLOWANCE if self._space.fits_slope else 1
         return SearchReport(self.formula.name, attempts, tuple(notes), allowance)
 

@@ -157,11 +157,13 @@ class CheckResult(Answer):
             for key, value in self.rows[0].inputs.items()
             if all(row.inputs.get(key) == value for row in self.rows)
         )
-        setting = join(", ", filter(None, [self.kernel, *fixed]))
+        setting = join(", ", filter(None, [getattr(self.kernel, "description", None), *fixed]))
         title = prose("{}: {}\n{}", caption(self.formula), self.verdict, setting)
         spelled = spellings(self.formula.catalogue.contents)
         rate = self.rate.sentence if self.rate else ""
-        return Plot([Panel(x, y, traces, title)], caption=rate, spelled=spelled)
+        is_cut = not is_signed and any(row.observed and not row.observed.value for row in self.rows)
+        said = join("; ", filter(None, [rate, "an observed value of 0 is not drawn" * is_cut]))
+        return Plot([Panel(x, y, traces, title)], caption=said, spelled=spelled)
 
     def _traces(self, is_signed: bool) -> Iterator[Trace]:
         """A group of curves for each combination of the other varying parameters."""

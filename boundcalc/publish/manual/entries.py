@@ -9,6 +9,7 @@ from boundcalc.answers.document import Table
 from boundcalc.answers.statuses import Status
 from boundcalc.catalogue.catalogue import Catalogue, Formula
 from boundcalc.catalogue.statement import probability_note
+from boundcalc.errors import InputError
 from boundcalc.language.prose import join, maths, prose
 from boundcalc.publish.manual.listings import kind_text
 
@@ -67,6 +68,10 @@ def description(catalogue: Catalogue, name: str) -> Description:
         return Description(
             {"name": name, "meaning": symbol.meaning, "domain": symbol.domain, "used_by": users}
         )
+    if name not in catalogue and " " in name:
+        there = [formula.name for formula in catalogue.values() if name in formula.source]
+        if there:
+            raise InputError(f"name one of the entries from {name}: {', '.join(there)}")
     formula = catalogue[name]
     entry, paper = formula.entry, catalogue.papers.get(formula.entry.paper)
     chance = formula.statement.probability

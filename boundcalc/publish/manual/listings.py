@@ -17,9 +17,10 @@ class Listing(Answer):
     columns: Sequence[str]
     rows: Sequence[Sequence[str]]
 
-    def mentioning(self, word: str) -> "Listing":
-        if not (found := [row for row in self.rows if word.lower() in " ".join(row).lower()]):
-            raise unknown(self.of, word, (row[0] for row in self.rows))
+    def mentioning(self, *words: str) -> "Listing":
+        found = [row for row in self.rows if all(w.lower() in " ".join(row).lower() for w in words)]
+        if words and not found:
+            raise unknown(self.of, " ".join(words), (row[0] for row in self.rows))
         return Listing(self.of, self.columns, found)
 
     def as_dict(self) -> dict[str, Any]:

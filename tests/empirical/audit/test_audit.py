@@ -207,3 +207,9 @@ def test_bad_input(refused, arguments, cause):
 def test_a_file_with_nothing_to_search_is_refused():
     with pytest.raises(InputError, match="names no quantity"):
         audit(catalogue=bc.load().replace("mine", "2*d"))
+
+
+def test_a_search_says_if_the_bound_was_always_vacuous():
+    for name, is_vacuous in [("pointwise_error", True), ("pointwise_error_sharp", False)]:
+        (search,) = audit(name, cases=1, kernel=Matern("3/2"), nu=2, d=1, n=64).searches
+        assert any("vacuous" in note for note in search.notes) == is_vacuous

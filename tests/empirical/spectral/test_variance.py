@@ -214,3 +214,10 @@ def test_points_that_floats_cannot_tell_apart(X):
         A = kernel.ball_matrix(X).inv()
         truth = float((A * kernel.ball_matrix(X, None, Fraction(2)) * A).trace())
     assert variance(kernel, X, digits=14).value == pytest.approx(truth, rel=1e-14)
+
+
+@pytest.mark.parametrize("kernel", [Brownian(), PeriodicSobolev(2)], ids=str)
+def test_a_refinement_may_ask_for_no_entries(kernel):
+    none = np.empty((0, 1), object)
+    with working_precision(128):
+        assert len(kernel.pairs(none, none, Fraction(7, 4))) == 0

@@ -16,6 +16,8 @@ _NO_CELL = -(10**6)
 
 def tabulated(f: Callable[[Any], Any], t: Numbers) -> Numbers:
     """f on balls of t ≥ 0. It must be hashable, analytic for Re t > 0, and take complex balls."""
+    if not len(t):
+        return t
     mantissas, exponents = np.frexp(t.astype(float))
     cells = np.floor((mantissas - 0.5) * 2 * _CELLS).astype(int) + _CELLS * exponents
     cells[(mantissas <= 0) | (exponents < -900)] = _NO_CELL
