@@ -68,15 +68,16 @@ def command(
     from boundcalc.empirical.interpolation.report import FitReport
     from boundcalc.empirical.interpolation.validation import LeaveOneOut
 
-    if premises := ErrorPremises.of(**assumed):
-        premises.require_ridge(ridge)
-        if not power:
-            raise InputError("--norm needs the power function: leave out --no-power")
+    if (premises := ErrorPremises.of(**assumed)) and not power:
+        raise InputError("--norm needs the power function: leave out --no-power")
     # Sorting lets the reader name the file's own rows when two points share an orbit.
     domain = Domain.of(kernel.symmetry == SIMPLEX.group, box)
+    distinct = not ridge and not (premises and (premises.noise or premises.noise_bound))
     data, y, Z = read_inputs(
-        domain, file, values, at, point, distinct=not ridge, header=header, columns=columns
+        domain, file, values, at, point, distinct=distinct, header=header, columns=columns
     )
+    if premises:
+        premises.require_ridge(ridge, len(y))
     with progress_bar("fit") as progress:
         fit = Interpolant(
             data.values, y, kernel, ridge=ridge, tolerance=tolerance, mean=mean, progress=progress

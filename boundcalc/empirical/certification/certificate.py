@@ -86,6 +86,12 @@ class Certificate(Answer):
     factor: float | None = None  # |f − s| ≤ factor·P everywhere at once
     error_notes: Sequence[str] = ()  # the premises of that, and the leave-one-out error
 
+    def __repr__(self) -> str:
+        ends = outward(self, _DIGITS)
+        name = "standard deviation" if self.has_ridge or self.white is not None else "power"
+        error = "" if self.error is None else f", error ≤ {float_text(self.error, _DIGITS, 'up')}"
+        return f"<Certificate {ends['lower']} ≤ largest {name} ≤ {ends['upper']}{error}>"
+
     @property
     def lower(self) -> float:
         """The worst case over `kernel`'s unit ball, or the largest deviation, is at least this."""
@@ -173,7 +179,7 @@ class Certificate(Answer):
             rows[:0] = ([label, *_theorem_cells(result)] for label, result in theorems.items())
         if self.error is not None:
             error = f"≤ {float_text(self.error, _DIGITS, 'up')}"
-            rows.append(["error of the fit", error, "over the whole box, in the data's units"])
+            rows.append(["error of the fit", error, "over the whole box, for the norm given"])
         columns = ["bound", "error" if name == "power function" else "value", "from"]
         return Table(columns, rows, prose("{}: {}", title, self.kernel.description), self.notes)
 

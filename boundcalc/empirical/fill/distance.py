@@ -87,6 +87,10 @@ class FillDistance(Answer):
         if self.scales:
             scales = ", ".join(str(estimate_text(float(scale), 7)) for scale in self.scales)
             notes.append(f"in the scaled metric: the axes are divided by {scales}")
+        elif np.ptp(sides := np.subtract(self.domain.box.upper, self.domain.box.lower)) > (
+            0.9 * sides.max()
+        ):
+            notes.append("the widest axis dominates h: if the units differ, give --length-scale")
         notes += [] if self.converged else [spent]
         return Table(["lower", "upper", *coordinate_names(d)], [row], title, notes)
 

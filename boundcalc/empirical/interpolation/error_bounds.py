@@ -93,9 +93,11 @@ class ErrorPremises:
             return prose("if {} and no value is off by over {}", size, bound)
         return prose("if {} and the values are exact", size)
 
-    def require_ridge(self, ridge: float | Array) -> None:
+    def require_ridge(self, ridge: float | Array, n: int) -> None:
         if (level := self.noise or self.noise_bound) and not np.min(ridge) > 0:
-            usual = (level / (self.norm or 1)) ** 2
+            # This keeps the noise's share of the factor near B². G grows far more slowly than n.
+            count = min(n, 100) if self.noise else n
+            usual = 4 * count * (level / (self.norm or 1)) ** 2
             raise InputError(f"a bound for noisy data needs a ridge, such as --ridge {usual:.1g}")
 
     def noise_energy(self, n: int, risk: float) -> arb:
@@ -129,7 +131,7 @@ def error_factor(
 
     X is as `kernel.points` returns it, and distinct if there is no ridge. y may be unknown.
     """
-    premises.require_ridge(ridge)
+    premises.require_ridge(ridge, len(X))
     n, least_ridge = len(X), float(np.min(ridge))
     energy = 0.0 if y is None else _energy_below(kernel, X, y, ridge, mean)
     with working_precision(128):

@@ -42,6 +42,11 @@ class LeaveOneOut:
         if (plain := self.without_symmetry) is not None:
             doubt = ": the data do not seem to have it" * (self.error > 2 * plain)
             notes.append(f"without the symmetry it is {shown['without_symmetry']} rms{doubt}")
+        elif self.error > self.spread > 0:
+            notes.append(
+                "the fit predicts worse than the values' average does: try other length scales, "
+                "in the inputs' units, or a mean near that average"
+            )
         return notes
 
     def as_dict(self) -> dict[str, str | None]:
