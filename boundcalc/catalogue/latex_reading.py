@@ -97,6 +97,7 @@ def latex_tree(
     entry that the text spells, or in `paper`. Otherwise it is the free letter of that name.
     """
     contents, text = catalogue.contents, _PROBABILITY.sub("", text)
+    macros = {**contents.macros, **macros}
     papers = {*contents.papers, *contents.scopes}
     if paper and paper not in papers:
         raise unknown("paper", paper, papers)

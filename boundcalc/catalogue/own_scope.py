@@ -101,6 +101,7 @@ class ScopedFile:
             merged[part][record.name] = self._inheriting(name, record)
         merged["symbols"] |= self._letters
         contents = replace(earlier, **merged, scopes={**earlier.scopes, self._scope: self._custom})
+        contents = replace(contents, macros={**earlier.macros, **self._macros})
         wanted = {key: word for word, key in self._own.items()} if self._custom else {}
         return renamed(contents, claiming(contents, wanted))
 
@@ -108,6 +109,9 @@ class ScopedFile:
         """As it is written, under its key."""
         with located(place(part, name)):
             key = name if part == "papers" else f"{self._scope}.{name}"
+            if isinstance(keys, dict) and isinstance(keys.get("latex"), str):
+                # Formulas are matched to spellings once their macros are expanded.
+                keys = keys | {"latex": self._without_macros(keys["latex"])}
             if part == "entries" and isinstance(keys, dict) and "replaces" in keys:
                 return self._replacement(name, keys)
             if part == "entries":
@@ -254,9 +258,11 @@ class ScopedFile:
             keys = {word: self._known(word) for word in words(text) if word not in RESERVED}
             if all(keys.values()) or re.search("[A-Za-z]{3}", text):
                 return maths(renamed_text(text, lambda word: keys.get(word) or word))
-        if self._macros.keys() & re.findall(r"\\(?:[A-Za-z]+|.)", text):
-            text = _expanded(text, self._macros)
-        return latex_maths(checked_spelling("a formula", text))
+        return latex_maths(checked_spelling("a formula", self._without_macros(text)))
+
+    def _without_macros(self, text: str) -> str:
+        is_used = self._macros.keys() & re.findall(r"\\(?:[A-Za-z]+|.)", text)
+        return _expanded(text, self._macros) if is_used else text
 
 
 def _expanded(text: str, macros: Mapping[str, Any]) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 from boundcalc.language.symbols import Symbol
 
@@ -118,6 +119,7 @@ class Contents:
     # The scopes of format 2, and whether each is a user's.
     scopes: Mapping[str, bool] = field(default_factory=dict)
     stand_ins: Mapping[str, str] = field(default_factory=dict)  # a question's own symbol for a role
+    macros: Mapping[str, Any] = field(default_factory=dict)  # the files', for questions too
 
     @cached_property
     def named(self) -> dict[str, Named]:

@@ -24,6 +24,7 @@ class Symbol:
     role: str = ""
     follows: tuple[str, ...] = ()  # the symbols on which its value depends, for a given kernel
     scope: str = ""  # the paper whose symbol it is; empty for the common vocabulary
+    assumed: frozenset[str] = frozenset()  # which of lower, upper and integer the question gave
 
     def admits(self, value: Fraction | int) -> bool:
         lower, upper = self.lower, self.upper

@@ -90,6 +90,15 @@ class Context:
         tree = self.catalogue.resolved(tree)
         return context, tree if orders or test is False else without_orders(tree)
 
+    def letter(self, text: object, *near: Node) -> str:
+        """The name of an unknown, typed or in LaTeX, as the trees of its question have it."""
+        word = str(text).strip()
+        if not is_latex(word) or word in self.catalogue.symbols:
+            return plain_name(word)
+        if (tree := self.reading(word, near=near)[1]).op != "name":
+            raise InputError(f"{excerpt(word)} is not one letter")
+        return str(tree.value)
+
     def _is_latex(self, text: str) -> bool:
         return is_latex(text) and is_latex(text, {*self.catalogue.symbols, *self.catalogue})
 

@@ -82,7 +82,7 @@ def letters_of(
     for key in sorted(key for key, sort in asked.sorts.items() if key in used):
         symbol = symbols.get(key) or catalogue.symbol(key)
         if asked.sorts[key] == "integer":
-            symbols[key] = replace(symbol, integer=True)
+            symbols[key] = replace(symbol, integer=True, assumed=symbol.assumed | {"integer"})
             notes.append(prose("${}$ is an integer", key))
         elif symbol.integer:
             raise InputError(f"{key} is an integer in the entries named here; use another letter")
@@ -206,7 +206,9 @@ def _narrowed(symbol: Symbol, bound: _Relation) -> Symbol:
     end = read_value(bound.other)
     if isinstance(end, Node) or max(map(abs, end.as_integer_ratio())) >> _MAX_END_BITS:
         return symbol
-    return narrowed(symbol, -1 if bound.op in ("gt", "ge") else 1, end, bound.op in ("lt", "gt"))
+    side, part = (-1, "lower") if bound.op in ("gt", "ge") else (1, "upper")
+    symbol = narrowed(symbol, side, end, bound.op in ("lt", "gt"))
+    return replace(symbol, assumed=symbol.assumed | {part})
 
 
 def _settled(symbol: Symbol) -> Symbol:

@@ -209,6 +209,19 @@ def test_formulas_may_be_latex_with_the_files_macros(write):
     assert r"\reg" not in bc.latex("A", form="theorem", catalogue=catalogue)
 
 
+def test_a_files_macros_hold_in_its_spellings_and_in_questions(write):
+    catalogue = bc.load(
+        write(
+            "format = 2\nmacros = '\\newcommand{\\reg}{\\alpha}'\n"
+            "[symbols.ridge]\nlatex = '\\reg'\n[risk]\nexpr = '2\\reg'"
+        )
+    )
+    assert exact(r"\mathrm{risk} + \reg", catalogue, ridge=3) == 9
+    assert bc.solve(r"\mathrm{risk} \ge 8", r"\reg", catalogue=catalogue).value == 4
+    with pytest.raises(bc.InputError, match=r"write \\mathrm\{risk\}"):
+        exact(r"risk + \reg", catalogue, ridge=3)
+
+
 def test_the_papers_own_commands_ignore_a_files_namesakes(write, run):
     write(
         "format = 2\n[symbols]\nbeta = { below = 0 }\nlam = { below = 0 }\ni = {}\n[mu]\nexpr = 1"

@@ -113,3 +113,18 @@ def test_a_missing_assumption_is_named(claim, needs):
 def test_the_verdict_says_where_a_range_is_a_papers():
     assert "kappa <= 1 as in the" in str(bc.prove("kappa^2 <= kappa"))
     assert "paper" not in str(bc.prove("kappa^2 >= kappa", assume="kappa >= 1"))
+
+
+def test_an_assumption_is_not_laid_at_the_catalogues_door():
+    assert "catalogue" not in str(bc.prove("a*q <= q", assume=["0 < a < 1", "q positive integer"]))
+    assert "with t >= 0 as in the" in str(bc.prove("t^2 <= t", assume="t <= 1"))
+
+
+@pytest.mark.parametrize("eta", ["η", r"\eta", r"$\eta$"])
+def test_an_unknown_may_be_written_as_in_the_formula(eta):
+    given = {"assume": "eta > 0"}
+    assert bc.optimize(r"\eta + 4/\eta", eta, **given).value == 2
+    assert bc.solve(r"4/\eta \le 1", eta, **given).value == 4
+    assert bc.asymptotic(r"2 + 1/\eta", eta, to="oo", **given).limit == 2
+    assert bc.prove(r"\eta \lesssim \eta^2", eta, to="oo", assume="eta > 1")
+    assert bc.prove(rf"\eta^3 increasing in {eta}", **given)

@@ -67,7 +67,8 @@ def check_words(row: Row, known: Iterable[str]) -> None:
         if is_word or run in known or (run in _WORDS and run not in ("xi", "abs")):
             starts = (at for at in range(len(row)) if written(*row[at : at + 30]).startswith(run))
             place = row[next(starts, 0)].place
-            raise ambiguity(place, run, r" \cdot ".join(run), rf"a word (write \{run} or \mathrm)")
+            cure = rf"\{run} or \mathrm" if run in _WORDS else rf"\mathrm{{{run}}}"
+            raise ambiguity(place, run, r" \cdot ".join(run), f"a word (write {cure})")
     for item in row:
         for inner in (*item.rows, item.sup) if not letter_name(item.bare) else (item.sup,):
             check_words(inner, known)

@@ -1,6 +1,7 @@
 """The ranges that the catalogue gives to letters of the user, which an answer must show."""
 
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 
 from boundcalc.answers.notes import Note, NoteKind, note
 from boundcalc.catalogue.catalogue import Catalogue
@@ -18,7 +19,7 @@ class BorrowedRanges:
     ) -> None:
         keys = sorted({key for tree in written for key in tree.names if key not in with_values})
         self._by_paper: dict[str, list[Symbol]] = {}
-        for symbol in filter(None, map(catalogue.symbols.get, keys)):
+        for symbol in map(_unassumed, filter(None, map(catalogue.symbols.get, keys))):
             # Readers expect the range of a dimension or a sample size, but not that t >= 0.
             is_expected = not symbol.scope and (symbol.role or symbol.scale)
             if not is_expected and (symbol.integer or symbol.limits or symbol.requires):
@@ -43,6 +44,16 @@ class BorrowedRanges:
     @property
     def notes(self) -> list[Note]:
         return [note(NoteKind.UNSET, "{}", phrase) for phrase in self.phrases]
+
+
+def _unassumed(symbol: Symbol) -> Symbol:
+    """Without what the question itself says of it."""
+    return replace(
+        symbol,
+        lower=None if "lower" in symbol.assumed else symbol.lower,
+        upper=None if "upper" in symbol.assumed else symbol.upper,
+        integer=symbol.integer and "integer" not in symbol.assumed,
+    )
 
 
 def _range(symbol: Symbol) -> Prose:

@@ -59,9 +59,10 @@ def asymptotic(
     Raises `UndecidedError` where no leading term is found in `time_limit` seconds.
     """
     given, written = Context.of(context).reading(expression)
-    declared = given.catalogue.symbols.get(str(variable)) or Symbol(str(variable))
+    key = given.letter(variable, written)
+    declared = given.catalogue.symbols.get(key) or Symbol(key)
     given = given.about(written, assume=assume)
-    bindings, key = given.bind(), str(variable)
+    bindings = given.bind()
     symbol = bindings.catalogue.symbol(key)
     ways = approaches(symbol, usual_limit(declared, symbol) if to is None else to)
     reading = read(written, with_varying(key, bindings), given.assumptions)

@@ -28,7 +28,7 @@ from boundcalc.symbolic.algebra.question import Question, Reading, held_fixed, r
 from boundcalc.symbolic.asymptotics.approach import usual_limit
 
 _MONOTONE = re.compile(
-    r"(?:\sis)?\s(?P<strictly>strictly )?(?P<non>non-?)?(?P<way>in|de)creasing in (?P<key>\w+)$",
+    r"(?:\sis)?\s(?P<strictly>strictly )?(?P<non>non-?)?(?P<way>in|de)creasing in (?P<key>[\w\\{}$]+)$",
     re.IGNORECASE,
 )
 
@@ -58,6 +58,7 @@ def read_claim(
     context = context.about(written, assume=assume)
     bindings, assumptions = context.bind(), context.assumptions
     if any(node.op in ORDER_RELATIONS for node in subtrees(written)):
+        variable = None if variable is None else context.letter(variable, written)
         order = _order(written, bindings, assumptions, variable)
         key, symbols = order.variable, order.reading.question.symbols
         usual = usual_limit(declared.get(key) or Symbol(key), symbols[key])
@@ -67,7 +68,7 @@ def read_claim(
     if not match:
         links = written.args if _is_chain(written) else ()
         return Claim(maths(written), read(written, bindings, assumptions), links=links)
-    key, expression = match["key"], written
+    key, expression = context.letter(match["key"], written), written
     symbol = bindings.catalogue.symbol(key)
     reading = read(expression, with_varying(key, bindings), assumptions)
     question = reading.question

@@ -17,7 +17,6 @@ from boundcalc.catalogue.reading import located
 from boundcalc.catalogue.roles import Role
 from boundcalc.catalogue.statement import Condition
 from boundcalc.errors import InputError, UndecidedError
-from boundcalc.language.letters import plain_name
 from boundcalc.language.prose import join, maths, prose
 from boundcalc.language.text import to_text
 from boundcalc.language.tree import Node, call
@@ -86,6 +85,7 @@ def compare(
     if target is None and (unknown or confidence is not None):
         raise InputError("an unknown or a confidence needs a target")
     bits_for(digits)
+    unknown = unknown and given.letter(unknown, *written)
     if rate_in:
         from boundcalc.symbolic.balancing.rates import compare_rates  # It loads the prover.
 
@@ -94,7 +94,7 @@ def compare(
         notes = [*filter(None, [_unlikeness(written, catalogue)])]
         if is_larger_better(catalogue, *written):
             notes.append("of lower bounds, the one with the smaller order is the weaker")
-        return compare_rates(written, given, plain_name(rate_in), notes, time_limit)
+        return compare_rates(written, given, given.letter(rate_in, *written), notes, time_limit)
     if given.assumptions:
         raise InputError("--assume goes with --rate-in; values are compared where they are given")
     unknown = None if target is None else unknown or catalogue.named(Role.SAMPLE_SIZE)

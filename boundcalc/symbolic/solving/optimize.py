@@ -11,7 +11,6 @@ from flint import arb
 
 from boundcalc.catalogue.catalogue import Expression
 from boundcalc.errors import BoundcalcError, InputError, UndecidedError
-from boundcalc.language.letters import plain_name
 from boundcalc.language.prose import maths, prose
 from boundcalc.language.tree import Node, call
 from boundcalc.numeric.balls import fraction
@@ -85,9 +84,9 @@ def optimize(
         raise InputError('goal must be "minimum" or "maximum"')
     goal = goal or ("maximum" if is_larger_better(given.catalogue, written) else "minimum")
     bits_for(digits)
-    rate_in = rate_in and plain_name(rate_in)
+    rate_in = rate_in and given.letter(rate_in, written)
     unknowns = [
-        plain_name(key.strip())
+        given.letter(key, written)
         for text in ([over] if isinstance(over, str) else over or ())
         for key in text.split(",")
     ]

@@ -10,7 +10,6 @@ from boundcalc.catalogue.catalogue import Expression
 from boundcalc.catalogue.roles import Role
 from boundcalc.catalogue.statement import Condition
 from boundcalc.errors import BoundcalcError, InputError, UndecidedError
-from boundcalc.language.letters import plain_name
 from boundcalc.language.prose import join, maths, prose
 from boundcalc.language.tree import Node, name, substitute
 from boundcalc.numeric.balls import exact
@@ -92,7 +91,7 @@ def solve(
         unknown = (
             given.catalogue.named(Role.SAMPLE_SIZE) if is_random else only_unset(written, given)
         )
-    space = SearchSpace.of(given, plain_name(unknown), digits)
+    space = SearchSpace.of(given, given.letter(unknown, written), digits)
     request = Request(space, extreme, confidence, False, given.assumptions, sufficient)
     solution = replace(solve_request(written, request, time_limit), assumptions=given.assumptions)
     return _with_sharper(solution, written, request, started + time_limit)
