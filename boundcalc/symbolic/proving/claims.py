@@ -28,7 +28,8 @@ from boundcalc.symbolic.algebra.question import Question, Reading, held_fixed, r
 from boundcalc.symbolic.asymptotics.approach import usual_limit
 
 _MONOTONE = re.compile(
-    r"(?:\sis)?\s(?P<strictly>strictly )?(?P<non>non-?)?(?P<way>in|de)creasing in (?P<key>[\w\\{}$]+)$",
+    r"(?:\sis)?\s(?P<strictly>strictly )?(?P<non>non-?)?(?P<way>in|de)creasing in "
+    r"(?P<key>[\w\\{}$]+)$",
     re.IGNORECASE,
 )
 
