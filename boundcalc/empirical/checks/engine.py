@@ -17,7 +17,7 @@ from boundcalc.empirical.checks.rates import fitted_rate, main_first
 from boundcalc.empirical.checks.record import Check
 from boundcalc.empirical.checks.registry import check_of
 from boundcalc.empirical.checks.results import CheckResult
-from boundcalc.empirical.checks.rows import CheckVerdict
+from boundcalc.empirical.checks.rows import CheckVerdict, counts_failures
 from boundcalc.empirical.densities import Density
 from boundcalc.empirical.designs import DESIGNS
 from boundcalc.empirical.domain import CUBE
@@ -79,8 +79,8 @@ def _run(record: Check[Any], asked: Experiment) -> CheckResult:
     rows = tuple(record.rows(experiment, experiment.cases()))
     notes = tuple(filter(None, experiment.notes(record.notes(experiment))))
     if (chance := asked.formula.statement.probability) is not None:
-        words = "The bound holds {}: a frequency of failure is set beside what that allows."
-        notes += (prose(words, probability_note(chance)),)
+        how = ": a frequency of failure is set beside what that allows" * counts_failures(rows)
+        notes += (prose(f"The bound holds {{}}{how}.", probability_note(chance)),)
     if any(row.verdict is CheckVerdict.VIOLATED for row in rows):
         notes += unenforced(asked.formula)
     ranges = (key for key, values in experiment.parameters.items() if len(values) > 1)

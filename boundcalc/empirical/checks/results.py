@@ -17,7 +17,7 @@ from boundcalc.catalogue.spellings import spellings
 from boundcalc.empirical.checks.exact_values import Real
 from boundcalc.empirical.checks.observations import Measured
 from boundcalc.empirical.checks.rates import Rate
-from boundcalc.empirical.checks.rows import CheckRow, CheckVerdict, gravest
+from boundcalc.empirical.checks.rows import CheckRow, CheckVerdict, counts_failures, gravest
 from boundcalc.errors import InputError
 from boundcalc.language.prose import join, maths, prose
 from boundcalc.numeric.digits import estimate_text
@@ -150,8 +150,9 @@ class CheckResult(Answer):
             raise InputError("a plot needs a range of values, such as --n 64,128,256")
         places = sorted({x for trace in traces for x in trace.x})
         x = Axis(maths(self.varying[0]), Scale.LOG if places[0] > 0 else Scale.LINEAR, places)
-        fails = self.formula.statement.probability and "probability that the bound fails"
-        y = Axis(fails or self.quantity, Scale.LINEAR if is_signed else Scale.EXPONENTS)
+        fails = self.formula.statement.probability and counts_failures(self.rows)
+        label = "probability that the bound fails" if fails else self.quantity
+        y = Axis(label, Scale.LINEAR if is_signed else Scale.EXPONENTS)
         fixed = (
             maths(f"{key} = {estimate_text(value, 4)}")
             for key, value in self.rows[0].inputs.items()

@@ -1,14 +1,14 @@
 """One comparison of a bound with an observation."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from boundcalc.answers.answer import Record
 from boundcalc.answers.statuses import Word
 from boundcalc.empirical.checks.exact_values import Exact, Real, as_inputs
-from boundcalc.empirical.checks.observations import Observation
+from boundcalc.empirical.checks.observations import Measured, Observation
 from boundcalc.language.prose import maths, prose
 from boundcalc.numeric.digits import estimate_text
 
@@ -80,3 +80,8 @@ def gravest(*rows: CheckRow) -> CheckRow:
     return min(
         rows, key=lambda r: (order.index(r.verdict), math.inf if r.slack is None else r.slack)
     )
+
+
+def counts_failures(rows: Iterable[CheckRow]) -> bool:
+    """Whether a bound with a probability was judged by how often it fails, not by a quantile."""
+    return not any(row.observed and row.observed.kind is Measured.QUANTILE for row in rows)

@@ -8,7 +8,6 @@ from boundcalc.publish.latex.bibliography import citation
 from boundcalc.publish.latex.typesetter import Typesetter, environment
 from boundcalc.publish.latex.widths import text_width
 from boundcalc.publish.passages.passage import Item, Passage
-from boundcalc.publish.passages.wording import assumed_chances
 
 _BOLD = 1.15  # how much wider than roman type
 _THEOREM_NUMBER = 7.5  # em
@@ -51,7 +50,6 @@ def theorem(passage: Passage, spell: Mapping[str, str], width: float, label: str
         lines += ["Suppose that", setter.items(ended)]
     lines += [setter.prose(Prose.from_marked(then if any(lines[2:]) else opening))]
     lines += setter.displayed(label, conditions=False)
-    remarks = (text for text in passage.remarks if text not in assumed_chances(passage.statement))
-    lines += [*map(setter.prose, remarks), *_provenance(setter)]
+    lines += [*map(setter.prose, passage.remarks), *_provenance(setter)]
     stated = environment("theorem", list(filter(None, lines)), f"[{{{heading}}}]" * bool(heading))
     return "\n".join([stated, *setter.listing()])

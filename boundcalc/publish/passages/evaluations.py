@@ -15,13 +15,7 @@ from boundcalc.publish.passages.chains import Chain, chain_of, relation
 from boundcalc.publish.passages.passage import Item, Passage
 from boundcalc.publish.passages.unfolding import Unfolding, nontrivial_conditions
 from boundcalc.publish.passages.values import given, safe_value, sufficient, worked_out
-from boundcalc.publish.passages.wording import (
-    assumed_chances,
-    caveats,
-    is_probability,
-    sentence,
-    trimmed,
-)
+from boundcalc.publish.passages.wording import caveats, is_probability, sentence, trimmed
 
 
 def verdicts(conditions: Iterable[CheckedCondition], unfold: Unfolding) -> list[Item]:
@@ -55,9 +49,7 @@ def _given(bindings: Bindings, unfold: Unfolding) -> list[Chain]:
 
 
 def _refused(result: Result, unfold: Unfolding) -> Passage:
-    values = _given(result.bindings, unfold)
-    statement = replace(result.statement, events=())
-    remarks = [text for text in caveats(statement) if text not in assumed_chances(statement)]
+    values, remarks = _given(result.bindings, unfold), caveats(replace(result.statement, events=()))
     passage = Passage(unfold.catalogue, result.statement, given=values, remarks=remarks)
     is_bound = result.entry and result.entry.kind != "constant"
     return refusal(passage, result.conditions, unfold, "bound" if is_bound else "formula")

@@ -72,18 +72,12 @@ def in_sentences(remarks: Iterable[str]) -> list[str]:
     return [sentence("This holds {}", text) if is_probability(text) else text for text in remarks]
 
 
-def assumed_chances(statement: Statement) -> list[str]:
-    """An entry with no `probability` may give one in words, and is false without them."""
-    return [sentence("Assumes: {}", t) for t in statement.assumes if "probability at least" in t]
-
-
 def caveats(statement: Statement, notes: Iterable[str] = (), has_sign: bool = False) -> list[str]:
     """What must go wherever the statement goes. A bound's own sign shows a hidden constant."""
     said: list[str] = []
     notes = list(notes)
     if (probability := statement.probability) is not None:
         said += [t for t in notes if is_probability(t)][:1] or [probability_note(probability)]
-    said += assumed_chances(statement)
     if statement.replaced:
         said.append(f"This rests on a replaced entry: {', '.join(statement.replaced)}.")
     if statement.asymptotic and not has_sign:

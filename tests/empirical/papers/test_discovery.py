@@ -4,6 +4,7 @@ import sys
 
 import boundcalc as bc
 from boundcalc.empirical import papers
+from boundcalc.empirical.checks import registry
 
 FORMULAS = """
 [quantities.edges]
@@ -35,7 +36,8 @@ CHECKS = {
 """
 
 
-def test_one_record_in_a_new_folder_is_checked_and_searched(tmp_path, monkeypatch):
+def test_one_record_in_a_new_folder_is_checked_and_searched(tmp_path, monkeypatch, request):
+    request.addfinalizer(registry._offer.cache_clear)  # It would keep the real papers as missing.
     (tmp_path / "cubes").mkdir()
     (tmp_path / "cubes" / "checks.py").write_text(CHECKS)
     (tmp_path / "cubes.toml").write_text(FORMULAS)
