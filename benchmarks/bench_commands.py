@@ -66,7 +66,7 @@ JOBS = [
     ("reproduce table1 --trials {N}", 3),
     ("variance --kernel periodic-sobolev --beta 4 --gamma 0.2 --n 1000", None),
     ("design power-greedy --kernel gaussian --n 200 --d 1 -o design.csv", None),
-    ("reproduce figure2", None),
+    ("reproduce figure2 --plot figure2.pdf", None),
     ("reproduce kernels", None),
     ("audit", None),
     ("proofread paper{N}.tex", 40),
