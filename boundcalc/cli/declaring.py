@@ -38,7 +38,8 @@ def subcommand(name: str, example: str, takes: str = "") -> Callable[[Callback],
                 from boundcalc.publish.plots.figures import check_plot_path
 
                 check_plot_path(plot)
-            with progress_bar(name) if "progress" in groups else nullcontext() as progress:
+            has_bar = "progress" in groups or "pulse" in groups
+            with progress_bar(name) if has_bar else nullcontext() as progress:
                 keys |= {"progress": progress} if "progress" in groups else {}
                 answer = callback(**keys)
                 if not isinstance(answer, Answer):

@@ -79,6 +79,7 @@ GROUPS: dict[str, list[click.Option]] = {
     "spectrum": kernel_flags.spectrum(),
     "format": [],
     "progress": [],
+    "pulse": [],  # a bar with no `progress` to call, for a search of unknown length
     "digits": [_option("--digits", "Significant digits.", type=int, default=15)],
     "few_digits": [_option("--digits", "Significant digits.", type=int, default=6)],
     "assume": [

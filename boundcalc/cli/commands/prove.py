@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     example='boundcalc prove "theta_sort <= theta_cube"\n'
     'boundcalc prove "omega decreasing in d" --assume "d >= 5"\n'
     'boundcalc prove "log(n)^2/n <~ 1/sqrt(n)" --in n',
-    takes="assume time_limit parameters formulas kernel progress",
+    takes="assume time_limit parameters formulas kernel pulse",
 )
 @click.argument("claim", shell_complete=formula_names)
 @click.option("--in", "variable", metavar="SYMBOL", help="The symbol that varies in an order.")
@@ -27,7 +27,6 @@ def command(
     assume: tuple[str, ...],
     time_limit: float,
     context: "Context",
-    progress: object,  # A search has no known length, so its bar only pulses.
 ) -> Answer:
     """Prove an inequality, or refute it at a point.
 

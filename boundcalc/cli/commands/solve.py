@@ -11,7 +11,7 @@ from boundcalc.cli.options import formula_names
     "solve",
     example='boundcalc solve "l2_rate <= 1e-3" --for n --nu 2 --d 5 --unit\n'
     'boundcalc solve "fill_design <= 0.1" --confidence 0.99 --d 2 --unit',
-    takes="assume digits time_limit parameters formulas kernel spectrum header progress",
+    takes="assume digits time_limit parameters formulas kernel spectrum header pulse",
 )
 @click.argument("target", shell_complete=formula_names)
 @click.option("--for", "unknown", metavar="NAME", help="The unknown.  [default: the one unset]")
@@ -23,7 +23,7 @@ from boundcalc.cli.options import formula_names
     help="Meet the target with this probability, at random points.",
 )
 @click.option("--sufficient", is_flag=True, help="Give a simple formula that is enough.")
-def command(target: str, progress: object, **keys: Any) -> Answer:
+def command(target: str, **keys: Any) -> Answer:
     """Solve a target for one parameter, within the conditions.
 
     An integer is the least that works, proved over its whole domain. A real number is the boundary,

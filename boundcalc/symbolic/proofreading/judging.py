@@ -97,7 +97,7 @@ def _refutation(case: Instance, link: Link) -> Judgement:
     said = [case.rewritten(p.test) for p in claims if p.test is not link.test and not link.required]
     said = [test for test in dict.fromkeys(said[::-1]) if test.names <= case.symbols.keys()]
     counts = {key: replace(one, integer=True) for key, one in case.symbols.items() if is_count(key)}
-    whole = replace(case, symbols={**case.symbols, **counts})
+    whole = replace(case, symbols={**case.symbols, **counts}) if counts else case
     agreed, tried = list[Node](), whole.tried
     for test in said[:_MOST_CLAIMS]:
         # One that contradicts the later ones, or leaves a single point, was said of something else.

@@ -96,12 +96,14 @@ def _marked(links: list[Link], manuscript: Manuscript) -> list[Link]:
             for at, link in enumerate(links)
             if lines[at] == lines[first] or (is_whole and link.passage == passage)
         ]
-        steps = [at for at in marked if links[at].skipped not in (A_DEFINITION, A_HYPOTHESIS)]
-        skipped = ": ".join(filter(None, ["marked by the author", text]))
-        for at in marked if verb == "skip" else ():
-            links[at] = replace(links[at], skipped=skipped)
-        for at in (steps or marked) if verb != "skip" else ():
-            links[at] = replace(links[at], required=True)
+        if verb == "skip":
+            skipped = ": ".join(filter(None, ["marked by the author", text]))
+            for at in marked:
+                links[at] = replace(links[at], skipped=skipped)
+        else:
+            steps = [at for at in marked if links[at].skipped not in (A_DEFINITION, A_HYPOTHESIS)]
+            for at in steps or marked:
+                links[at] = replace(links[at], required=True)
     return links
 
 

@@ -10,12 +10,21 @@ from itertools import islice
 
 from flint import arb
 
-from boundcalc.language.tree import Node, as_fraction, call, difference, name, number, subtrees
+from boundcalc.language.tree import (
+    Node,
+    as_fraction,
+    call,
+    difference,
+    name,
+    number,
+    ordered_sides,
+    subtrees,
+)
 from boundcalc.numeric.balls import is_finite
 from boundcalc.symbolic.algebra.points import Point, evaluator, size_limit
 from boundcalc.symbolic.proofreading.instances import Instance
 from boundcalc.symbolic.proofreading.links import Link
-from boundcalc.symbolic.proofreading.premises import Ground
+from boundcalc.symbolic.proofreading.premises import Ground, Premise
 from boundcalc.symbolic.proofreading.repairs import lacks_a_term, repairs
 from boundcalc.symbolic.proofreading.trials import agree
 from boundcalc.symbolic.proving.results import ProofVerdict
@@ -45,13 +54,17 @@ def _is_plain(side: Node) -> bool:
     return side.op == "name" or as_fraction(side) is not None
 
 
+def _is_distant(premise: Premise, link: Link) -> bool:
+    """Whether it was said far back in the section, outside any statement or proof."""
+    return len(premise.scope) == 1 and premise not in link.premises[-_RECENT:]
+
+
 def _may_have_lapsed(link: Link, case: Instance) -> bool:
-    """Whether it is in a case such as "if y = a", or uses a value from far back in its section."""
-    recent = link.premises[-_RECENT:]
+    """Whether it is in a case such as "if y = a", or uses a distant value."""
     values = [premise for premise in case.used if premise.defined and premise.scope]
     return any(
         (premise.ground is Ground.SUPPOSED and not premise.test.args[1].args)
-        or (len(premise.scope) == 1 and premise not in recent)
+        or _is_distant(premise, link)
         for premise in values
     )
 
@@ -66,16 +79,21 @@ def _is_wrong_arithmetic(case: Instance) -> bool:
     return is_worked and not (is_rounded and test.op == "eq")
 
 
+def _own_points(case: Instance, signed: bool = False) -> list[Point]:
+    """The trial points at which both sides have a value, the least special first."""
+    tried = [*case.tried, *(case.tried_signed if signed else ())][::-1]
+    points = [trial.point for trial in tried if trial.holds is not None]
+    return points[:_POINTS_OF_AN_EQUATION] if case.test.op == "eq" else points
+
+
 def _points(test: Node, case: Instance, signed: bool = False) -> list[Point]:
-    """The case's trial points, the least special first, with values for the names of `test`."""
+    """The same, as values of the names in `test`, whose definitions the case has put in."""
     values = {key: case.rewritten(name(key)) for key in test.names}
     if not all(value.names <= case.symbols.keys() for value in values.values()):
         return []
-    tried = [*case.tried, *(case.tried_signed if signed else ())][::-1]
-    points = (trial.point for trial in tried if trial.holds is not None)
     return [
         {key: evaluator(value)(point) for key, value in values.items()}
-        for point in islice(points, _POINTS_OF_AN_EQUATION if test.op == "eq" else None)
+        for point in _own_points(case, signed)
     ]
 
 
@@ -98,7 +116,7 @@ def _is_wrong_equation(link: Link, case: Instance, opaque: frozenset[str]) -> bo
     # Letters may cancel by a choice that the text cites, and a norm may be 1.
     if letters and (is_derived or len(lone) == 1) and not lone & opaque:
         letters |= lone
-    if len(points := _points(test, replace(case, put_in=()) if case.put_in else case)) < 3:
+    if len(points := _own_points(case)) < 3:
         return False
     # A lost term with letters of its own often vanishes by a constraint.
     if not lone and len(letters) > 1 and not size_limit(test) and lacks_a_term(test, points):
@@ -120,7 +138,7 @@ def _is_rearranged(test: Node, case: Instance) -> bool:
     ratio = evaluator(call("div", left, right))
     pairs = (
         (ratio(point), ratio({key: 2 * value for key, value in point.items()}))
-        for point in _points(test, case)
+        for point in _own_points(case)
     )
     is_homogeneous = all(agree(*pair) for pair in pairs if is_finite(pair[0]))
     return has_bracket(left) and not has_bracket(right) and is_homogeneous
@@ -132,7 +150,7 @@ def _nearly_holds(link: Link, test: Node, case: Instance, opaque: frozenset[str]
     is_naming = left.op == "name" and (
         not link.in_chain or any(p.defined == left.value for p in case.used)
     )
-    is_stale = any(len(p.scope) == 1 and p not in link.premises[-_RECENT:] for p in case.used)
+    is_stale = any(_is_distant(premise, link) for premise in case.used)
     if is_naming or (is_stale and case.put_in) or all(map(_is_plain, test.args)) or not test.names:
         return False
     is_tied = any(len(p.test.names) > 1 or p.test.op == "eq" for p in case.used)
@@ -148,13 +166,13 @@ def _nearly_holds(link: Link, test: Node, case: Instance, opaque: frozenset[str]
 def _is_wrong_inequality(link: Link, test: Node, case: Instance, opaque: frozenset[str]) -> bool:
     if not test.names:
         return _is_wrong_arithmetic(case)
-    left, right = case.test.args
-    is_alike = left.names == right.names and bool(left.names)
-    has_room = evaluator(call("lt" if test.op in ("lt", "le") else "gt", left, right))
-    every = (*case.tried, *case.tried_signed)
-    roomy = [trial.point for trial in every if has_room(trial.point)]
     if _may_have_lapsed(link, case):
         return False
+    left, right = case.test.args
+    is_alike = left.names == right.names and bool(left.names)
+    has_room = evaluator(call("lt", *ordered_sides(case.test)))
+    every = (*case.tried, *case.tried_signed)
+    roomy = [trial.point for trial in every if has_room(trial.point)]
     if every and not roomy and not link.is_hypothetical:
         # An inequality that can only be an equation may be the way to show that it is one.
         lone = opaque & (left.names ^ right.names)
